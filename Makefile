@@ -18,10 +18,11 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 docs: .venv/.run
+	$(BIN)/python -m tools.index
 	$(BIN)/driftgate explain --format markdown > docs/checks.md
-	$(BIN)/python -m driftgate.adopt.editor_schema > driftgate.schema.json
+	$(BIN)/python -m tools.editor_schema > driftgate.schema.json
 	$(BIN)/python tools/picture.py > docs/audit.svg
-	cp examples/workflows/driftgate-pull-request.yml examples/workflows/driftgate-schedule.yml driftgate/adopt/
+	cp examples/workflows/driftgate-pull-request.yml examples/workflows/driftgate-schedule.yml driftgate/commands/init/
 
 # setuptools would pack a deleted module that is still in build/lib.
 bench: .venv-bench/.peers

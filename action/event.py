@@ -5,7 +5,7 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from driftgate.errors import DriftgateError
+from driftgate.core.errors import DriftgateError
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 

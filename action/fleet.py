@@ -5,14 +5,14 @@ import os
 from contextlib import ExitStack
 
 from driftgate.cli.fleet import add_arguments, exit_status, format_of, swept
-from driftgate.errors import DriftgateError
+from driftgate.core.errors import DriftgateError
+from driftgate.engine.policy import Options
+from driftgate.repo.scratch import job_folder, scratch_folder
 from driftgate.reports.escape import terminal
 from driftgate.reports.fleet import lines, render
 from driftgate.reports.fleet.sweep import Sweep
-from driftgate.reports.room import byte_length, fitting
-from driftgate.run.files import write_file
-from driftgate.run.options import Options
-from driftgate.run.scratch import job_folder, scratch_folder
+from driftgate.reports.lines import byte_length, fitting
+from driftgate.reports.output import write_file
 
 from . import runner
 from .event import Event

@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, NoReturn, cast, get_args
 
-from driftgate.audit.report import FailOn
-from driftgate.cli.arguments import add_audit_arguments, add_failure_arguments, audit_options
-from driftgate.errors import DriftgateError, did_you_mean
-from driftgate.run.options import Options
+from driftgate.core.errors import DriftgateError, did_you_mean
+from driftgate.core.report import FailOn
+from driftgate.engine.arguments import add_audit_arguments, add_failure_arguments, audit_options
+from driftgate.engine.policy import Options
 
 MODES = ("auto", "audit", "issue", "fleet", "converge")
 

@@ -1,12 +1,13 @@
 """Runs that keep the convergence issue, which speaks for one branch alone."""
 
-from driftgate.audit.report import Report
-from driftgate.errors import DriftgateError, NotApplicable, Unavailable
+from driftgate.core.errors import DriftgateError, NotApplicable, Unavailable
+from driftgate.core.report import Report
+from driftgate.engine.audit import opened_audit
+from driftgate.engine.policy import Options
+from driftgate.fix.repairs import audit_with_repairs, with_saved_repairs
 from driftgate.inputs import Repo
 from driftgate.repo.remote import token_in
 from driftgate.reports.escape import terminal
-from driftgate.run.audit import opened_audit, run_audit
-from driftgate.run.options import Options
 
 from . import runner
 from .event import Event
@@ -16,17 +17,17 @@ from .target import Source, aim
 def audit_for_issue(options: Options, source: Source, event: Event) -> tuple[Report, str | None]:
     """The report, and the reason if it must not reach the issue."""
     if event.proposal or options.since:
-        return run_audit(aim(options, source, event.proposal), with_repairs=True), "this run judges a change"
+        return audit_with_repairs(aim(options, source, event.proposal)), "this run judges a change"
     if options.branch and options.branch != "HEAD":  # the workflow names the branch on purpose
-        return run_audit(aim(options, source, None), with_repairs=True), None
+        return audit_with_repairs(aim(options, source, None)), None
     default = event.default_branch or _ask_default_branch(event)
     with opened_audit(aim(options, source, None)) as audit:
-        report, truth = audit.report_with_repairs(), _registered_branch(audit.repo) or default
+        report, truth = with_saved_repairs(audit), _registered_branch(audit.repo) or default
     if source.branch == default != truth:
         # A schedule can only run on the default branch, so that one stands in for the hub's choice.
         if source.git.commit_of(f"refs/remotes/origin/{truth}") is None:
             raise DriftgateError(f"the hub's registry gives {truth} as the ground-truth branch, and there is none")
-        return run_audit(aim(options._replace(branch=truth), source, None), with_repairs=True), None
+        return audit_with_repairs(aim(options._replace(branch=truth), source, None)), None
     # Another branch must not make itself the ground truth by naming a hub of its own.
     if source.branch != truth or default not in (event.branch, source.branch):
         return report, f"only a run on {default} that audits {truth} keeps it, unless `args` has `--branch NAME`"
@@ -34,7 +35,7 @@ def audit_for_issue(options: Options, source: Source, event: Event) -> tuple[Rep
 
 
 def keep_issue(report: Report, slug: str) -> None:
-    from driftgate.github.issue import sync_issue
+    from driftgate.commands.issue.sync import sync_issue
 
     action, url, summary = sync_issue(report, slug)
     runner.set_outputs({"issue-url": url})

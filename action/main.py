@@ -4,12 +4,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from driftgate.errors import DriftgateError
-from driftgate.repo.locate import locate
+from driftgate.cli.errors import guarded
+from driftgate.core.errors import DriftgateError
+from driftgate.engine.audit import repository_slug
+from driftgate.fix.repairs import audit_with_repairs
+from driftgate.repo.git import locate
 from driftgate.reports.escape import markdown
-from driftgate.run.audit import run_audit
-from driftgate.run.console import EXIT_ERROR, EXIT_FINDINGS, guarded
-from driftgate.run.subject import repository_slug
+from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS
 
 from . import runner
 from .event import Event, read_event
@@ -60,7 +61,7 @@ def _audit(inputs: Inputs, event: Event) -> int:
         if keeps_issue:
             report, obstacle = audit_for_issue(options, source, event)
         else:
-            report, obstacle = run_audit(aim(options, source, event.proposal), with_repairs=True), None
+            report, obstacle = audit_with_repairs(aim(options, source, event.proposal)), None
     if obstacle:
         keeps_issue = False
         runner.annotate("notice", f"The convergence issue was left alone: {obstacle}.")

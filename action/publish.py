@@ -2,14 +2,14 @@
 
 import os
 
-from driftgate.audit.report import Report
-from driftgate.finding import Finding
+from driftgate.core.finding import Finding
+from driftgate.core.report import Report
+from driftgate.repo.scratch import job_folder
 from driftgate.reports import lines, markdown, render
 from driftgate.reports.escape import terminal
 from driftgate.reports.github import annotations
-from driftgate.reports.room import byte_length, fitting
-from driftgate.run.files import write_file
-from driftgate.run.scratch import job_folder
+from driftgate.reports.lines import byte_length, fitting
+from driftgate.reports.output import write_file
 
 from . import runner
 

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Mapping
 from typing import Literal
 
-from driftgate.errors import DriftgateError
+from driftgate.core.errors import DriftgateError
 from driftgate.reports.escape import command_data
 
 SUMMARY_BYTES = 1_000_000  # the runner drops a summary of more than 1 MiB whole; the rest is room for a last line

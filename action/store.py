@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
 from driftgate.agents.files import role_of
-from driftgate.errors import DriftgateError
+from driftgate.core.errors import DriftgateError
 from driftgate.formats.tasks.model import is_manifest
 from driftgate.repo.git import Git, GitError, decode_path
 from driftgate.repo.history import History
 from driftgate.repo.remote import online_git, token_in, without_credentials
+from driftgate.repo.scratch import empty_clone
 from driftgate.repo.tree import commit_tree
-from driftgate.run.files import write_file
-from driftgate.run.scratch import empty_clone
+from driftgate.reports.output import write_file
 
 _REFS = ("+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-auto-gc", "--recurse-submodules=no", "--stdin")

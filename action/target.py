@@ -4,15 +4,14 @@ import os
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from driftgate.config import read_settings
-from driftgate.errors import DriftgateError, Unreadable
+from driftgate.core.errors import DriftgateError, Unreadable
+from driftgate.engine.policy import Options
 from driftgate.hub.manifests import manifest_file
 from driftgate.hub.standard import FILES
-from driftgate.repo.git import Git
+from driftgate.repo.git import Git, locate, origin_url, slug_of
 from driftgate.repo.history import History
-from driftgate.repo.locate import locate, origin_url, slug_of
+from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import commit_tree
-from driftgate.run.options import Options
 
 from . import runner
 from .event import Event, Proposal

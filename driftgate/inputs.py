@@ -1,11 +1,12 @@
 """Everything that a check may look at."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
+from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from driftgate.config import Config
-from driftgate.errors import NotApplicable, Unavailable, Unreadable
+from driftgate.core.config import Config
+from driftgate.core.errors import NotApplicable, Unavailable, Unreadable
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.authored import foreign_path
 from driftgate.repo.history import History
@@ -18,10 +19,8 @@ if TYPE_CHECKING:
     from driftgate.hub.registry import Member
     from driftgate.hub.standard import Standard
     from driftgate.hub.units import Unit
-    from driftgate.repo.live import LiveState
-    from driftgate.repo.past import Past
-
-T = TypeVar("T")
+    from driftgate.repo.live import LiveState, Lookups
+    from driftgate.repo.removals import RemovalHistory
 
 
 class Membership(NamedTuple):
@@ -32,6 +31,21 @@ class Membership(NamedTuple):
     lock: "Lock | None" = None
     hub_named: bool = False  # a hub is configured, whether or not this run could open it
     is_hub: bool = False
+
+
+class Change(NamedTuple):
+    """The commit or pull request that a run judges."""
+
+    base: Tree | None = None  # the tree before it
+    paths: Set[str] | None = None  # where per-file checks look, or None for everywhere
+    only_new: bool = False  # `paths` is all that differs from `base`, and old faults will not be reported
+
+    def spares(self, *paths: str) -> bool:
+        """Whether a check may pass over these files."""
+        return self.only_new and self.paths is not None and self.paths.isdisjoint(paths)
+
+
+NO_CHANGE = Change()
 
 
 class Repo:
@@ -49,26 +63,25 @@ class Repo:
         *,
         history: History | None = None,
         live: "LiveState | None" = None,
-        previous: Tree | None = None,
-        only_new: bool = False,
+        lookups: "Lookups | None" = None,
+        change: Change = NO_CHANGE,
     ) -> None:
         self.tree = tree
         self.config = config
         self.membership = membership
         self.known_history = history  # shallow or absent too, for a check that can do with less
         self._live = live
-        self.previous = previous  # the tree before the commit or pull request, where one is being judged
-        self.only_new = only_new  # a hook's run: a check may pass over what `previous` has unchanged
+        self.lookups = lookups
+        self.change = change
         self.attributes = Attributes(tree)
         self.gitignore = GitIgnore(tree)
-        self._results: dict[Callable[[Repo], Any], Any] = {}
+        self.memo: dict[Any, Any] = {}
 
-    def cached(self, compute: Callable[["Repo"], T]) -> T:
-        """Work that several checks share, done once."""
-        if compute not in self._results:
-            self._results[compute] = compute(self)
-        result: T = self._results[compute]
-        return result
+    def limited_to(self, paths: Set[str]) -> "Repo":
+        """The same repository, with its per-file checks held to these files."""
+        limited = copy(self)
+        limited.change = self.change._replace(paths=paths)
+        return limited
 
     @cached_property
     def excluded(self) -> Callable[[str], bool]:
@@ -79,10 +92,10 @@ class Repo:
         return not self.excluded(path) and not foreign_path(path, self.attributes)
 
     @cached_property
-    def past(self) -> "Past":
-        from driftgate.repo.past import Past
+    def removal_history(self) -> "RemovalHistory":
+        from driftgate.repo.removals import RemovalHistory
 
-        return Past(self.tree, self.known_history, self.previous)
+        return RemovalHistory(self.tree, self.known_history, self.change.base)
 
     @property
     def history(self) -> History:

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Sequence
 
-from driftgate.errors import DriftgateError, did_you_mean
-from driftgate.repo.git import LIST_INDEX, listing_tree, naming_commit
-from driftgate.repo.locate import locate
-from driftgate.run.console import EXIT_ERROR, collect_rarely, guarded
+from driftgate.cli.errors import collect_rarely, guarded
+from driftgate.core.errors import DriftgateError, did_you_mean
+from driftgate.repo.git import LIST_INDEX, listing_tree, locate, naming_commit
+from driftgate.reports.output import EXIT_ERROR
 
 # The checks that each hook id asks for. None is all that is switched on.
 HOOKS: dict[str, tuple[str, ...] | None] = {

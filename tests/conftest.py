@@ -2,8 +2,9 @@ import os
 
 import pytest
 
-from driftgate.github.patience import patience_with
+from driftgate.github.retries import retry_budget_for
 from tests.fake_github import FakeGitHub
+from tests.reads import Recorder
 from tests.support import GitRepo
 
 
@@ -27,7 +28,14 @@ def isolated_environment(monkeypatch):
         "DRIFTGATE_DEBUG": "1",  # a check that crashes fails the test, and does not read as `unverified`
     }.items():
         monkeypatch.setenv(name, value)
-    patience_with.cache_clear()
+    retry_budget_for.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def recorder(monkeypatch):
+    recorder = Recorder(monkeypatch)
+    yield recorder
+    assert not recorder.undeclared, "a check read a file that its `reads` leaves out, so a hook could skip it wrongly"
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from driftgate.config import Config, Selection
+from driftgate.core.config import Config, Selection
 
 
 def test_house_style_is_off_until_asked_for():

@@ -5,8 +5,9 @@ from functools import cache
 
 import pytest
 
-from driftgate.catalog import CHECKS, GROUPS, OPTIONS
 from driftgate.cli.main import COMMANDS, main
+from driftgate.core.check import CHECKS, GROUPS
+from driftgate.core.index import OPTIONS
 from driftgate_hooks.main import HOOKS
 from tests.support import ROOT, call
 

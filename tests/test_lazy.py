@@ -3,7 +3,7 @@ import pkgutil
 import re
 
 import driftgate
-from driftgate.lazy import LazyPattern, regex
+from driftgate.core.lazy import LazyPattern, regex
 
 
 def test_a_pattern_is_compiled_only_when_it_is_used():

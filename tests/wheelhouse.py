@@ -35,11 +35,11 @@ def source_copy(folder) -> Path:
     return folder
 
 
-def _dependencies(name, extra=""):
+def _dependencies(name, *extras):
     for requirement in map(Requirement, metadata.requires(name) or ()):
-        if requirement.marker is None or requirement.marker.evaluate({"extra": extra}):
+        if requirement.marker is None or any(requirement.marker.evaluate({"extra": e}) for e in ("", *extras)):
             yield canonicalize_name(requirement.name)
-            yield from _dependencies(requirement.name)
+            yield from _dependencies(requirement.name, *requirement.extras)
 
 
 def _pack(distribution, folder):

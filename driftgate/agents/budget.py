@@ -7,19 +7,19 @@ from typing import Any, Literal, NamedTuple
 
 from driftgate.agents.files import role_of
 from driftgate.agents.scopes import SCOPE_KEYS
-from driftgate.agents.session import Item, Session, tokens_in
-from driftgate.errors import DriftgateError
-from driftgate.lazy import regex
+from driftgate.agents.session import LoadedFile, Session, tokens_in
+from driftgate.core.errors import DriftgateError
+from driftgate.core.lazy import regex
 from driftgate.repo.tree import Tree
 
 Status = Literal["PASS", "WARN", "FAIL"]
 
-LARGEST_SHOWN = 5
+MAX_SHOWN = 5
 _WARN_TOKENS, _FAIL_TOKENS = 12_000, 15_000
 _TOLERANCE = 0.2
 _LARGE_TOKENS = 2000
 _HEADER_LENGTH = 1000
-_SHORTEST_REPEAT, _WORTH_SAVING = 40, 100  # characters of a line; tokens
+_MIN_REPEAT_LENGTH, _WORTH_SAVING = 40, 100  # characters of a line; tokens
 _NUMBER = r"~?[ ]?(\d[\d,]{0,10}(?:\.\d{1,3})?)(k?) tokens"
 _IN_HEADER = regex(rf"Token Budget[:* ]{{1,6}}{_NUMBER}", re.IGNORECASE)
 _AFTER_IMPORT = regex(rf"@(\S{{1,200}}) \({_NUMBER}\)", re.IGNORECASE)
@@ -35,7 +35,7 @@ class Limits(NamedTuple):
 
 
 class Declared(NamedTuple):
-    item: Item
+    item: LoadedFile
     tokens: int
     path: str  # where the figure is written
     line: int
@@ -66,8 +66,8 @@ def limits_of(options: Mapping[str, Any]) -> Limits:
     return Limits(warn, fail, "fail-tokens" in options)
 
 
-def largest(session: Session) -> list[Item]:
-    return sorted(session.loaded("always"), key=lambda item: -item.tokens)[:LARGEST_SHOWN]
+def largest(session: Session) -> list[LoadedFile]:
+    return sorted(session.loaded("always"), key=lambda item: -item.tokens)[:MAX_SHOWN]
 
 
 def misdeclared(tree: Tree, session: Session) -> list[Declared]:
@@ -122,10 +122,10 @@ def remedies(session: Session) -> list[Remedy]:
         elif item.tokens > _LARGE_TOKENS or item.tokens * 2 > session.tokens:
             how = "move what few tasks need to files that are named but not imported, or to a subfolder's own file"
             found.append(Remedy(item.path, item.tokens, how))
-    return sorted(found, key=lambda remedy: -remedy.saves)[:LARGEST_SHOWN]
+    return sorted(found, key=lambda remedy: -remedy.saves)[:MAX_SHOWN]
 
 
-def _is_main_text(item: Item) -> bool:
+def _is_main_text(item: LoadedFile) -> bool:
     """An imported AGENTS.md is the instructions themselves, so dropping the import is no remedy."""
     return posixpath.basename(item.name) in ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
@@ -136,7 +136,7 @@ def _scoping(key: str, note: str) -> str:
     return f"scope it to the files that it is about, with `{key}`" + (f" ({note})" if note else "")
 
 
-def _with_imports(items: list[Item], index: int) -> int:
+def _with_imports(items: list[LoadedFile], index: int) -> int:
     tokens = items[index].tokens
     for position in range(index + 1, len(items)):
         if items[position].hops <= max(items[index].hops, 1):
@@ -145,10 +145,10 @@ def _with_imports(items: list[Item], index: int) -> int:
     return tokens
 
 
-def _repeats(items: list[Item]) -> Iterator[Remedy]:
+def _repeats(items: list[LoadedFile]) -> Iterator[Remedy]:
     earlier: set[str] = set()
     for item in items:
-        lines = [line.strip() for line in item.text.split("\n") if len(line) >= _SHORTEST_REPEAT]
+        lines = [line.strip() for line in item.text.split("\n") if len(line) >= _MIN_REPEAT_LENGTH]
         repeated = tokens_in("\n".join(line for line in lines if line in earlier))
         if repeated >= _WORTH_SAVING:
             yield Remedy(item.path, repeated, "delete the lines that an earlier file already has")

@@ -10,10 +10,10 @@ from driftgate.agents.files import Kind
 from driftgate.agents.loaders import CLAUDE, Mount
 from driftgate.agents.loading import Loading
 from driftgate.agents.machine import Machine
-from driftgate.agents.session import Item, Scope, Session, Setup, When
+from driftgate.agents.session import LoadedFile, Scope, Session, Setup, When
 from driftgate.agents.settings import Settings, texts
-from driftgate.agents.starts import folders_down_to
-from driftgate.errors import Unreadable
+from driftgate.agents.walk import folders_down_to
+from driftgate.core.errors import Unreadable
 from driftgate.formats.globs import expand_braces, matches
 from driftgate.repo.tree import Tree
 
@@ -21,7 +21,7 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 MEMORY_LINES, MEMORY_CHARACTERS = 200, 25_000
 
 _DEFAULT_MODE = "claude-md-or-agents-md"
-_LONGEST_PROJECT_NAME = 200
+_MAX_PROJECT_NAME_LENGTH = 200
 
 
 class Start(NamedTuple):
@@ -48,7 +48,7 @@ def session(setup: Setup) -> Session:
 
     loading = Loading(setup, CLAUDE, kept.uncommented_body, refusal)
     for text in texts(Settings(setup.tree, managed).strongest("claudeMd")):
-        loading.items.append(Item(managed[0], managed[0], "always", "managed", text, "its `claudeMd` text"))
+        loading.items.append(LoadedFile(managed[0], managed[0], "always", "managed", text, "its `claudeMd` text"))
     mode = _mode(personal)
     _load(loading, setup, mode)
     if machine and settings.strongest("autoMemoryEnabled") is not False:
@@ -152,9 +152,9 @@ def _memory_folder(setup: Setup, machine: Machine, settings: Settings) -> str:
         return (machine.home + folder[1:] if folder.startswith("~/") else folder).replace("\\", "/").rstrip("/")
     name = re.sub(r"[^A-Za-z0-9]", "-", setup.root)
     projects = f"{machine.claude}/projects"
-    if len(name) > _LONGEST_PROJECT_NAME:  # cut, with a hash added
+    if len(name) > _MAX_PROJECT_NAME_LENGTH:  # cut, with a hash added
         for index in setup.listed(projects, "/memory/MEMORY.md"):
-            if index.startswith(f"{projects}/{name[:_LONGEST_PROJECT_NAME]}"):
+            if index.startswith(f"{projects}/{name[:_MAX_PROJECT_NAME_LENGTH]}"):
                 return posixpath.dirname(index)
     return f"{projects}/{name}/memory"
 

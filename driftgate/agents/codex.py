@@ -4,9 +4,9 @@ import posixpath
 from typing import NamedTuple
 
 from driftgate.agents.loading import Loading
-from driftgate.agents.session import Item, Session, Setup
+from driftgate.agents.session import LoadedFile, Session, Setup
 from driftgate.agents.settings import Settings, texts
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 
 NAME = "Codex"
@@ -91,8 +91,8 @@ def _from_project_root(setup: Setup, markers: object) -> list[str]:
     return setup.chain[-1:]
 
 
-def _item(link: Link, document: Document, limit: int) -> Item:
-    item = Item(link.name, link.path, "always", "project", document.text)
+def _item(link: Link, document: Document, limit: int) -> LoadedFile:
+    item = LoadedFile(link.name, link.path, "always", "project", document.text)
     if not document.text.strip():
         return item._replace(when="never", text="", note="empty")
     if link.cut_line is None:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from driftgate.errors import Unreadable
-from driftgate.lazy import regex
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
 from driftgate.repo.tree import SYMLINK, Tree
 
 Kind = Literal[
@@ -111,3 +111,23 @@ def _real_file(tree: Tree, name: str) -> str | None:
         return tree.real_file(name)
     except Unreadable:
         return name  # whoever reads it meets the same error, and reports it
+
+
+# Where a project keeps the notes whose claims are checked.
+MEMORY_FILES = (
+    "MEMORY.md",
+    ".claude/MEMORY.md",
+    ".claude/memory/MEMORY.md",
+    ".rdf/memory/MEMORY.md",
+    "docs/MEMORY.md",
+    "memory/MEMORY.md",
+    "memory-bank/activeContext.md",
+    "memory-bank/progress.md",
+)
+_MEMORY_FOLDERS = ("/.claude/memory/", "/.claude/agent-memory/", "/.rdf/memory/", "/memory-bank/")
+
+
+def is_private(path: str) -> bool:
+    """Whether this is a memory file. Those hold secrets, so the audit withholds their lines from every finding."""
+    rooted = f"/{path}"
+    return rooted.endswith("/MEMORY.md") or any(folder in rooted for folder in _MEMORY_FOLDERS)

@@ -4,7 +4,7 @@ from driftgate.agents.loaders import GEMINI
 from driftgate.agents.loading import Loading
 from driftgate.agents.session import Session, Setup
 from driftgate.agents.settings import Settings, texts
-from driftgate.agents.starts import GEMINI_SETTINGS, gemini_starts
+from driftgate.agents.walk import GEMINI_SETTINGS, gemini_starts
 
 
 def session(setup: Setup) -> Session:

@@ -1,5 +1,6 @@
 """The part of a file that reaches the model."""
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import HTML_COMMENT, comment_blocks, frontmatter_end
 
@@ -8,10 +9,12 @@ def whole(document: Document) -> str:
     return document.text
 
 
+@memoized
 def body(document: Document) -> str:
     return document.text[frontmatter_end(document.text) :]
 
 
+@memoized
 def uncommented_body(document: Document) -> str:
     """Without frontmatter and block-level comments. A comment in a paragraph or in code stays."""
     text = document.text

@@ -6,9 +6,9 @@ from driftgate.agents import kept
 from driftgate.agents.files import Kind, Role
 from driftgate.agents.loaders import Import, Loader, extension
 from driftgate.agents.modes import Mode, mode_of
-from driftgate.agents.session import Item, Scope, Setup, When
+from driftgate.agents.session import LoadedFile, Scope, Setup, When
 from driftgate.agents.walk import ImportGraph, Step
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 
 Keep = Callable[[Document], str]
@@ -29,7 +29,7 @@ class Loading:
         refusal: Callable[[str, Scope], str] = lambda path, scope: "",
     ) -> None:
         self.tree = setup.tree
-        self.items: list[Item] = []
+        self.items: list[LoadedFile] = []
         self._graph = ImportGraph(setup.tree, loader, setup.mount) if loader else None
         self._keep = keep
         self._refusal = refusal  # why the agent will not open a file, or ""
@@ -53,7 +53,7 @@ class Loading:
         """A file alone, if it exists and is not in the session yet."""
         path = self._real(name)
         if path and path not in self._seen:
-            self._record(Item(name, path, when, scope, note=note), keep)
+            self._record(LoadedFile(name, path, when, scope, note=note), keep)
 
     def add_rule(self, role: Role, when: When, note: str) -> None:
         """A project's rule file. Its frontmatter decides, but cannot make it load sooner than its folder does."""
@@ -72,14 +72,14 @@ class Loading:
             return
         self._scope = scope
         for step in self._graph.walk([name], self):
-            item = Item(step.name, step.path, when, scope, note=note)
+            item = LoadedFile(step.name, step.path, when, scope, note=note)
             if step.via:
                 item = self._through(step.via, item)._replace(when=imported or when, hops=step.hops, note="")
                 if item.when != when:
                     item = item._replace(hops=0, note=f"imported by {name}, whose scope does not hold for imports")
             self._take(step, item)
 
-    def _take(self, step: Step, item: Item) -> None:
+    def _take(self, step: Step, item: LoadedFile) -> None:
         assert self._graph
         loader = self._graph.loader
         if refusal := self._refusal(item.path, item.scope):
@@ -92,12 +92,12 @@ class Loading:
         elif loader.reloads and step.path not in step.chain[:-1]:
             self._record(item._replace(note="loaded again"))
 
-    def _record(self, item: Item, keep: Keep | None = None) -> None:
+    def _record(self, item: LoadedFile, keep: Keep | None = None) -> None:
         self._seen.add(item.path)
         if item.when == "never":
             self.items.append(item)
         elif document := self._document(item.name):
-            text = document.parsed(keep or self._keep)
+            text = (keep or self._keep)(document)
             self.items.append(item._replace(text=text) if text.strip() else item._replace(when="never", note="empty"))
 
     def _is_lost(self, link: Import) -> bool:
@@ -108,13 +108,13 @@ class Loading:
         meant_as_file = extension(target.name).startswith(".md") or self.tree.is_file(target.name + ".md")
         return target.status != "missing" or meant_as_file
 
-    def _lost(self, link: Import, parent: Item) -> Item:
+    def _lost(self, link: Import, parent: LoadedFile) -> LoadedFile:
         target = link.target
         return self._through(
-            link, Item(target.name, target.path, "never", parent.scope, note=_LOST_IMPORTS[target.status])
+            link, LoadedFile(target.name, target.path, "never", parent.scope, note=_LOST_IMPORTS[target.status])
         )
 
-    def _through(self, link: Import, item: Item) -> Item:
+    def _through(self, link: Import, item: LoadedFile) -> LoadedFile:
         return item._replace(importer=link.importer, line=self.tree.document(link.importer).line_at(link.mention.start))
 
     def _real(self, name: str) -> str | None:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from driftgate.agents.files import Kind
 from driftgate.agents.scopes import SCOPE_KEYS, Glob, frontmatter_field
 from driftgate.agents.session import When
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end
-from driftgate.lazy import regex
 
 BY_HAND = "only when someone names it"
 

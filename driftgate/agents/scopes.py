@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from driftgate.agents.files import Kind
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end
-from driftgate.lazy import regex
 
 SCOPE_KEYS: dict[Kind, str] = {"claude-rule": "paths", "cursor-rule": "globs", "copilot-scoped": "applyTo"}
 

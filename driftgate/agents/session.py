@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from driftgate.agents.files import InstructionFile, Kind, Role
 from driftgate.agents.loaders import Mount
 from driftgate.agents.machine import Machine
-from driftgate.agents.starts import folders_down_to
-from driftgate.errors import Unreadable
+from driftgate.agents.walk import folders_down_to
+from driftgate.core.errors import Unreadable
 from driftgate.repo.tree import Tree
 
 CHARACTERS_PER_TOKEN = 4
@@ -55,7 +55,7 @@ class Setup(NamedTuple):
         return [path for path, _ in self.tree.files_under(folder) if path.endswith(ending)]
 
 
-class Item(NamedTuple):
+class LoadedFile(NamedTuple):
     name: str  # the path that the agent opens
     path: str  # the real file
     when: When
@@ -78,11 +78,11 @@ class Item(NamedTuple):
 
 class Session(NamedTuple):
     agent: str
-    items: list[Item]  # in load order
+    items: list[LoadedFile]  # in load order
     unreadable: list[Unreadable]
     remarks: tuple[str, ...] = ()
 
-    def loaded(self, when: When) -> list[Item]:
+    def loaded(self, when: When) -> list[LoadedFile]:
         return [item for item in self.items if item.when == when]
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.data import load_data
 from driftgate.repo.tree import Tree
 

@@ -2,15 +2,14 @@
 
 import argparse
 
-from driftgate.audit.report import Report
-from driftgate.catalog import any_covers
-from driftgate.cli.arguments import add_audit_arguments, add_failure_arguments, add_report_arguments, audit_options
+from driftgate.core.check import check_of
+from driftgate.core.report import Report
+from driftgate.engine.arguments import add_audit_arguments, add_failure_arguments, add_report_arguments, audit_options
+from driftgate.engine.audit import opened_audit
 from driftgate.inputs import Repo
 from driftgate.reports import FORMATS, render, text
 from driftgate.reports.escape import shell
-from driftgate.run.audit import opened_audit, run_audit
-from driftgate.run.console import EXIT_FINDINGS, wants_color
-from driftgate.run.files import write_report
+from driftgate.reports.output import EXIT_FINDINGS, wants_color, write_report
 
 EXAMPLE = "driftgate audit --since origin/main --format json"
 
@@ -18,20 +17,25 @@ EXAMPLE = "driftgate audit --since origin/main --format json"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_audit_arguments(parser)
     add_failure_arguments(parser)
-    add_report_arguments(parser, FORMATS)
+    add_report_arguments(parser, (*FORMATS, "memorylint"))
     parser.add_argument("--verbose", action="store_true", help="in text, show every note and unproven finding in full")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options, name = audit_options(arguments), arguments.format
-    if name == "text":
-        with opened_audit(options) as audit:
-            report = audit.report.only_introduced()
-            fix_command = _fix_command(audit.repo, report, options.path)
-        show(report, arguments, verbose=arguments.verbose, fix_command=fix_command)
-    else:
-        report = run_audit(options, with_inventory=name == "memorylint", with_repairs=name == "json").only_introduced()
-        show(report, arguments)
+    options = audit_options(arguments)
+    with opened_audit(options) as audit:
+        report = audit.report.only_introduced()
+        if arguments.format == "memorylint":
+            from driftgate.commands.memorylint.report import render as as_memorylint
+
+            write_report(arguments.output, as_memorylint(audit))
+        elif arguments.format == "json":
+            from driftgate.fix.repairs import with_saved_repairs
+
+            show(with_saved_repairs(audit).only_introduced(), arguments)
+        else:
+            fix_command = _fix_command(audit.repo, report, options.path) if arguments.format == "text" else ""
+            show(report, arguments, verbose=arguments.verbose, fix_command=fix_command)
     return exit_status(report, arguments)
 
 
@@ -46,13 +50,13 @@ def show(report: Report, arguments: argparse.Namespace, *, verbose: bool = False
 
 def _fix_command(repo: Repo, report: Report, path: str) -> str:
     """The command for this run's safe fixes, if it has any."""
-    # A carried file's edits are worked out only on demand.
-    candidates = [f for f in report.findings if f.blocking and (f.edits or f.check.startswith("carried."))]
+    checked = ((f, check_of(f.check)) for f in report.findings if f.blocking)
+    candidates = [f for f, check in checked if check.safe and (f.edits or check.repairs_on_demand)]
     if not candidates:
         return ""
-    from driftgate.fix.repairs import SAFE, with_repairs
+    from driftgate.fix.repairs import with_repairs
 
-    if not any(any_covers(SAFE, f.check) and with_repairs(repo, [f])[0].safe for f in candidates):
+    if not any(with_repairs(repo, [finding])[0].safe for finding in candidates):
         return ""
     return shell(["driftgate", "fix", *[path] * (path != "."), *report.command[2:]])
 

@@ -2,18 +2,17 @@
 
 import argparse
 
-from driftgate.audit.judge import judge
-from driftgate.audit.report import Report
-from driftgate.audit.silence import can_be_baselined
-from driftgate.baseline import BASELINE_PATH, as_baseline, dump_baseline, read_baseline
-from driftgate.cli.arguments import add_audit_arguments, audit_options
-from driftgate.errors import DriftgateError
+from driftgate.commands.init.hooked import hooked_checks
+from driftgate.core.config import BASELINE_PATH
+from driftgate.core.errors import DriftgateError
+from driftgate.core.report import Report
+from driftgate.engine.arguments import add_audit_arguments, audit_options
+from driftgate.engine.audit import opened_audit
+from driftgate.engine.judge import judge
+from driftgate.engine.policy import Options
+from driftgate.engine.silence import as_baseline, can_be_baselined, dump_baseline, read_baseline
 from driftgate.inputs import Repo
-from driftgate.run.audit import opened_audit
-from driftgate.run.console import warn
-from driftgate.run.files import replace_file
-from driftgate.run.hooked import hooked_checks
-from driftgate.run.options import Options
+from driftgate.reports.output import replace_file, warn
 
 EXAMPLE = "driftgate baseline --extend-select text.ascii,text.spelling"
 

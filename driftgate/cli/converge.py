@@ -4,7 +4,9 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from driftgate.cli.arguments import (
+from driftgate.commands.converge.pull_keeper import Outcome
+from driftgate.commands.converge.run import Converged, converge
+from driftgate.engine.arguments import (
     add_approval_argument,
     add_hub_arguments,
     add_selection_arguments,
@@ -15,9 +17,7 @@ from driftgate.cli.arguments import (
 from driftgate.fix.summary import left_to_do
 from driftgate.reports import lines
 from driftgate.reports.escape import terminal
-from driftgate.run.console import EXIT_ERROR, EXIT_FINDINGS
-from driftgate.run.converge import Converged, converge
-from driftgate.run.pull_keeper import Outcome
+from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS
 
 EXAMPLE = "driftgate converge --dry-run"
 

@@ -4,10 +4,10 @@ import argparse
 from collections import Counter
 from collections.abc import Iterator
 
-from driftgate.cli.arguments import add_hub_arguments, hub_options
+from driftgate.commands.doctor.floors import Checkup, check_host
+from driftgate.engine.arguments import add_hub_arguments, hub_options
 from driftgate.reports.escape import json_text, terminal
-from driftgate.run.console import EXIT_FINDINGS
-from driftgate.run.doctor import Checkup, check_host
+from driftgate.reports.output import EXIT_FINDINGS
 
 EXAMPLE = "driftgate doctor --hub ../standards"
 

@@ -2,9 +2,8 @@
 
 import argparse
 
-from driftgate.catalog import CHECKS, covers, is_declared, selector_fault
-from driftgate.catalog.hub import DECLARED
-from driftgate.errors import DriftgateError
+from driftgate.core.check import CHECKS, DECLARING, covers, group_of, is_declared, selector_fault
+from driftgate.core.errors import DriftgateError
 from driftgate.reports import manual
 
 EXAMPLE = "driftgate explain carried.stale"
@@ -18,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.id and (fault := selector_fault(arguments.id)):
         raise DriftgateError(fault)
-    wanted = DECLARED.id if is_declared(arguments.id or "") else arguments.id
+    wanted = DECLARING[group_of(arguments.id)].id if is_declared(arguments.id or "") else arguments.id
     checks = [check for check in CHECKS.values() if not wanted or covers(wanted, check.id)]
     if arguments.format == "markdown":
         print(manual.markdown_page(checks), end="")

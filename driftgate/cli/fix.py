@@ -7,18 +7,17 @@ import stat
 import sys
 from collections.abc import Iterable
 
-from driftgate.audit.report import Report
-from driftgate.cli.arguments import add_approval_argument, add_audit_arguments, add_failure_arguments, audit_options
 from driftgate.cli.audit import exit_status
-from driftgate.errors import DriftgateError
-from driftgate.fix.patch import patch_lines
+from driftgate.core.errors import DriftgateError
+from driftgate.core.report import Report
+from driftgate.engine.arguments import add_approval_argument, add_audit_arguments, add_failure_arguments, audit_options
+from driftgate.engine.audit import Audit, opened_audit, run_audit
 from driftgate.fix.plan import Plan, plan_fixes, plan_once
-from driftgate.fix.summary import summary
+from driftgate.fix.summary import patch_lines, summary
 from driftgate.fix.writer import write_changes
 from driftgate.reports import text
 from driftgate.reports.escape import terminal
-from driftgate.run.audit import Audit, opened_audit, run_audit
-from driftgate.run.console import wants_color
+from driftgate.reports.output import wants_color
 
 EXAMPLE = "driftgate fix --write --approve carried.modified"
 
@@ -51,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _plan(audit: Audit, report: Report, arguments: argparse.Namespace) -> Plan:
     if arguments.report:
-        from driftgate.fix.saved import saved_findings
+        from driftgate.commands.saved.findings import saved_findings
 
         findings = saved_findings(arguments.report, audit.repo, audit.subject.location.root)
         return plan_once(audit.repo.tree, findings, arguments.approve)

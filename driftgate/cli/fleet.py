@@ -5,23 +5,22 @@ import os
 import sys
 import tempfile
 
-from driftgate.cli.arguments import add_failure_arguments, add_selection_arguments, ref_argument, selection_of
-from driftgate.errors import DriftgateError
-from driftgate.fleet.clones import default_cache
-from driftgate.fleet.member import Plan
-from driftgate.fleet.merge import merged
-from driftgate.fleet.roster import parse_shard
-from driftgate.fleet.sweep import run_sweep, write_reports
+from driftgate.commands.fleet.clones import default_cache
+from driftgate.commands.fleet.member import Plan
+from driftgate.commands.fleet.merge import merged
+from driftgate.commands.fleet.roster import parse_shard
+from driftgate.commands.fleet.sweep import run_sweep, write_reports
+from driftgate.core.errors import DriftgateError
+from driftgate.engine.arguments import add_failure_arguments, add_selection_arguments, ref_argument, selection_of
+from driftgate.engine.policy import Options
 from driftgate.reports.fleet import FORMATS, render
 from driftgate.reports.fleet.sweep import Sweep
-from driftgate.run.console import EXIT_ERROR, EXIT_FINDINGS
-from driftgate.run.files import write_report
-from driftgate.run.options import Options
+from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS, write_report
 
 EXAMPLE = "driftgate fleet --hub . --live --format html --output fleet.html"
 
 _BAR_WIDTH = 30
-_MOST_JOBS = 8  # by default; more would mostly meet GitHub's limits on concurrent requests
+_MAX_JOBS = 8  # by default; more would mostly meet GitHub's limits on concurrent requests
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +68,7 @@ def swept(arguments: argparse.Namespace, folder: str, *, diffs: bool, hub_store:
         options = options._replace(selection=selection_of(arguments))
         plan = Plan(options, arguments.checkouts, arguments.cache or default_cache(), arguments.issues, diffs)
         shard = parse_shard(arguments.shard) if arguments.shard is not None else None
-        jobs = arguments.jobs or min(os.cpu_count() or 1, _MOST_JOBS)
+        jobs = arguments.jobs or min(os.cpu_count() or 1, _MAX_JOBS)
         sweep = run_sweep(plan, shard, jobs, folder, _show_progress, hub_store)
     if arguments.reports:
         write_reports(sweep, arguments.reports)

@@ -6,23 +6,22 @@ import re
 import sys
 from contextlib import ExitStack
 
-from driftgate.adopt.files import Step, config_step, hook_step, with_wanted_line_ends, workflow_steps
-from driftgate.adopt.new_hub import is_started, start_hub
-from driftgate.adopt.source import find_source
-from driftgate.baseline import BASELINE_PATH
 from driftgate.cli.baseline import write_baseline
-from driftgate.config import LOCK_PATH, Config, read_settings
-from driftgate.errors import DriftgateError
-from driftgate.fix.draft import File
+from driftgate.commands.init.files import Step, config_step, hook_step, with_wanted_line_ends, workflow_steps
+from driftgate.commands.init.new_hub import is_started, start_hub
+from driftgate.commands.init.source import find_source
+from driftgate.commands.lock import from_root, make_lock
+from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
+from driftgate.core.errors import DriftgateError
+from driftgate.engine.audit import open_subject, run_audit
+from driftgate.engine.policy import Options
 from driftgate.fix.writer import write_changes
 from driftgate.inputs import Membership, Repo
 from driftgate.repo.remote import is_url, without_credentials
+from driftgate.repo.settings import read_settings
+from driftgate.repo.tree import File
 from driftgate.reports import lines
 from driftgate.reports.escape import terminal
-from driftgate.run.audit import run_audit
-from driftgate.run.lock import from_root, make_lock
-from driftgate.run.options import Options
-from driftgate.run.subject import open_subject
 
 EXAMPLE = "driftgate init --hub https://github.com/acme/standards"
 

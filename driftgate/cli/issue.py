@@ -3,13 +3,13 @@
 import argparse
 import sys
 
-from driftgate.cli.arguments import add_audit_arguments, add_failure_arguments, audit_options
 from driftgate.cli.audit import exit_status, show
-from driftgate.github.issue import sync_issue
+from driftgate.commands.issue.sync import sync_issue
+from driftgate.engine.arguments import add_audit_arguments, add_failure_arguments, audit_options
+from driftgate.engine.audit import opened_audit, repository_slug
+from driftgate.fix.repairs import with_saved_repairs
 from driftgate.reports import FORMATS
 from driftgate.reports.escape import terminal
-from driftgate.run.audit import opened_audit
-from driftgate.run.subject import repository_slug
 
 EXAMPLE = "driftgate issue --live --dry-run"
 
@@ -18,15 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_audit_arguments(parser)
     add_failure_arguments(parser)
     parser.add_argument("--dry-run", action="store_true", help="print the issue, and write nothing to GitHub")
-    formats = [name for name in FORMATS if name != "memorylint"]
-    parser.add_argument("--format", choices=formats, help="also print the report, in this format")
+    parser.add_argument("--format", choices=FORMATS, help="also print the report, in this format")
     parser.add_argument("--output", metavar="FILE", help="write the report here (default format: issue)")
 
 
 def run(arguments: argparse.Namespace) -> int:
     options = audit_options(arguments)
     with opened_audit(options) as audit:
-        report = audit.report_with_repairs() if arguments.format == "json" else audit.report
+        report = with_saved_repairs(audit) if arguments.format == "json" else audit.report
         slug = None if arguments.dry_run else repository_slug(audit.subject.location, options)
     shows_report = arguments.dry_run or arguments.format or arguments.output
     if shows_report:

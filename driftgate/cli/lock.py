@@ -3,11 +3,12 @@
 import argparse
 from contextlib import ExitStack
 
-from driftgate.cli.arguments import add_hub_arguments, hub_options
-from driftgate.config import LOCK_PATH, read_settings
-from driftgate.run.files import replace_file
-from driftgate.run.lock import make_lock
-from driftgate.run.subject import open_subject
+from driftgate.commands.lock import make_lock
+from driftgate.core.config import LOCK_PATH
+from driftgate.engine.arguments import add_hub_arguments, hub_options
+from driftgate.engine.audit import open_subject
+from driftgate.repo.settings import read_settings
+from driftgate.reports.output import replace_file
 
 EXAMPLE = "driftgate lock --hub https://github.com/acme/standards"
 

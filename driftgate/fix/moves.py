@@ -1,16 +1,30 @@
 """Moves a rule: all of it is deleted, and all of it is written at its destination."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from driftgate.checks.rules.machine import machine_blocks
-from driftgate.errors import Unreadable
-from driftgate.finding import Destination, Edit, Finding
-from driftgate.fix.whole_rule import WholeRule, whole_rules
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Destination, Edit, Finding
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import find_heading, headings, is_markdown
+from driftgate.formats.markdown import find_heading, github_events, headings, is_markdown
 from driftgate.inputs import Repo
+from driftgate.project.copied_text import machine_blocks
 
 CONSTITUTION_BY_HAND = "only a person may change the constitution"
+
+_MARKER = regex(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
+
+
+class WholeRule(NamedTuple):
+    line: int
+    end_line: int
+    lines: tuple[str, ...]  # without the marker, and without the indent that the marker brings
+    bullet: bool
+
+    @property
+    def text(self) -> str:
+        return " ".join(" ".join(self.lines).split())
 
 
 def with_moves(repo: Repo, findings: Sequence[Finding]) -> list[Finding]:
@@ -82,7 +96,7 @@ def _edits(
 
 
 def _rule_at(source: Document, finding: Finding, destination: Destination) -> WholeRule:
-    rule = source.parsed(whole_rules).get(finding.line or 0)
+    rule = whole_rules(source).get(finding.line or 0)
     if rule is None or (finding.end_line or 0) > rule.end_line:
         raise source.error("its lines are not one list item or paragraph")
     if not rule.bullet and destination.text not in ("", rule.text):
@@ -91,17 +105,43 @@ def _rule_at(source: Document, finding: Finding, destination: Destination) -> Wh
 
 
 def _heading_above(document: Document, line: int) -> str:
-    above = [h.text for h in document.parsed(headings) if h.level > 1 and document.line_at(h.start) < line]
+    above = [h.text for h in headings(document) if h.level > 1 and document.line_at(h.start) < line]
     return " ".join(above[-1].split()) if above else "Rules"
 
 
 def _place_in(target: Document, section: str) -> tuple[int, tuple[str, ...]]:
     """The line that the rule follows, and what must come between: a blank line, or a new heading."""
     heading = find_heading(target, section)
-    later = (h.start for h in target.parsed(headings) if heading and h.start > heading.start and not h.nested)
+    later = (h.start for h in headings(target) if heading and h.start > heading.start and not h.nested)
     text = target.text[: next(later, len(target.text))].rstrip()
     after = target.line_at(len(text)) if text else 0
     if heading is None:
         return after, ("", f"## {section}", "") if text else (f"## {section}", "")
-    ends_a_list = any(rule.bullet and rule.end_line == after for rule in target.parsed(whole_rules).values())
+    ends_a_list = any(rule.bullet and rule.end_line == after for rule in whole_rules(target).values())
     return after, () if ends_a_list else ("",)
+
+
+@memoized
+def whole_rules(document: Document) -> dict[int, WholeRule]:
+    """Each list item, with what hangs from it, and each paragraph outside a list or quote, by its first line."""
+    rules: dict[int, WholeRule] = {}
+    for event in github_events(document):
+        if event.kind != "Start" or event.tag not in ("Item", "Paragraph"):
+            continue
+        source = document.text[event.start : event.end]
+        start = event.start + len(source) - len(source.lstrip())
+        first, last = document.line_at(start), document.line_at(event.start + len(source.rstrip()))
+        lines = document.lines[first - 1 : last]
+        marker = _MARKER.match(lines[0]) if event.tag == "Item" else None
+        if marker:
+            indent = len(marker[0].expandtabs(4))
+            body = (lines[0][marker.end() :], *(_dedented(line, indent) for line in lines[1:]))
+            rules.setdefault(first, WholeRule(first, last, body, bullet=True))
+        elif event.tag == "Paragraph" and start == document.line_starts[first - 1]:
+            rules.setdefault(first, WholeRule(first, last, tuple(lines), bullet=False))
+    return rules
+
+
+def _dedented(line: str, indent: int) -> str:
+    words = line.lstrip(" \t")
+    return line[: len(line) - len(words)].expandtabs(4)[indent:] + words

@@ -3,16 +3,15 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from driftgate.audit.judge import judge
-from driftgate.catalog import CHECKS, any_covers, covers
-from driftgate.errors import DriftgateError
-from driftgate.finding import Finding
-from driftgate.fix.combine import combine
-from driftgate.fix.draft import File, drafted
+from driftgate.core.check import CHECKS, any_covers, covers
+from driftgate.core.errors import DriftgateError
+from driftgate.core.finding import Finding
+from driftgate.engine.judge import judge
 from driftgate.fix.moves import sharing_new_files
-from driftgate.fix.repairs import SAFE, with_repairs
-from driftgate.inputs import Repo
-from driftgate.repo.tree import Tree
+from driftgate.fix.repairs import is_safe_check, with_repairs
+from driftgate.fix.splices import combine
+from driftgate.inputs import Change, Repo
+from driftgate.repo.tree import Changes, Draft, File, Tree
 
 MAX_ROUNDS = 10
 
@@ -29,7 +28,7 @@ class Plan(NamedTuple):
 def plan_fixes(repo: Repo, findings: Sequence[Finding], approvals: Collection[str], check_ids: Collection[str]) -> Plan:
     """One fix can uncover another, so the safe ones of `check_ids` are looked for again until none is left."""
     findings = with_repairs(repo, findings)
-    again = [check_id for check_id in check_ids if any_covers(SAFE, check_id)]
+    again = [check_id for check_id in check_ids if is_safe_check(check_id)]
     first = plan_once(repo.tree, findings, approvals, retried=bool(again))
     plan, restless = _settled(repo, first, again, set())
     if not restless:
@@ -92,3 +91,17 @@ def _effective(tree: Tree, changes: dict[str, File | None]) -> dict[str, File | 
         for path, file in sorted(changes.items())
         if (file.content if file else None) != tree.stored_or_none(path)
     }
+
+
+def drafted(repo: Repo, changes: Changes) -> Repo:
+    """The repository as it would be, under the same config."""
+    tree, membership = Draft(repo.tree, changes), repo.membership
+    if membership.lock:
+        from driftgate.hub.lock import read_lock
+
+        membership = membership._replace(lock=read_lock(tree))
+    if membership.hub and membership.hub.tree is repo.tree:
+        from driftgate.hub.manifests import Hub
+
+        membership = membership._replace(hub=Hub(".", tree, membership.hub.history))
+    return Repo(tree, repo.config, membership, history=repo.known_history, change=Change(repo.change.base))

@@ -1,31 +1,24 @@
-"""Gives each finding the edits that mend it, and says whether they are safe."""
+"""Gives each finding the edits that mend it and says whether they are safe, for now or for a saved report."""
 
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Callable, Iterable
 
 from driftgate.agents.files import role_of
-from driftgate.audit.private import holds_secrets
-from driftgate.catalog import any_covers
-from driftgate.errors import Unavailable, Unreadable
-from driftgate.finding import Edit, Finding, Related
+from driftgate.core.check import definition_of, find_check
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Edit, Finding
+from driftgate.core.lazy import memoized
+from driftgate.core.report import Repairs, Report
+from driftgate.engine.audit import Audit, opened_audit
+from driftgate.engine.policy import Options
+from driftgate.engine.private import holds_secrets, withheld
 from driftgate.fix.moves import with_moves
-from driftgate.fix.wording import keeps_meaning
 from driftgate.inputs import Repo
 from driftgate.repo.tree import is_inside
 
-# These lose nothing that a person wrote. Any other fix waits for approval.
-SAFE = (
-    *("carried.stale", "carried.missing", "carried.lock-behind"),
-    *("refs", "imports", "text.ascii", "text.spelling", "versions"),
-)
-
-_VENDORED = ("carried.missing", "carried.stale", "carried.modified", "carried.differs")
-_DELETED = ("carried.extra", "carried.hub-only")
-
 
 def with_repairs(repo: Repo, findings: Iterable[Finding]) -> list[Finding]:
-    findings = [_from_the_hub(repo, finding) if finding.blocking else finding for finding in findings]
-    if doomed := {f.path for f in findings if f.check in _DELETED and f.blocking and f.path}:
-        findings = _with_deletions(repo, findings, doomed)
+    findings = _with_edits_on_demand(repo, list(findings))
     findings = [within_bounds(repo, finding) for finding in with_moves(repo, findings)]
     return [finding._replace(safe=_is_safe(repo, finding)) for finding in findings]
 
@@ -35,46 +28,34 @@ def is_constitution(path: str) -> bool:
     return role is not None and role.kind == "constitution"
 
 
-def _from_the_hub(repo: Repo, finding: Finding) -> Finding:
-    if finding.check not in (*_VENDORED, "carried.lock-behind"):
-        return finding
-    from driftgate.fix.vendor import lock_edit, vendoring_edits
-
-    try:
-        edits = vendoring_edits(repo, finding) if finding.check in _VENDORED else [lock_edit(repo)]
-        return finding._replace(edits=tuple(edits))
-    except Unavailable as error:
-        return finding._replace(no_fix=f"copying needs the hub: {error.remedy}")
-    except Unreadable as error:
-        return finding._replace(no_fix=error.cause)
+def is_safe_check(check_id: str) -> bool:
+    check = find_check(check_id)
+    return check is not None and check.safe
 
 
-def _with_deletions(repo: Repo, findings: list[Finding], doomed: set[str]) -> list[Finding]:
-    from driftgate.fix.inbound import inbound
-
-    references = inbound(repo, sorted(doomed))
-
-    def deleting(finding: Finding, path: str) -> Finding:
-        edits, listed = references[path]
-        barred = [edit for edit in edits if _bar(repo, edit)]
-        listed = listed + [Related(edit.path, edit.start_line, f"still links to {path}") for edit in barred]
-        removal = Edit(path, "remove", 0, 0, (), finding.message)
-        return finding._replace(edits=(removal, *(e for e in edits if e not in barred)), related=tuple(listed))
-
-    return [deleting(f, f.path) if f.check in _DELETED and f.blocking and f.path else f for f in findings]
+def _with_edits_on_demand(repo: Repo, findings: list[Finding]) -> list[Finding]:
+    due: dict[Callable[[Repo, list[Finding]], list[Finding]], list[int]] = {}
+    for place, finding in enumerate(findings):
+        if finding.blocking and (repair := definition_of(finding.check).repair):
+            due.setdefault(repair, []).append(place)
+    for repair, places in due.items():
+        for place, repaired in zip(places, repair(repo, [findings[place] for place in places]), strict=True):
+            findings[place] = repaired
+    return findings
 
 
 def within_bounds(repo: Repo, finding: Finding) -> Finding:
-    is_vendoring = finding.check.startswith("carried.")
+    check = find_check(finding.check)
+    from_the_hub = check is not None and "standard" in check.needs
     for edit in finding.edits:
-        if reason := _bar(repo, edit, is_vendoring):
+        if reason := why_barred(repo, edit, from_the_hub):
             return finding._replace(edits=(), no_fix=reason)
     return finding
 
 
-def _bar(repo: Repo, edit: Edit, is_vendoring: bool = False) -> str:
+def why_barred(repo: Repo, edit: Edit, from_the_hub: bool = False) -> str:
     """Why an edit must not be made."""
-    if edit.path in repo.cached(constitutions):
+    if edit.path in constitutions(repo):
         return "the constitution is never rewritten"
     if not is_inside(edit.path):
         return f"{edit.path} is not a place in the working tree"
@@ -86,7 +67,7 @@ def _bar(repo: Repo, edit: Edit, is_vendoring: bool = False) -> str:
         if repo.tree.is_folder(edit.path) or any(map(repo.tree.is_file, _parents(edit.path))):
             return f"something else stands where {edit.path} belongs"
     lines = range(edit.start_line, edit.end_line + 1)
-    if not is_vendoring and not repo.cached(_verbatim_lines).get(edit.path, set()).isdisjoint(lines):
+    if not from_the_hub and not _verbatim_lines(repo).get(edit.path, set()).isdisjoint(lines):
         return "the hub owns this text"
     return ""
 
@@ -95,12 +76,14 @@ def _parents(path: str) -> list[str]:
     return [path[:index] for index, character in enumerate(path) if character == "/"]
 
 
+@memoized
 def constitutions(repo: Repo) -> set[str]:
     """A link's target is the constitution too."""
     names = [path for path in repo.tree.named("constitution.md") if is_constitution(path)]
     return {*names, *filter(None, map(repo.tree.real_file, names)), ".specify/memory/constitution.md"}
 
 
+@memoized
 def _verbatim_lines(repo: Repo) -> dict[str, set[int]]:
     if not (repo.membership.hub or repo.membership.lock):
         return {}
@@ -122,6 +105,33 @@ def _verbatim_lines(repo: Repo) -> dict[str, set[int]]:
 
 
 def _is_safe(repo: Repo, finding: Finding) -> bool:
-    if not (finding.edits and finding.blocking and any_covers(SAFE, finding.check)):
+    if not (finding.edits and finding.blocking and is_safe_check(finding.check)):
         return False
-    return not finding.check.startswith("text.") or keeps_meaning(repo, finding)
+    is_safe = definition_of(finding.check).is_safe
+    return is_safe is None or is_safe(repo, finding)
+
+
+def audit_with_repairs(options: Options) -> Report:
+    with opened_audit(options) as audit:
+        return with_saved_repairs(audit)
+
+
+def with_saved_repairs(audit: Audit) -> Report:
+    """For the JSON, which `driftgate fix --report` reads."""
+    _, repo, report = audit
+    repairs = Repairs({}, {})
+    for finding in with_repairs(repo, report.findings):
+        if finding.edits and not withheld(repo, finding).edits:
+            finding = _without_edits(finding, "it changes a memory file, whose lines no report holds")
+        try:
+            for path in {edit.path for edit in finding.edits} - repairs.hashes.keys():
+                exists = path in repo.tree.entries
+                repairs.hashes[path] = hashlib.sha256(repo.tree.stored(path)).hexdigest() if exists else None
+        except Unreadable as error:
+            finding = _without_edits(finding, str(error))
+        repairs.findings[finding.id] = finding
+    return report._replace(repairs=repairs)
+
+
+def _without_edits(finding: Finding, reason: str) -> Finding:
+    return finding._replace(edits=(), safe=False, no_fix=reason)

@@ -10,10 +10,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from driftgate.errors import DriftgateError
-from driftgate.fix.draft import Changes, File
+from driftgate.core.errors import DriftgateError
 from driftgate.repo.attributes import Attributes
-from driftgate.repo.tree import Tree, is_inside
+from driftgate.repo.tree import Changes, File, Tree, is_inside
 
 _STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 

@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 
 
@@ -80,6 +81,7 @@ _LANGUAGES: dict[str, tuple[str, ...]] = {
 _BY_TAG = {tag: "|".join(patterns) for tags, patterns in _LANGUAGES.items() for tag in tags.split()}
 
 
+@memoized
 def comments(document: Document) -> list[Span]:
     """In order, less their outer delimiters. Line comments that follow each other are one span."""
     tags = _tags(document)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _BRANCH = r"[\u251c\u2514\u2523\u2517\u2570\u2560\u255a][\u2500\u2501\u2550\u252c-]*+|[|`+\\]--++"
 _ICON = r"[\U0001f300-\U0001faff\u2600-\u27bf]\ufe0f?"
@@ -14,7 +14,7 @@ _NAME = regex(r"/?(?:[\w.@*$<{\[(][^/]*+/?)++")
 _FILE_OR_FOLDER = regex(r"/$|\.\w{1,10}$")
 _REMARK = regex(r"$|\s++(?:#|//|--?\s|<-|->|[(\[\u2013\u2014\u2190\u2192])|\s{2}|\t|,")
 
-_DEEPEST_UNDRAWN = 8  # columns past the deepest branch
+_MAX_UNDRAWN_INDENT = 8  # columns past the deepest branch
 
 
 class Entry(NamedTuple):
@@ -34,7 +34,7 @@ def diagram(text: str, offset: int = 0) -> list[Entry]:
     for line in lines:
         start, offset = offset, offset + len(line.string) + 1
         # Where branches are drawn, a line that has none and starts deep in goes on with the remark above it.
-        if not line["name"] or (drawn and not line["branch"] and line.end("indent") > margin + _DEEPEST_UNDRAWN):
+        if not line["name"] or (drawn and not line["branch"] and line.end("indent") > margin + _MAX_UNDRAWN_INDENT):
             continue
         column = line.end("indent") + bool(line["branch"])
         while open_above and open_above[-1][0] >= column:

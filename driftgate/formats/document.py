@@ -2,15 +2,12 @@
 
 import codecs
 from bisect import bisect_right
-from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
-from driftgate.errors import Unreadable
-from driftgate.finding import Edit, Place
-
-T = TypeVar("T")
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Edit, Place
 
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -21,7 +18,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _SNIFF_BYTES = 8000  # as git does
-_LONGEST_EDITED_LINE = 10_000  # each edit repeats its line, which would be quadratic on a minified file
+_MAX_EDITED_LINE_LENGTH = 10_000  # each edit repeats its line, which would be quadratic on a minified file
 
 
 def _marked_encoding(data: bytes) -> str | None:
@@ -62,14 +59,7 @@ class Document:
         if "\r" in text:
             text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
         self.text = text
-        self._parsed: dict[Callable[[Document], Any], Any] = {}
-
-    def parsed(self, parser: Callable[["Document"], T]) -> T:
-        """The parser's result for this document, computed once."""
-        if parser not in self._parsed:
-            self._parsed[parser] = parser(self)
-        result: T = self._parsed[parser]
-        return result
+        self.memo: dict[Any, Any] = {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -96,7 +86,7 @@ class Document:
         """The edit that puts `new` in place of a span."""
         first, last = self.line_at(start), self.line_at(end)
         begin, finish = self.whole_lines(start, end)
-        if (start - begin) + (finish - end) > _LONGEST_EDITED_LINE:
+        if (start - begin) + (finish - end) > _MAX_EDITED_LINE_LENGTH:
             return ()
         replacement = self.text[begin:start] + new + self.text[end:finish]
         return (Edit(self.path, "replace", first, last, tuple(replacement.split("\n")), reason),)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 MAX_NESTING = 50  # GitHub's own limit
 MAX_LENGTH = 21_000  # likewise

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _TOKEN = regex(r"(?<![^/])\*\*/|\*+|\[[^\[\]]+\]|\\.|.", re.DOTALL)
 

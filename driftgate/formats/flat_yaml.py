@@ -2,8 +2,8 @@
 
 import re
 
+from driftgate.core.lazy import regex
 from driftgate.formats.node import Node
-from driftgate.lazy import regex
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = regex(r"[-+]?(?:0|[1-9][0-9]{0,30})")

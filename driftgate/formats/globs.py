@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 MAX_BRACE_EXPANSION = 1000
 MAX_BRACED_LENGTH = 10_000  # each expansion is a copy of the pattern

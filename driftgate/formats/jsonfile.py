@@ -5,22 +5,24 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import MAX_DEPTH, TOO_DEEP, Node
-from driftgate.lazy import regex
 
 _GAP = regex(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 _SCALAR = regex(r'"(?:[^"\\\n]|\\.)*+"|-?[0-9][0-9.eE+-]*|true|false|null')
 
 
+@memoized
 def load_json(document: Document) -> Any:
     """Plain values, much faster than `parse_json` on standard JSON."""
     try:
         return json.loads(document.text)
     except (ValueError, RecursionError):
-        return document.parsed(parse_json).plain()
+        return parse_json(document).plain()
 
 
+@memoized
 def parse_json(document: Document) -> Node:
     node = _value(document, _skip(document, 0), 0)
     if (rest := _skip(document, node.end)) < len(document.text):

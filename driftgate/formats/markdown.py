@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
-from driftgate.lazy import regex
 
 SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
 
@@ -45,18 +45,20 @@ def frontmatter_end(text: str) -> int:
     return match.end() if match else 0
 
 
+@memoized
 def commonmark_events(document: Document) -> list[Event]:
     """The body, without GitHub's extensions."""
     return _events(document.text, tables=False)
 
 
+@memoized
 def github_events(document: Document) -> list[Event]:
     """The body, with tables and strikethrough."""
     return _events(document.text, tables=True)
 
 
 def html_blocks(document: Document) -> list[Event]:
-    return [event for event in document.parsed(commonmark_events) if (event.kind, event.tag) == ("Start", "HtmlBlock")]
+    return [event for event in commonmark_events(document) if (event.kind, event.tag) == ("Start", "HtmlBlock")]
 
 
 def comment_blocks(document: Document) -> list[Event]:
@@ -65,6 +67,7 @@ def comment_blocks(document: Document) -> list[Event]:
     return [block for block in html_blocks(document) if text[block.start : block.end].lstrip().startswith("<!--")]
 
 
+@memoized
 def headings(document: Document) -> list[Heading]:
     """Reads the parser's own events, since making an `Event` of each costs several times the parse."""
     raw_events, offset = _parse(document.text, tables=True)
@@ -92,12 +95,13 @@ def _heading(text: str, whole: Event, inside: list[Event], nested: bool) -> Head
 
 def find_heading(document: Document, name: str) -> Heading | None:
     """The heading with this text, ignoring case and outer space. One that opens a section is preferred."""
-    return document.parsed(_headings_by_name).get(name.strip().casefold())
+    return _headings_by_name(document).get(name.strip().casefold())
 
 
+@memoized
 def _headings_by_name(document: Document) -> dict[str, Heading]:
     by_name: dict[str, Heading] = {}
-    for heading in sorted(document.parsed(headings), key=lambda heading: not opens_section(heading)):
+    for heading in sorted(headings(document), key=lambda heading: not opens_section(heading)):
         by_name.setdefault(heading.text.casefold(), heading)
         by_name.setdefault(heading.plain.casefold(), heading)
     return by_name
@@ -109,15 +113,16 @@ def opens_section(heading: Heading) -> bool:
 
 def section_end(document: Document, heading: Heading) -> int:
     """The end of the last line that is not blank before the next level-2 heading."""
-    starts = document.parsed(_section_starts)
+    starts = _section_starts(document)
     text = document.text
     last = heading.start + len(text[heading.start : starts[bisect_right(starts, heading.start)]].rstrip())
     line_end = text.find("\n", last)
     return len(text) if line_end < 0 else line_end
 
 
+@memoized
 def _section_starts(document: Document) -> list[int]:
-    return [*(heading.start for heading in document.parsed(headings) if opens_section(heading)), len(document.text)]
+    return [*(heading.start for heading in headings(document) if opens_section(heading)), len(document.text)]
 
 
 def _events(text: str, tables: bool) -> list[Event]:

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import Event, github_events
-from driftgate.lazy import regex
 
 Kind = Literal["heading", "prose", "cell", "code"]
 
@@ -66,10 +66,11 @@ class Passage:
         return "".join([*pieces, document.text[offset:end]])
 
 
+@memoized
 def passages(document: Document) -> list[Passage]:
     untagged = _TAG_LINE.sub(lambda tag: " " * len(tag[0]), document.text) if "<" in document.text else document.text
     parsed = document if untagged == document.text else Document(document.path, untagged.encode())
-    return _Reader(document.text).read(parsed.parsed(github_events))
+    return _Reader(document.text).read(github_events(parsed))
 
 
 class _Reader:
@@ -152,3 +153,8 @@ class _Reader:
         if event.kind in ("Code", "InlineHtml") or event.tag in ("Link", "Image", "Strikethrough"):
             passage.holes.append((event.start, event.end))
             self.hidden_until = event.end
+
+
+def sentence_end(marks: str, then: str) -> str:
+    """A pattern for one of the marks with what follows it. The dot of an abbreviation ends nothing."""
+    return rf"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[{marks}]{then}"

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from driftgate.errors import Unavailable
+from driftgate.core.errors import Unavailable
 
 MAX_PATTERN_SECONDS = 2  # of CPU time, for one pattern on one text
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.comments import Span, comments, span_at
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end, github_events, is_markdown
-from driftgate.lazy import regex
 
 _PLAIN_SUFFIXES = (".txt", ".rst", ".adoc", ".asciidoc")
 _PLAIN_NAMES = ("readme", "changelog", "changes", "contributing", "install", "news", "todo")
@@ -34,6 +34,7 @@ def is_prose_file(path: str) -> bool:
     return is_markdown(name) or name.endswith(_PLAIN_SUFFIXES) or name in _PLAIN_NAMES
 
 
+@memoized
 def body_start(document: Document) -> int:
     return frontmatter_end(document.text)
 
@@ -41,7 +42,7 @@ def body_start(document: Document) -> int:
 def prose_at(document: Document, offsets: Sequence[int]) -> Iterator[tuple[int, Span]]:
     """Those of the offsets that lie in prose, each with the unbroken stretch of prose around it."""
     passages = _passages(document) if offsets else []
-    stretches = document.parsed(_known_stretches)
+    stretches = _known_stretches(document)
     for offset in offsets:
         if passage := span_at(passages, offset):
             if passage not in stretches:
@@ -50,6 +51,7 @@ def prose_at(document: Document, offsets: Sequence[int]) -> Iterator[tuple[int, 
                 yield offset, stretch
 
 
+@memoized
 def _known_stretches(document: Document) -> dict[Span, list[Span]]:
     """Kept with the document, since the fixes ask about one offset at a time."""
     return {}
@@ -58,7 +60,7 @@ def _known_stretches(document: Document) -> dict[Span, list[Span]]:
 def _passages(document: Document) -> list[Span]:
     if is_prose_file(document.path) or document.path.lower().endswith((".html", ".htm")):
         return [Span(0, len(document.text))]
-    return document.parsed(comments)
+    return comments(document)
 
 
 def _stretches(document: Document, passage: Span) -> list[Span]:
@@ -122,10 +124,10 @@ def _code_lines(text: str, passage: Span, markdown: bool, asciidoc: bool) -> Ite
 
 
 def _markdown_text(document: Document) -> list[Span]:
-    frontmatter = _FRONTMATTER_PROSE.finditer(document.text, 0, document.parsed(body_start))
+    frontmatter = _FRONTMATTER_PROSE.finditer(document.text, 0, body_start(document))
     spans = [Span(*match.span(1)) for match in frontmatter]
     verbatim_until = 0
-    for event in document.parsed(github_events):
+    for event in github_events(document):
         if event.kind == "Start" and (event.tag == "CodeBlock" or (event.tag == "Link" and _is_own_target(event.data))):
             verbatim_until = event.end
         elif event.kind in ("Text", "Html", "InlineHtml") and event.start >= verbatim_until:

@@ -3,7 +3,7 @@
 import ast
 import warnings
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from driftgate.errors import did_you_mean
+from driftgate.core.errors import did_you_mean
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 
@@ -33,6 +33,12 @@ _TYPES: dict[str, tuple[type, ...]] = {
 TEXT: Schema = {"type": "string"}
 TEXTS: Schema = {"type": "array", "items": TEXT}
 FLAG: Schema = {"type": "boolean"}
+WHOLE_NUMBER: Schema = {"type": "integer"}
+
+
+def described(description: str, schema: Schema) -> Schema:
+    """Editors show the description of a config key."""
+    return {"description": description, **schema}
 
 
 def list_of(items: Schema) -> Schema:
@@ -120,7 +126,7 @@ def regex_fault(pattern: str) -> str | None:
 
 def _format_fault(name: str | None, text: str) -> str | None:
     if name == "check-selector":
-        from driftgate.catalog import selector_fault
+        from driftgate.core.check import selector_fault
 
         return selector_fault(text)
     if name == "regex":

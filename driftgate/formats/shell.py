@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _TOKEN = regex(
     r"""(?P<gap>[ \t]++|\\\n)

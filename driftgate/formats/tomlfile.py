@@ -5,9 +5,9 @@ from typing import Any
 
 import tomli
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import MAX_DEPTH, TOO_DEEP, Node
-from driftgate.lazy import regex
 
 _Path = tuple[str | int, ...]
 
@@ -24,6 +24,7 @@ _SCALAR = regex(
 _ERROR_PLACE = regex(r" \(at (?:line ([0-9]+), column [0-9]+|end of document)\)$")
 
 
+@memoized
 def load_toml(document: Document) -> dict[str, Any]:
     """Plain values, faster than `parse_toml`."""
     if deep := _DEEP_KEY.search(document.text):  # tomli is quadratic in the parts of a key
@@ -39,9 +40,10 @@ def load_toml(document: Document) -> dict[str, Any]:
         raise document.error(f"not valid TOML: {cause}", offset if place else None) from None
 
 
+@memoized
 def parse_toml(document: Document) -> Node:
     """Dates and times are kept as text. A table starts where it is first named and ends with its last value."""
-    values = document.parsed(load_toml)
+    values = load_toml(document)
     scanner = _Scanner(document)
     scanner.scan()
     return scanner.node(values, ())

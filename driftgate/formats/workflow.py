@@ -1,12 +1,14 @@
 """GitHub Actions workflows."""
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.yamlfile import parse_yaml
 
 
+@memoized
 def jobs(document: Document) -> dict[str, Node]:
-    node = document.parsed(parse_yaml).get("jobs")
+    node = parse_yaml(document).get("jobs")
     return dict(node.items()) if node else {}
 
 

@@ -3,6 +3,7 @@
 from typing import NoReturn
 from xml.parsers import expat
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.node import MAX_DEPTH, TOO_DEEP, Node
 
@@ -13,6 +14,7 @@ def is_xml(path: str) -> bool:
     return path.lower().endswith(_SUFFIXES)
 
 
+@memoized
 def parse_xml(document: Document) -> Node:
     """An element is a mapping with its own text: `@name` is an attribute, and a tag gives a list of children."""
     builder = _Builder(document)

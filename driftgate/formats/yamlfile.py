@@ -4,6 +4,7 @@ from typing import Any
 
 import yaml
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.flat_yaml import plain_scalar
 from driftgate.formats.node import MAX_DEPTH, MAX_NODES, TOO_DEEP, Node
@@ -11,6 +12,7 @@ from driftgate.formats.node import MAX_DEPTH, MAX_NODES, TOO_DEEP, Node
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
+@memoized
 def parse_yaml(document: Document) -> Node:
     """The file's first YAML document."""
     try:

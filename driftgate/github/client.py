@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from driftgate import __version__
-from driftgate.errors import DriftgateError
-from driftgate.github.patience import patience_with
+from driftgate.core.errors import DriftgateError
+from driftgate.github.retries import retry_budget_for
 
 if TYPE_CHECKING:
     from requests import PreparedRequest, Response, Session
@@ -20,7 +20,7 @@ Kind = Literal["bad-token", "not-permitted", "plan", "not-found", "rate-limit", 
 DEFAULT_URL = "https://api.github.com"
 TIMEOUT = 30.0
 TRIES = 3
-LONGEST_WAIT = 120.0  # for a rate limit; a longer one is reported, not sat out
+MAX_WAIT = 120.0  # for a rate limit; a longer one is reported, not sat out
 SETTLING_TIME = 3.0  # seconds for a write whose answer was lost to show
 MAX_REDIRECTS = 5
 MAX_PAGES = 1000
@@ -69,11 +69,11 @@ class Client:
             raise DriftgateError("the GitHub token holds a space or another character that no token has; copy it again")
         self._timeout = timeout or TIMEOUT
         self._session = _new_session()
-        self._patience = patience_with(self.url, self._token)
+        self._budget = retry_budget_for(self.url, self._token)
 
     def pause(self, seconds: float) -> bool:
         """Waits, unless this process has waited long enough in all. Says whether it did."""
-        if granted := self._patience.grants(seconds):
+        if granted := self._budget.grants(seconds):
             self.sleep(seconds)
         return granted
 
@@ -109,7 +109,7 @@ class Client:
         return f"{self.url}/{path.lstrip('/')}" + (f"?{query}" if query else "")
 
     def _request(self, method: str, url: str, body: Mapping[str, Any] | None = None) -> tuple[Any, "Response"]:
-        if self._patience.is_lost:
+        if self._budget.is_lost:
             raise self._error(method, url, "outage", None, "not sent, since GitHub has been failing for too long")
         attempt = 0
         while True:
@@ -124,9 +124,9 @@ class Client:
                 if error.kind == "rate-limit" and response is not None:
                     wait = _rate_limit_wait(response, attempt)  # refused outright, so even a POST can go again
                 elif error.kind == "outage":
-                    self._patience.lost += monotonic() - started
+                    self._budget.lost += monotonic() - started
                     wait = None if method == "POST" else float(attempt)
-                if wait is None or wait > LONGEST_WAIT or attempt == TRIES or not self.pause(wait):
+                if wait is None or wait > MAX_WAIT or attempt == TRIES or not self.pause(wait):
                     raise
 
     def _follow(self, method: str, url: str, body: Mapping[str, Any] | None) -> "Response":

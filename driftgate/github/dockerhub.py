@@ -4,14 +4,14 @@ import os
 from collections.abc import Sequence
 
 from driftgate import __version__
+from driftgate.core.lazy import regex
 from driftgate.github.live import AGAIN_LATER
-from driftgate.lazy import regex
 from driftgate.repo.live import Unseen
 
 URL_VARIABLE = "DRIFTGATE_DOCKER_HUB_URL"
 DEFAULT_URL = "https://hub.docker.com"
 TIMEOUT = 10.0
-MOST_IMAGES = 30
+MAX_IMAGES = 30
 
 _IMAGE = regex(r"[a-z0-9][a-z0-9_.-]*/[a-z0-9][a-z0-9_.-]*")
 
@@ -20,14 +20,14 @@ class _Outage(Exception):
     """Docker Hub is not answering, so the other images are not asked for."""
 
 
-def read_descriptions(images: Sequence[str]) -> tuple[tuple[str, str | Unseen], ...]:
+def read_descriptions(images: Sequence[str]) -> dict[str, str | Unseen]:
     descriptions: dict[str, str | Unseen] = {}
     try:
-        for image in images[:MOST_IMAGES]:
+        for image in images[:MAX_IMAGES]:
             descriptions[image] = _description(image)
     except _Outage as outage:
-        return tuple((image, descriptions.get(image, Unseen(str(outage), "", AGAIN_LATER))) for image in images)
-    return tuple(descriptions.items())
+        return {image: descriptions.get(image, Unseen(str(outage), "", AGAIN_LATER)) for image in images}
+    return descriptions
 
 
 def _description(image: str) -> str | Unseen:

@@ -1,12 +1,16 @@
-"""Reads a repository's live state in at most 6 requests, plus one for each ruleset and each extra page."""
+"""Reads GitHub: a repository's live state, how a commit's workflows ended, and an owner's repositories.
+
+The live state takes at most 6 requests, plus one for each ruleset and each extra page.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeVar
+from urllib.parse import quote
 
-from driftgate.errors import DriftgateError
+from driftgate.core.errors import DriftgateError
+from driftgate.core.lazy import regex
 from driftgate.github.client import ApiError, Client, require_extra
-from driftgate.lazy import regex
 from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Names, Ruleset, SecretStore, Unseen, withheld
 from driftgate.repo.remote import token_in
 
@@ -16,13 +20,17 @@ TOKEN_VARIABLES = ("DRIFTGATE_ADMIN_TOKEN", "GITHUB_TOKEN")  # the stronger firs
 AGAIN_LATER = "run the audit again later"  # the remedy for an obstacle that passes by itself
 
 _SLUG = regex(r"(?!\.+/)[\w.-]+/(?!\.\.?$)[\w.-]+", re.ASCII)
-_MOST_REQUESTS = 6
+_MAX_REQUESTS = 6
 _OVER_BUDGET = Unseen(
-    f"classic protection was not read, since two tokens use up the {_MOST_REQUESTS} requests for a repository",
+    f"classic protection was not read, since two tokens use up the {_MAX_REQUESTS} requests for a repository",
     "Contents: read",
     'protect the branch with a ruleset, or give DRIFTGATE_ADMIN_TOKEN the permission "Contents: read and write"',
 )
-_MOST_OUTAGES = 3  # each has been retried already, so after these the rest is not asked for
+_MAX_OUTAGES = 3  # each has been retried already, so after these the rest is not asked for
+
+_PERMISSION = "Actions: read"
+_INSTALLATION = "/installation/repositories"
+_NOT_FOR_THIS_TOKEN = ("not-found", "not-permitted")
 
 
 def read_live(slug: str) -> LiveState:
@@ -35,7 +43,7 @@ def read_live(slug: str) -> LiveState:
     fields, holder, failures, reads = _read_fields(slug, clients)
     reader = _Reader(clients[holder], holder, fields["full_name"], failures)
     rulesets, secrets = _read_rulesets(reader), _read_secrets(reader, fields)
-    protected = _read_protected(reader) if reads + reader.lists < _MOST_REQUESTS else _OVER_BUDGET
+    protected = _read_protected(reader) if reads + reader.lists < _MAX_REQUESTS else _OVER_BUDGET
     return LiveState(fields["full_name"], fields, rulesets, secrets, protected)
 
 
@@ -105,7 +113,7 @@ class _Reader:
             return read()
         except ApiError as error:
             self._outages += error.kind == "outage"
-            if error.kind == "rate-limit" or self._outages == _MOST_OUTAGES:
+            if error.kind == "rate-limit" or self._outages == _MAX_OUTAGES:
                 self._stopped_by = error
             return self._unseen(error, permission)
 
@@ -158,3 +166,48 @@ def _read_secrets(reader: _Reader, fields: Fields) -> dict[str, SecretStore]:
 def _secret_names(reader: _Reader, path: str, permission: str) -> Names:
     secrets = reader.every(path, "secrets", permission, "name")
     return secrets if isinstance(secrets, Unseen) else frozenset(secret["name"].upper() for secret in secrets)
+
+
+def read_conclusions(slug: str, commit: str) -> dict[str, str | None] | Unseen:
+    """The conclusion of each workflow's latest run, by name. None for one that is still running."""
+    token = token_in("GITHUB_TOKEN", "DRIFTGATE_ADMIN_TOKEN")
+    if not token:
+        refuse_without_token()
+    try:
+        runs = Client(token).pages(f"/repos/{quote(slug)}/actions/runs", "workflow_runs", head_sha=commit)
+    except ApiError as error:
+        return Unseen(str(error), _PERMISSION, f'run it again, with a token that has the permission "{_PERMISSION}"')
+    latest: dict[str, str | None] = {}
+    for run in runs:  # newest first
+        if isinstance(run, dict) and run.get("event") != "dynamic":  # Dependabot's own jobs are not the project's CI
+            latest.setdefault(str(run.get("name")), run.get("conclusion"))
+    return latest
+
+
+def repositories_of(owner: str) -> tuple[list[Mapping[str, Any]], str]:
+    """Those that the token can see, and what it surely cannot, if anything."""
+    client = Client(token_in("GITHUB_TOKEN", "DRIFTGATE_ADMIN_TOKEN"))
+    name = quote(owner, safe="")
+    installation = _if_allowed(lambda: client.get(_INSTALLATION, per_page="1"))
+    # A workflow's token is an installation's too, on one repository.
+    partial = installation is not None and installation.get("repository_selection") != "all"
+    repositories = _if_allowed(lambda: client.pages(f"/orgs/{name}/repos"))
+    if repositories is None:
+        # A user's list has only public repositories. Private ones are listed for that user's token, or an App's.
+        public = client.pages(f"/users/{name}/repos")
+        granted = _if_allowed(
+            lambda: client.pages(_INSTALLATION, "repositories") if installation else client.pages("/user/repos")
+        )
+        own = [each for each in granted or () if each["full_name"].casefold().startswith(f"{owner.casefold()}/")]
+        partial = partial or not own
+        repositories = list({each["full_name"]: each for each in public + own}.values())
+    return repositories, f"this token cannot list every private repository of {owner}" if partial else ""
+
+
+def _if_allowed(ask: Callable[[], T]) -> T | None:
+    try:
+        return ask()
+    except ApiError as error:
+        if error.kind in _NOT_FOR_THIS_TOKEN:
+            return None
+        raise

@@ -4,15 +4,14 @@ import base64
 import contextlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from driftgate.errors import DriftgateError
-from driftgate.fix.draft import Changes, File, mode_of
+from driftgate.core.errors import DriftgateError
+from driftgate.core.lazy import regex
 from driftgate.github.client import SETTLING_TIME, TRIES, ApiError, Client
-from driftgate.github.issue_search import IssueSearch
-from driftgate.github.pull_text import WITHDRAWN, State, with_text
-from driftgate.repo.tree import Tree
+from driftgate.github.issues import IssueSearch
+from driftgate.repo.tree import Changes, File, Tree, mode_of
 
 Pull = dict[str, Any]
 
@@ -165,3 +164,27 @@ def advice(error: ApiError, *, workflows: bool = False) -> str:
             not_found="check the name, and that the token can write to the repository",
         )
     return f"{error}; {cure}"
+
+
+WITHDRAWN = "withdrawn"  # in place of a digest, where driftgate closed the pull request
+_START = "<!-- driftgate:converge -->"
+_STATE = regex(r"<!-- driftgate:state fix=(\w+) checks=([\w.,-]*) asked=(\w*) -->")
+
+
+class State(NamedTuple):
+    fix: str  # a digest of what it changes
+    checks: tuple[str, ...]
+    asked: str = ""  # a digest of the commit and the reviewers that a review was last requested for
+
+
+def read_state(body: str | None) -> State | None:
+    match = _STATE.search((body or "").partition(_START)[2])
+    return State(match[1], tuple(filter(None, match[2].split(","))), match[3]) if match else None
+
+
+def with_text(body: str | None, text: str, state: State) -> str:
+    """What people wrote above and below driftgate's part stays."""
+    above, _, rest = (body or "").partition(_START)
+    end = _STATE.search(rest)
+    line = f"<!-- driftgate:state fix={state.fix} checks={','.join(state.checks)} asked={state.asked} -->"
+    return f"{above}{_START}\n{text}\n\n{line}{rest[end.end() :] if end else ''}"

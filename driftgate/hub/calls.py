@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.errors import Unreadable
-from driftgate.finding import Place
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Place
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.yamlfile import parse_yaml
 from driftgate.hub.manifests import Hub
-from driftgate.lazy import regex
-from driftgate.repo.locate import origin_url
+from driftgate.repo.git import origin_url
 from driftgate.repo.tree import Tree, commit_tree
 
 WORKFLOWS = ".github/workflows"
-_MOST_LEVELS = 20  # of calls within calls
+_MAX_LEVELS = 20  # of calls within calls
 _REMOTE = regex(r"([^/@]+/[^/@]+)/?([^@]*)@(\w[\w./-]*)")
 _COMMIT = regex(r"[0-9a-f]{40}")
 _IF_FILE = regex(r"(?:\$\{\{ *)?hashFiles\('([^'*]+)'\) *([!=])= *''(?: *\}\})?")
@@ -91,7 +91,7 @@ class Calls:
     def _workflow(self, tree: Tree, path: str, via: Place | None, level: int) -> list[Part]:
         if (tree, path, None) not in self._read:
             document = tree.document(path)
-            root = _with_events_as_keys(document.parsed(parse_yaml))
+            root = _with_events_as_keys(parse_yaml(document))
             workflow = Part("workflow", path.rpartition("/")[2], document, root, via=via)
             self._read[tree, path, None] = [workflow]
             for name, node in (root.get("jobs") or root._replace(value=None)).items():
@@ -106,7 +106,7 @@ class Calls:
         if (tree, folder, job) not in self._read:
             paths = [f"{folder}/action.{suffix}".lstrip("/") for suffix in ("yml", "yaml")]
             document = tree.document(next(filter(tree.is_file, paths), paths[0]))
-            steps = document.parsed(parse_yaml).get("runs", "steps")
+            steps = parse_yaml(document).get("runs", "steps")
             self._read[tree, folder, job] = []  # an action that uses itself ends here
             self._read[tree, folder, job] = self._steps(tree, document, steps, job, via, level)
         return self._read[tree, folder, job]
@@ -141,8 +141,8 @@ class Calls:
             if target is None:
                 if caller.kind == "job" or self._names_hub(uses.text):  # anyone else's action is one step, no more
                     caller.gap = Gap(place, f"{uses.text} is in neither this repository nor this run's copy of the hub")
-            elif level >= _MOST_LEVELS:
-                caller.gap = Gap(place, f"{uses.text} lies more than {_MOST_LEVELS} calls deep")
+            elif level >= _MAX_LEVELS:
+                caller.gap = Gap(place, f"{uses.text} lies more than {_MAX_LEVELS} calls deep")
             elif caller.kind == "job":
                 caller.inner = self._workflow(target, path, via, level + 1)
             elif not self._is_unused_hook(caller, target, path):
@@ -178,9 +178,10 @@ class Calls:
         return commit_tree(history.git, commit) if commit else None
 
     def _names_hub(self, uses: str) -> bool:
-        return self._hub is not None and "/".join(re.split("[/@]", uses.lower())[:2]) in self._hub.cached(_names)
+        return self._hub is not None and "/".join(re.split("[/@]", uses.lower())[:2]) in _names(self._hub)
 
 
+@memoized
 def _names(hub: Hub) -> set[str]:
     """The hub's `owner/name`, from how it was given and from its clone's origin."""
     origin = origin_url(hub.history.git if hub.history else None)

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from driftgate.errors import Unreadable, did_you_mean
-from driftgate.finding import Place
+from driftgate.core.errors import Unreadable, did_you_mean
+from driftgate.core.finding import Place
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import find_heading, is_markdown
@@ -16,7 +16,7 @@ from driftgate.hub.host_tools import HOST_TOOLS
 from driftgate.hub.manifests import manifest_file
 from driftgate.hub.readme import README_MODEL
 from driftgate.hub.registry import DEFAULTS, MODELS, REGISTRY
-from driftgate.hub.secrets import SECRETS
+from driftgate.hub.repo_config import SECRETS
 from driftgate.hub.standard import FILES
 from driftgate.hub.types import TYPES
 from driftgate.repo.tree import Tree

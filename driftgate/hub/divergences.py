@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.schema import TEXT, TEXTS, list_of, record
 from driftgate.hub.manifests import Hub
 from driftgate.hub.registry import Member
@@ -26,6 +27,7 @@ class Ruling(NamedTuple):
         return ": ".join(filter(None, [f"the hub's ledger says {self.disposition or 'nothing yet'}", self.reason]))
 
 
+@memoized
 def _read(hub: Hub) -> Mapping[str, Any]:
     return hub.manifest(LEDGER, _SCHEMA) or {}
 
@@ -35,10 +37,11 @@ def _ruling(entry: Mapping[str, Any]) -> Ruling:
 
 
 def rulings_for(hub: Hub, member: Member) -> list[Ruling]:
-    entries = hub.cached(_read).get("dispositions", ())
+    entries = _read(hub).get("dispositions", ())
     return sorted(_ruling(e) for e in entries if member.name.casefold() in map(str.casefold, e.get("repos", ())))
 
 
+@memoized
 def read_gaps(hub: Hub) -> dict[str, Ruling]:
     """What the hub has decided about files that it tracks and does not declare, by path."""
-    return {posixpath.normpath(entry["path"]): _ruling(entry) for entry in hub.cached(_read).get("gaps", ())}
+    return {posixpath.normpath(entry["path"]): _ruling(entry) for entry in _read(hub).get("gaps", ())}

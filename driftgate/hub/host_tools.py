@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from driftgate.errors import DriftgateError
+from packaging.version import Version
+
+from driftgate.core.errors import DriftgateError
+from driftgate.core.lazy import regex
 from driftgate.formats import schema
 from driftgate.formats.data import parse_data
 from driftgate.formats.schema import FLAG, TEXT, TEXTS, list_of, map_of, record
 from driftgate.hub.manifests import Hub, manifest_file
-from driftgate.lazy import regex
 from driftgate.repo.tree import Tree
 
 HOST_TOOLS = "spec/host-tools"
@@ -42,14 +44,6 @@ class Tool(NamedTuple):
 class Toolset(NamedTuple):
     tools: list[Tool]
     refused: list[str]  # each way in which the repository tried to loosen what the hub asks
-
-
-def version_key(version: str) -> list[int]:
-    """Compares 1.7 and 1.7.0 as equal."""
-    numbers = [int(part) for part in version.split(".")]
-    while numbers and numbers[-1] == 0:
-        numbers.pop()
-    return numbers
 
 
 def read_toolset(hub: Hub | None, tree: Tree, warn: Callable[[str], None], *, trust_hub: bool) -> Toolset:
@@ -91,7 +85,7 @@ def _entries(manifest: Mapping[str, Any] | None, where: str) -> dict[str, dict[s
 
 def _loosenings(tool: Tool, own: Mapping[str, Any]) -> list[str]:
     faults = []
-    if tool.minimum and version_key(own.get("minimum", tool.minimum)) < version_key(tool.minimum):
+    if tool.minimum and Version(own.get("minimum", tool.minimum)) < Version(tool.minimum):
         faults.append(f"the floor of {tool.name} cannot be lowered from {tool.minimum} to {own['minimum']}")
     if tool.required and own.get("required") is False:
         faults.append(f"{tool.name} cannot be made optional")
@@ -102,7 +96,7 @@ def _loosenings(tool: Tool, own: Mapping[str, Any]) -> list[str]:
 
 
 def _tightened(tool: Tool, own: Mapping[str, Any]) -> Tool:
-    if version_key(own.get("minimum", "0")) > version_key(tool.minimum or "0"):
+    if Version(own.get("minimum", "0")) > Version(tool.minimum or "0"):
         tool = tool._replace(minimum=own["minimum"], why=own.get("why", "this repository raises the floor"))
     return tool._replace(
         required=tool.required or own.get("required", False), remedy=tool.remedy or own.get("remedy", "")

@@ -4,19 +4,18 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from driftgate import config
-from driftgate.config import LOCK_PATH
-from driftgate.errors import Unreadable
+from driftgate.core.config import LOCK_PATH, Settings
+from driftgate.core.errors import Unreadable
 from driftgate.formats import schema
 from driftgate.formats.document import Document
 from driftgate.formats.jsonfile import dump_by_line, parse_json
 from driftgate.formats.node import Node
 from driftgate.formats.schema import FLAG, TEXT, TEXTS, list_of, record
-from driftgate.hub.contracts import RULES, Clause
 from driftgate.hub.divergences import Ruling
 from driftgate.hub.manifests import PATH
 from driftgate.hub.standard import FIDELITIES, OwnedTree, Standard
-from driftgate.hub.units import Unit
+from driftgate.hub.units import RULES, Clause, Unit
+from driftgate.repo import settings
 from driftgate.repo.tree import Tree
 
 FORMAT_VERSION = 1
@@ -39,7 +38,7 @@ _SCHEMA = record(
     commit=TEXT,
     repo=TEXT,
     history=FLAG,
-    defaults=config.SCHEMA,
+    defaults=settings.SCHEMA,
     trees=list_of(record(OwnedTree._fields, target=PATH, source=PATH, include=TEXTS, prune=FLAG)),
     rulings=_RULINGS,
     retired=_RULINGS,
@@ -53,7 +52,7 @@ class Lock(NamedTuple):
     hub: str
     commit: str | None
     repo: str | None  # the registry's name for this repository
-    defaults: config.Settings
+    defaults: Settings
     standard: Standard
 
 
@@ -64,7 +63,7 @@ def read_lock(tree: Tree) -> Lock | None:
     try:
         data = _checked(document, _unplaced(json.loads(document.text)))
     except (ValueError, RecursionError, Unreadable):  # the slower parser allows comments, and knows each fault's line
-        data = _checked(document, document.parsed(parse_json))
+        data = _checked(document, parse_json(document))
     past = {_unit(row): row.get("past", "").split() for row in data["units"]}
     standard = Standard(
         units=list(past),

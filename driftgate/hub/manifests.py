@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from driftgate.config import Settings, parse_settings
-from driftgate.errors import DriftgateError, Unreadable
+from driftgate.core.config import Settings
+from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.formats import schema
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.repo.history import History
+from driftgate.repo.settings import parse_settings
 from driftgate.repo.tree import Tree
 
 T = TypeVar("T")
@@ -40,17 +41,11 @@ class Hub:
         self.tree = tree
         self.history = history
         self._warn = warn or (lambda message: None)
-        self._results: dict[Callable[[Hub], Any], Any] = {}
+        self.memo: dict[Any, Any] = {}
 
     @property
     def commit(self) -> str | None:
         return self.history.commit if self.history else None
-
-    def cached(self, compute: Callable[["Hub"], T]) -> T:
-        if compute not in self._results:
-            self._results[compute] = compute(self)
-        result: T = self._results[compute]
-        return result
 
     def manifest_path(self, stem: str) -> str | None:
         """The file for `spec/files`, say: JSON or YAML. A dead link or a folder there is broken, not absent."""
@@ -72,11 +67,9 @@ class Hub:
 
         return self._read(stem, parse)
 
-    def defaults(self) -> Settings:
-        """The config that the hub gives its members, with the house style that its cross-cutting checks imply."""
-        from driftgate.hub.house_style import with_house_style
-
-        return with_house_style(self, self._read("spec/driftgate", parse_settings) or {})
+    def config(self) -> Settings:
+        """The config that the hub states for its members."""
+        return self._read("spec/driftgate", parse_settings) or {}
 
     def _read(self, stem: str, parse: Callable[[Document], T]) -> T | None:
         path = self.manifest_path(stem)

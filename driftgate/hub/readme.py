@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.schema import FLAG, TEXT, TEXTS, list_of, record
 from driftgate.hub.manifests import WORDS, Hub
 from driftgate.hub.registry import Member, read_registry
@@ -44,10 +45,12 @@ _MODEL = record(
 _TOOLS = record(tools=list_of(record(("name",), name=TEXT, link=TEXT, description=TEXT)))
 
 
+@memoized
 def read_model(hub: Hub) -> Declaration:
     return hub.manifest(README_MODEL, _MODEL) or {}
 
 
+@memoized
 def read_tools(hub: Hub) -> dict[str, Declaration]:
     """By name, in lower case."""
     return {tool["name"].casefold(): tool for tool in (hub.manifest(TOOLS, _TOOLS) or {}).get("tools", ())}
@@ -61,7 +64,7 @@ def required_shields(hub: Hub, member: Member) -> list[Declaration]:
     """Classes add up, and a shield that two of them name counts once."""
     targets = publish_targets(member)
     shields = {}
-    for shield_class in hub.cached(read_model).get("shieldClasses", ()):
+    for shield_class in read_model(hub).get("shieldClasses", ()):
         trigger = shield_class.get("trigger", {"kind": "always"})
         if trigger["kind"] == "always" or trigger.get("target") in targets:
             shields.update({frozenset(shield.items()): shield for shield in shield_class.get("shields", ())})
@@ -78,7 +81,7 @@ def member_slug(hub: Hub, member: Member, known_as: str) -> str | None:
         return path
     if "/" in member.name:
         return member.name
-    owner = (hub.cached(read_registry) or {}).get("owner")
+    owner = (read_registry(hub) or {}).get("owner")
     if "/" in known_as and not (owner and member.listed):
         return known_as
     return f"{owner}/{member.name}" if owner else None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.schema import FLAG, TEXT, TEXTS, list_of, map_of, record
 from driftgate.hub.manifests import Hub, as_words
 
@@ -53,18 +54,19 @@ class Member(NamedTuple):
         return "*" in words or not self.selectors.isdisjoint(words)
 
 
+@memoized
 def read_registry(hub: Hub) -> Mapping[str, Any] | None:
     registry: Mapping[str, Any] | None = hub.manifest(REGISTRY, _SCHEMA)
     return registry
 
 
 def registry_defaults(hub: Hub) -> dict[str, str]:
-    return {**DEFAULTS, **(hub.cached(read_registry) or {}).get("defaults", {})}
+    return {**DEFAULTS, **(read_registry(hub) or {}).get("defaults", {})}
 
 
 def find_member(hub: Hub, name: str) -> Member:
     """The entry for `name` or `owner/name`. An unlisted repository gets the defaults and no types."""
-    registry = hub.cached(read_registry) or {}
+    registry = read_registry(hub) or {}
     defaults = registry_defaults(hub)
     short = name.rpartition("/")[2]
     for wanted in name.casefold(), short.casefold():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from driftgate.config import Settings
+from driftgate.core.lazy import memoized
 from driftgate.formats.schema import TEXT, TEXTS, list_of, map_of, record
 from driftgate.hub.manifests import WORDS, Hub, as_words
 from driftgate.hub.registry import Member
@@ -63,23 +63,13 @@ def listings(hub: Hub, member: Member) -> Iterator[Listing]:
             yield Listing(check, kind.name, reason)
 
 
-def defaults_for(hub: Hub, member: Member) -> Settings:
-    """The hub's defaults without the checks that are for other members, since a lock records no types."""
-    defaults = hub.defaults()
-    if "checks" not in defaults:
-        return defaults
-    applicable = {listing.check.id for listing in listings(hub, member) if not listing.inapplicable}
-    others = sorted(listed_ids(hub) - applicable)
-    kept = [entry for entry in defaults["checks"] if not (isinstance(entry, dict) and entry.get("id") in others)]
-    return {**defaults, "checks": kept}
-
-
+@memoized
 def _read(hub: Hub) -> Mapping[str, Any]:
     return hub.manifest(TYPES, _SCHEMA) or {}
 
 
 def _section(hub: Hub, key: str) -> dict[str, ProjectType]:
-    return {name: _project_type(name, entry) for name, entry in hub.cached(_read).get(key, {}).items()}
+    return {name: _project_type(name, entry) for name, entry in _read(hub).get(key, {}).items()}
 
 
 def _project_type(name: str, entry: Mapping[str, Any]) -> ProjectType:
@@ -91,3 +81,6 @@ def _project_type(name: str, entry: Mapping[str, Any]) -> ProjectType:
         applies_to=as_words(entry.get("appliesTo", "*")),
         checks=[ListedCheck(c["id"], c.get("assert", ""), c.get("minProfile", ""), c) for c in entry.get("checks", ())],
     )
+
+
+DECIDING = ("letter", "intent", "covered-by")

@@ -1,17 +1,28 @@
-"""The things that a member carries, and the hash by which copies of each are compared."""
+"""The things that a member carries, a workflow's `contract` among them, and the hash by which copies are compared."""
 
 import re
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
 
-from driftgate.errors import Unreadable
-from driftgate.finding import short_digest
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import short_digest
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document, is_binary
 from driftgate.formats.markdown import find_heading, opens_section, section_end
-from driftgate.lazy import regex
+from driftgate.formats.schema import TEXT, TEXTS, map_of, record
 from driftgate.repo.tree import Tree, blob_id
 
-Kind = Literal["file", "section", "job", "tree-file"]
+CONTRACT = record(
+    requiredJobKeys=TEXTS,
+    requiredCheckName=TEXT,
+    artifactNameToken=TEXT,
+    requireTokensInJob=map_of(TEXTS),
+    forbidTokensInJob=map_of(TEXTS),
+    verbatimJobs=TEXTS,
+)
+RULES = ("requiredJobKeys", "requiredCheckName", "artifactNameToken", "requireTokensInJob", "forbidTokensInJob")
 
+Kind = Literal["file", "section", "job", "tree-file"]
 _DIGEST_LENGTH = 12
 _SHA1_LENGTH = 40
 PIN = regex(
@@ -19,6 +30,25 @@ PIN = regex(
     re.MULTILINE,
 )
 NEEDS = regex(r"^( +)needs:(?:\s*\[[^\[\]]*\].*|.*(?:\n(?:\1 *- .*|\1 +#.*))*)", re.MULTILINE)
+
+
+class Clause(NamedTuple):
+    path: str
+    rule: str  # one of RULES
+    job: str  # empty where the rule is about the whole workflow
+    text: str  # the name or token
+
+
+def clauses_of(path: str, contract: Mapping[str, Any]) -> Iterator[Clause]:
+    """`verbatimJobs` are units, not clauses."""
+    for job in contract.get("requiredJobKeys", ()):
+        yield Clause(path, "requiredJobKeys", job, "")
+    for rule in "requiredCheckName", "artifactNameToken":
+        if contract.get(rule):
+            yield Clause(path, rule, "", contract[rule])
+    for rule in "requireTokensInJob", "forbidTokensInJob":
+        for job, tokens in contract.get(rule, {}).items():
+            yield from (Clause(path, rule, job, token) for token in tokens if token)
 
 
 class Unit(NamedTuple):

@@ -4,9 +4,9 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
 from driftgate.formats.globs import compile_glob
-from driftgate.lazy import regex
 from driftgate.repo.tree import Tree
 
 Value = str | bool | None  # None is `!name`, which makes an attribute unspecified again

@@ -1,9 +1,9 @@
-"""Tells a project's own files from vendored, generated and binary ones."""
+"""Tells a project's own files from vendored, generated and binary ones, and from its samples and test data."""
 
 import re
 
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
-from driftgate.lazy import regex
 from driftgate.repo.attributes import Attributes
 
 _VENDORED = regex(
@@ -25,12 +25,27 @@ _GENERATED_MARK = (  # compiled on first use, which few runs reach
     r"|this (?:file|code) (?:is|was|has been) (?:auto-?|automatically )?generated\b"
     r"|do not (?:edit|modify)\b.*\b(?:auto)?generated)"
 )
-_TEST_DATA = regex(r"(?:^|/)[\w.-]*(?:fixtures?|test[-_]?data|snapshots|golden)_*/", re.IGNORECASE)
+# The names of folders whose files are not the project's working parts, for `in_folder`.
+TESTS = r"tests?|__tests__"
+TEST_DATA = r"[\w.-]*(?:fixtures?|test[-_]?data|snapshots|golden)_*"
+EXAMPLES = r"_*(?:examples?|samples?|templates?)_*"
+SCAFFOLDS = r"[\w.-]*(?:templates?|scaffolds?|boilerplates?|skeletons?|stubs|presets?|skills)_*"  # for other projects
+ARCHIVES = r"[._]?archived?"
 _MARK_LINES, _MARK_LINE_LENGTH = 10, 200
 
 
+def in_folder(path: str, *names: str) -> bool:
+    """Whether a folder above the file has one of these names, each of which is a pattern."""
+    return re.search(f"(?:^|/)(?:{'|'.join(names)})/", path, re.IGNORECASE) is not None
+
+
 def is_test_data(path: str) -> bool:
-    return _TEST_DATA.search(path) is not None
+    return in_folder(path, TEST_DATA)
+
+
+def has_placeholder(path: str) -> bool:
+    """As the paths of a cookiecutter template have."""
+    return "{{" in path
 
 
 def _flag(attributes: dict[str, str | bool], name: str) -> bool | None:

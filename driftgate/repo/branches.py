@@ -1,5 +1,7 @@
-"""The branches that a clone can show."""
+"""The branches that a clone can show, and the commits that an unfinished merge, rebase or cherry-pick brings in."""
 
+import os
+import re
 from typing import NamedTuple
 
 from driftgate.repo.git import Git, decode_path
@@ -32,3 +34,50 @@ def _has_every_branch(git: Git, *, tracks_origin: bool) -> bool:
         # The Action's store tracks every branch. A plain bare clone or a snapshot does not say what it left out.
         return tracks_origin and git.ask("config", "remote.origin.url") is not None
     return not git.ask("remote")  # a repository that is nobody's clone
+
+
+class Side(NamedTuple):
+    commit: str
+    base: str | None  # what git compares it with: the fork point, or a replayed commit's parent
+
+
+def merge_heads(git: Git) -> list[str]:
+    return _merge_heads(_git_folder(git))
+
+
+def incoming(git: Git, head: str) -> list[Side]:
+    folder = _git_folder(git)
+    if merged := _merge_heads(folder) or _squashed(folder):
+        return [Side(commit, git.ask("merge-base", head, commit)) for commit in merged]
+    replayed = git.commit_of("REBASE_HEAD" if _stopped_in_rebase(folder) else "CHERRY_PICK_HEAD")
+    return [Side(replayed, git.commit_of(replayed + "^"))] if replayed else []
+
+
+def _merge_heads(folder: str) -> list[str]:
+    # Before a clean merge is committed there is no such file yet, and git names the sides in variables.
+    announced = [name.removeprefix("GITHEAD_") for name in sorted(os.environ) if name.startswith("GITHEAD_")]
+    return _read(folder, "MERGE_HEAD").split() or announced
+
+
+def _squashed(folder: str) -> list[str]:
+    """`merge --squash` names the other side only in the message that it prepares, newest commit first."""
+    match = re.search(r"^commit ([0-9a-f]{40,64})\b", _read(folder, "SQUASH_MSG"), re.MULTILINE)
+    return [match[1]] if match else []
+
+
+def _stopped_in_rebase(folder: str) -> bool:
+    """REBASE_HEAD alone does not say so: it stays after its commit has been made, as at an `edit` step."""
+    present = set(os.listdir(folder))
+    return "rebase-apply" in present or {"rebase-merge", "MERGE_MSG"} <= present
+
+
+def _git_folder(git: Git) -> str:
+    return git.ask("rev-parse", "--absolute-git-dir") or git.folder
+
+
+def _read(folder: str, name: str) -> str:
+    try:
+        with open(os.path.join(folder, name), encoding="ascii", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""

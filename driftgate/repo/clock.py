@@ -3,7 +3,7 @@
 import os
 import time
 
-from driftgate.errors import DriftgateError
+from driftgate.core.errors import DriftgateError
 
 
 def stamp_time() -> str:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from driftgate.catalog.text import CSPELL_NAMES
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.globs import expand_braces
@@ -13,6 +12,27 @@ from driftgate.formats.node import Node
 from driftgate.repo.ignore import matcher
 from driftgate.repo.tree import Tree
 
+# In the order in which one folder's files take precedence.
+CSPELL_NAMES = (
+    ".cspell.json",
+    "cspell.json",
+    ".cSpell.json",
+    "cSpell.json",
+    ".cspell.jsonc",
+    "cspell.jsonc",
+    ".cspell.config.json",
+    "cspell.config.json",
+    ".cspell.config.jsonc",
+    "cspell.config.jsonc",
+    ".cspell.config.yaml",
+    "cspell.config.yaml",
+    ".cspell.config.yml",
+    "cspell.config.yml",
+    ".cspell.yaml",
+    "cspell.yaml",
+    ".cspell.yml",
+    "cspell.yml",
+)
 _PLACES = (*CSPELL_NAMES, *(f"{folder}/{name}" for folder in (".config", ".vscode") for name in CSPELL_NAMES))
 _INLINE = r"(?:cspell|cSpell|spell-checker): ?(?:ignore|words?)\s(.*)"
 

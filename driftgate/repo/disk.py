@@ -7,7 +7,7 @@ from functools import cached_property
 from driftgate.formats.document import Document, is_binary
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.git import MAX_FILE_BYTES, BlobError, Git, decode_path, too_large
-from driftgate.repo.tree import FILE, SUBMODULE, SYMLINK, Entry, Tree, blob_id
+from driftgate.repo.tree import FILE, SUBMODULE, SYMLINK, Tree, TreeEntry, blob_id
 
 
 def _mode_on_disk(location: str) -> str | None:
@@ -38,10 +38,10 @@ class FolderTree(Tree):
             prefix = "" if folder == root else os.path.relpath(folder, root).replace(os.sep, "/") + "/"
             for name in names + subfolders:
                 if mode := _mode_on_disk(os.path.join(folder, name)):
-                    entries[prefix + name] = Entry(mode, "")
+                    entries[prefix + name] = TreeEntry(mode, "")
         super().__init__(entries)
 
-    def _content(self, path: str, entry: Entry) -> bytes:
+    def _content(self, path: str, entry: TreeEntry) -> bytes:
         return _read_disk(os.path.join(self._root, path))
 
 
@@ -56,10 +56,10 @@ class WorkingTree(Tree):
         listing = git.run("ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
         for row in decode_path(listing).split("\0")[:-1]:
             if row[0] == "?":
-                path, staged = row[2:].rstrip("/"), Entry(SUBMODULE if row.endswith("/") else FILE, "")
+                path, staged = row[2:].rstrip("/"), TreeEntry(SUBMODULE if row.endswith("/") else FILE, "")
             else:
                 details, _, path = row[2:].partition("\t")
-                staged = Entry(*details.split(" ")[:2])
+                staged = TreeEntry(*details.split(" ")[:2])
             mode = _mode_on_disk(prefix + path)
             if staged.mode == SUBMODULE or (row[0] == "S" and mode is None):
                 self._not_checked_out.add(path)
@@ -67,7 +67,7 @@ class WorkingTree(Tree):
             elif mode == FILE and staged.mode == SYMLINK and self._settings.get("core.symlinks") == "false":
                 entries[path] = staged  # git checked the link out as a file that holds its target
             elif mode:
-                entries[path] = staged if mode == staged.mode else Entry(mode, staged.object_id)
+                entries[path] = staged if mode == staged.mode else TreeEntry(mode, staged.object_id)
         # A folder that became a symlink leaves index entries which must not be read through it.
         links = tuple(path + "/" for path, entry in entries.items() if entry.mode == SYMLINK)
         super().__init__({path: entry for path, entry in entries.items() if not path.startswith(links)})
@@ -86,10 +86,10 @@ class WorkingTree(Tree):
         if real is None:
             return None
         if real not in self._ignored:
-            self._ignored[real] = Document(real, self._read_entry(real, Entry(FILE, "")))
+            self._ignored[real] = Document(real, self._read_entry(real, TreeEntry(FILE, "")))
         return self._ignored[real]
 
-    def _content(self, path: str, entry: Entry) -> bytes:
+    def _content(self, path: str, entry: TreeEntry) -> bytes:
         if path in self._not_checked_out:
             return self._git.blob(entry.object_id)
         data = _read_disk(os.path.join(self._git.folder, path))
@@ -98,7 +98,7 @@ class WorkingTree(Tree):
             return data
         return data.replace(b"\r\n", b"\n") if self._stored_with_lf(path, entry, data) else data
 
-    def _stored_with_lf(self, path: str, entry: Entry, data: bytes) -> bool:
+    def _stored_with_lf(self, path: str, entry: TreeEntry, data: bytes) -> bool:
         if path.endswith(".gitattributes"):  # asking about these would need their own content
             return bool(entry.object_id) and not self._staged_with_cr(entry)
         attributes = self._attributes.of(path)
@@ -109,7 +109,7 @@ class WorkingTree(Tree):
             return not is_binary(data) and b"\0" not in data and not self._staged_with_cr(entry)
         return text is True
 
-    def _staged_with_cr(self, entry: Entry) -> bool:
+    def _staged_with_cr(self, entry: TreeEntry) -> bool:
         try:
             return bool(entry.object_id) and b"\r\n" in self._git.blob(entry.object_id)
         except BlobError:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.globs import expand_braces
 from driftgate.repo.tree import Tree
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
 from driftgate.formats.globs import matches
-from driftgate.lazy import regex
 from driftgate.repo.tree import Tree
 
 _SPECIAL = regex(r"\*+/?|\?|\[[^/]*\]|\\")

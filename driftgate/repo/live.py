@@ -1,7 +1,9 @@
 """What GitHub says about a repository, as plain values. Each part is either seen or `Unseen`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from driftgate.core.finding import Finding, Place, found
 
 Fields = Mapping[str, Any]
 
@@ -48,9 +50,20 @@ class LiveState(NamedTuple):
     rulesets: tuple[Ruleset, ...] | Unseen
     secrets: Mapping[str, SecretStore]  # by store: `actions` and `dependabot`
     protected_branches: frozenset[str] | Unseen  # by a classic rule or a ruleset
-    docker_hub: tuple[tuple[str, str | Unseen], ...] = ()  # each image, and its short description
+
+
+class Lookups(NamedTuple):
+    """Questions that a live run puts to a server only when a check asks them."""
+
+    workflow_conclusions: Callable[[str], dict[str, str | None] | Unseen]  # for a commit; None for a run under way
+    image_descriptions: Callable[[Sequence[str]], dict[str, str | Unseen]]  # on Docker Hub, by image
 
 
 def withheld(reason: str, permission: str) -> Unseen:
     """A part that a stronger token would show."""
     return Unseen(reason, permission, f'set DRIFTGATE_ADMIN_TOKEN to a token with the permission "{permission}"')
+
+
+def not_seen(check: str, subject: str, what: str, unseen: Unseen) -> Finding:
+    message = f"{what} could not be checked: {unseen.reason}"
+    return found(check, Place(), subject, message, remedy=unseen.remedy, level="unverified")

@@ -4,7 +4,7 @@ import base64
 import os
 import re
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 from driftgate.repo.git import Git
 
 _URL = regex(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:", re.IGNORECASE)

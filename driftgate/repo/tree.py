@@ -1,12 +1,14 @@
 """The files of a repository at one moment. The only place that keeps paths inside the repository."""
 
 import posixpath
+import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 from driftgate.repo.git import LIST_INDEX, BlobError, Git, decode_path, listing_tree
 
@@ -18,7 +20,7 @@ _EMPTY_BLOBS = {  # in SHA-1 and SHA-256
 }
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     object_id: str  # empty for a file that git does not track
 
@@ -43,16 +45,21 @@ def is_inside(path: str) -> bool:
     return not any(unsafe) and path[1:2] != ":" and "\0" not in path
 
 
+def is_within(path: str, place: str) -> bool:
+    """Whether a path is this file or folder, or lies below it."""
+    return not place or path == place or path.startswith(place + "/")
+
+
 class Tree(ABC):
     """Paths use `/`, start at the root and are case-sensitive on every system. The root itself is ""."""
 
-    def __init__(self, entries: dict[str, Entry], commit: str | None = None) -> None:
+    def __init__(self, entries: dict[str, TreeEntry], commit: str | None = None) -> None:
         self.entries = entries
         self.commit = commit  # None for the index, a working tree or a folder
         self._documents: dict[str, Document] = {}
 
     @abstractmethod
-    def _content(self, path: str, entry: Entry) -> bytes:
+    def _content(self, path: str, entry: TreeEntry) -> bytes:
         """A file's bytes as git stores them, or a link's target."""
 
     @cached_property
@@ -162,7 +169,7 @@ class Tree(ABC):
             raise Unreadable(path, "it is not a file in this repository")
         return real
 
-    def _read_entry(self, path: str, entry: Entry) -> bytes:
+    def _read_entry(self, path: str, entry: TreeEntry) -> bytes:
         try:
             return self._content(path, entry)
         except BlobError as error:
@@ -174,11 +181,11 @@ class Tree(ABC):
 class StoredTree(Tree):
     """A commit, or the index."""
 
-    def __init__(self, git: Git, entries: dict[str, Entry], commit: str | None = None) -> None:
+    def __init__(self, git: Git, entries: dict[str, TreeEntry], commit: str | None = None) -> None:
         super().__init__(entries, commit)
         self._git = git
 
-    def _content(self, path: str, entry: Entry) -> bytes:
+    def _content(self, path: str, entry: TreeEntry) -> bytes:
         return self._git.blob(entry.object_id)
 
 
@@ -207,7 +214,7 @@ class IndexTree(StoredTree):
                 self.conflicts.add(path)
             if stage in ("0", "2"):
                 known = committed.get(path)  # sharing it is cheaper, both to build and to compare
-                entries[path] = known if known and known == (mode, object_id) else Entry(mode, object_id)
+                entries[path] = known if known and known == (mode, object_id) else TreeEntry(mode, object_id)
         for path in _only_announced(git, entries, committed):
             del entries[path]
         super().__init__(git, entries)
@@ -218,7 +225,7 @@ def index_tree(git: Git, head: Tree | None = None) -> IndexTree:
     return IndexTree(git, head)
 
 
-def _only_announced(git: Git, entries: dict[str, Entry], committed: dict[str, Entry]) -> set[str]:
+def _only_announced(git: Git, entries: dict[str, TreeEntry], committed: dict[str, TreeEntry]) -> set[str]:
     """`git add --intent-to-add` lists a file as an empty one, and a commit leaves it out."""
     empty = {path: entry for path, entry in entries.items() if entry.object_id in _EMPTY_BLOBS}
     suspects = {path for path, entry in empty.items() if committed.get(path) != entry}
@@ -229,10 +236,51 @@ def _only_announced(git: Git, entries: dict[str, Entry], committed: dict[str, En
     return suspects.difference(decode_path(listing).split("\0"))
 
 
-def _entries(listing: bytes) -> dict[str, Entry]:
+def _entries(listing: bytes) -> dict[str, TreeEntry]:
     entries = {}
     for row in decode_path(listing).split("\0")[:-1]:
         details, _, path = row.partition("\t")
         fields = details.split(" ")
-        entries[path] = Entry(fields[0], fields[2])
+        entries[path] = TreeEntry(fields[0], fields[2])
     return entries
+
+
+def folded(path: str) -> str:
+    """Without letter case, and with each accent composed, as macOS compares names."""
+    return unicodedata.normalize("NFC", path).lower()
+
+
+def differ_in_accents(one: str, other: str) -> bool:
+    """Whether two names look alike, though one writes an accent as a character of its own."""
+    return one != other and unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
+
+
+class File(NamedTuple):
+    content: bytes  # as git would store it
+    executable: bool = False  # for a new file; one that exists keeps its mode
+
+
+Changes = Mapping[str, File | None]  # None removes
+
+
+class Draft(Tree):
+    """A tree with changes laid over it, so that fixes can be worked out and audited before anything is written."""
+
+    def __init__(self, base: Tree, changes: Changes) -> None:
+        self._base = base
+        self._changes = changes
+        like = next((entry.object_id for entry in base.entries.values() if entry.object_id), "")
+        entries = {path: entry for path, entry in base.entries.items() if path not in changes}
+        for path, file in changes.items():
+            if file:
+                entries[path] = TreeEntry(mode_of(base, path, file), blob_id(file.content, like))
+        super().__init__(entries)
+
+    def _content(self, path: str, entry: TreeEntry) -> bytes:
+        file = self._changes.get(path)
+        return file.content if file else self._base.stored(path)
+
+
+def mode_of(base: Tree, path: str, file: File) -> str:
+    old = base.entries.get(path)
+    return old.mode if old and old.regular else EXECUTABLE if file.executable else FILE

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from driftgate.audit.report import Report
+    from driftgate.core.report import Report
 
-FORMATS = ("text", "json", "sarif", "github", "markdown", "issue", "memorylint", "html")
+FORMATS = ("text", "json", "sarif", "github", "markdown", "issue", "html")
 
 
 def render(report: "Report", format_name: str) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.audit.report import Outcome, Report
-from driftgate.catalog.hub import DECLARED
-from driftgate.finding import Finding, Place
+from driftgate.core.check import CHECKS
+from driftgate.core.finding import Finding, Place
+from driftgate.core.report import Outcome, Report
 
-_MOST_PLACES = 6
+_MAX_PLACES = 6
 
 
 class Dimension(NamedTuple):
@@ -23,7 +23,9 @@ def dimensions(report: Report) -> list[Dimension]:
     """A declared check belongs to its type or cross-cutting dimension, and any other to its group."""
     members: dict[str, list[Outcome]] = {}
     for outcome in report.checks:
-        only_readable = outcome.id == DECLARED.id and outcome.status == "pass"  # would read as a pass of them all
+        only_readable = (
+            outcome.id in CHECKS and bool(CHECKS[outcome.id].declared_in) and outcome.status == "pass"
+        )  # would read as a pass of them all
         if outcome.status != "off" and not only_readable:
             members.setdefault(outcome.decision.dimension or outcome.id.partition(".")[0], []).append(outcome)
     by_check: dict[str, list[Finding]] = {}
@@ -52,7 +54,7 @@ def _summed_up(name: str, outcomes: list[Outcome], by_check: dict[str, list[Find
         letter="miss" if findings else rest,
         intent="miss" if "defect" in levels else rest,
         verdict=verdict,
-        evidence=list(dict.fromkeys(_cited(places)))[:_MOST_PLACES],
+        evidence=list(dict.fromkeys(_cited(places)))[:_MAX_PLACES],
         to_judge=statuses.count("manual"),
     )
 

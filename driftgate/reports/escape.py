@@ -2,7 +2,7 @@
 
 import re
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _MARKUP = regex(r"[\\`*_\[\]<>|~&$!]|^[-+=#]")
 _LIST_NUMBER = regex(r"\d{1,9}[.)]")

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from driftgate.audit.report import Report
-from driftgate.finding import Finding, worst_first
+from driftgate.core.finding import Finding, worst_first
+from driftgate.core.report import Report
 from driftgate.reports import lines
 from driftgate.reports.escape import command_data, command_property, terminal
 

@@ -1,6 +1,6 @@
 """The report as the fleet's page, with one repository on it."""
 
-from driftgate.audit.report import Report
+from driftgate.core.report import Report
 from driftgate.reports import lines
 from driftgate.reports.dimensions import dimensions
 from driftgate.reports.fleet.html import Page, pieces

@@ -3,36 +3,36 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from driftgate.audit.report import Report
-from driftgate.finding import Finding
+from driftgate.core.finding import Finding
+from driftgate.core.report import Report
+from driftgate.core.wording import shortened
 from driftgate.reports import lines
 from driftgate.reports.escape import markdown_block, markdown_code, shell
+from driftgate.reports.lines import byte_length, fitting
 from driftgate.reports.markdown import bullet
-from driftgate.reports.room import byte_length, fitting
 
 MARKER = "<!-- driftgate:issue -->"
 BODY_LIMIT = 65_536  # GitHub counts characters; bytes are never fewer
 NOT_RECHECKED = "**Not rechecked:** "
 
-_LONGEST_FIELD = 500
+_MAX_FIELD_LENGTH = 500 + len("...")
 _ROOM_FOR_HEADINGS = 1000
 _ROOM_FOR_EACH_SECTION = 3000  # so that a flood of drift does not hide all that could not be verified
 
+_MAX_MANUAL = 60
+_TITLES = {"defect": "Must fix", "drift": "Converge", "unverified": "Could not verify", "note": "Notes"}
 
-class Item(NamedTuple):
+
+class IssueItem(NamedTuple):
     section: str  # a level
     text: str  # one line of Markdown
     findings: int = 1
 
 
-_MOST_MANUAL = 60
-_TITLES = {"defect": "Must fix", "drift": "Converge", "unverified": "Could not verify", "note": "Notes"}
-
-
-def render(report: Report, earlier: Sequence[Item] = (), limit: int = BODY_LIMIT) -> str:
+def render(report: Report, earlier: Sequence[IssueItem] = (), limit: int = BODY_LIMIT) -> str:
     """`earlier` are findings of past runs that this one could not see. `limit` is in bytes."""
     head = "\n\n".join(_head(report, sum(item.findings for item in earlier)))
-    sections: dict[str, list[Item]] = {level: [] for level in _TITLES}
+    sections: dict[str, list[IssueItem]] = {level: [] for level in _TITLES}
     for item in *earlier, *map(_item, report.findings):
         sections[item.section].append(item)
     sections = {level: items for level, items in sections.items() if items}
@@ -64,14 +64,14 @@ def _head(report: Report, unseen: int) -> Iterable[str]:
     elif not unseen and not any(finding.blocking for finding in report.findings):
         yield "Nothing to fix." if report.complete else "Nothing to fix in what could be verified."
     if manual := [check.id for check in report.checks if check.status == "manual"]:
-        listed = ", ".join(markdown_code(_clip(check_id)) for check_id in manual[:_MOST_MANUAL])
+        listed = ", ".join(markdown_code(_clip(check_id)) for check_id in manual[:_MAX_MANUAL])
         yield f"<details><summary>To judge by hand ({len(manual)})</summary>\n\n{listed}\n\n</details>"
     yield f"Audited: {markdown_code(_clip(lines.stamp(report.stamp)))}"
     yield "The repository may have moved on, so run the audit again before you act:"
     yield markdown_block(shell(report.command), "sh")
 
 
-def _item(finding: Finding) -> Item:
+def _item(finding: Finding) -> IssueItem:
     short = finding._replace(
         path=finding.path and _clip(finding.path),
         message=_clip(finding.message),
@@ -80,21 +80,21 @@ def _item(finding: Finding) -> Item:
     )
     if finding.blocking:
         # The id lets a later run find this line again.
-        return Item(finding.level, f"{bullet(short)} <!-- {finding.id} -->")
+        return IssueItem(finding.level, f"{bullet(short)} <!-- {finding.id} -->")
     if finding.level in ("defect", "drift"):
-        return Item("note", f"{bullet(short)}, {lines.grade(finding)}")
-    return Item(finding.level, bullet(short))
+        return IssueItem("note", f"{bullet(short)}, {lines.grade(finding)}")
+    return IssueItem(finding.level, bullet(short))
 
 
 def _clip(text: str) -> str:
-    return text if len(text) <= _LONGEST_FIELD else text[:_LONGEST_FIELD] + "..."
+    return shortened(text, _MAX_FIELD_LENGTH)
 
 
-def _reserve(items: list[Item]) -> int:
+def _reserve(items: list[IssueItem]) -> int:
     return min(_ROOM_FOR_EACH_SECTION, sum(size(item.text) for item in items))
 
 
-def _section(level: str, items: list[Item], shown: list[Item]) -> str:
+def _section(level: str, items: list[IssueItem], shown: list[IssueItem]) -> str:
     total = sum(item.findings for item in items)
     parts = ["\n".join(item.text for item in shown)] if shown else []
     if left_out := total - sum(item.findings for item in shown):

@@ -3,8 +3,8 @@
 import base64
 from typing import Any
 
-from driftgate.audit.report import Outcome, Report
-from driftgate.finding import Edit, Finding
+from driftgate.core.finding import Edit, Finding
+from driftgate.core.report import Outcome, Report
 from driftgate.reports.escape import json_text
 
 SCHEMA_VERSION = 1

@@ -1,11 +1,13 @@
 """The sentences that every format shares."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import get_args
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar, get_args
 
-from driftgate.audit.report import Report, Stamp, Status
-from driftgate.finding import Finding
+from driftgate.core.finding import Finding
+from driftgate.core.report import Report, Stamp, Status
+
+T = TypeVar("T")
 
 
 def plural(count: int, noun: str) -> str:
@@ -67,3 +69,17 @@ def sentence(finding: Finding) -> str:
     """What is wrong, the proof and the remedy."""
     evidence = f" ({finding.evidence})" if finding.evidence else ""
     return f"{finding.message}{evidence}. Fix: {finding.remedy}"
+
+
+def byte_length(text: str) -> int:
+    return len(text.encode("utf-8", "backslashreplace"))
+
+
+def fitting(items: Iterable[T], room: float, size: Callable[[T], int]) -> list[T]:
+    """The items before the first that does not fit."""
+    kept = []
+    for item in items:
+        if (room := room - size(item)) < 0:
+            break
+        kept.append(item)
+    return kept

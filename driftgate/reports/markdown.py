@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from driftgate.audit.report import Report, Suppressed
-from driftgate.finding import Finding
+from driftgate.core.finding import Finding
+from driftgate.core.report import Report, Suppressed
 from driftgate.reports import lines
 from driftgate.reports.dimensions import dimensions
 from driftgate.reports.escape import markdown, markdown_code
-from driftgate.reports.room import byte_length, fitting
+from driftgate.reports.lines import byte_length, fitting
+
+_ROOM_FOR_NOTICE = 200
 
 
 def _updates_the_registry(finding: Finding) -> bool:
@@ -23,7 +25,6 @@ _SECTIONS: dict[str, Callable[[Finding], bool]] = {
     "Not proven": lambda finding: finding.level in ("defect", "drift") and not finding.blocking,
     "Notes": lambda finding: finding.level == "note",
 }
-_ROOM_FOR_NOTICE = 200
 
 
 def render(report: Report, limit: int | None = None) -> str:

@@ -3,19 +3,19 @@
 from typing import Any
 from urllib.parse import quote
 
-from driftgate.audit.report import Report
-from driftgate.catalog import CHECKS
-from driftgate.config import CONFIG_PATHS
-from driftgate.finding import Finding
+from driftgate.core.check import CHECKS, definition_of
+from driftgate.core.config import CONFIG_PATHS
+from driftgate.core.finding import Finding
+from driftgate.core.report import Report
 from driftgate.reports import lines
 from driftgate.reports.escape import json_text
 
 _LEVELS = {"defect": "error", "drift": "warning", "unverified": "note", "note": "note"}
-_MOST_RESULTS = 25_000  # GitHub refuses a run with more
+_MAX_RESULTS = 25_000  # GitHub refuses a run with more
 
 
 def render(report: Report) -> str:
-    findings = report.findings[:_MOST_RESULTS]
+    findings = report.findings[:_MAX_RESULTS]
     rule_ids = [check.id for check in report.checks if check.status != "off"]
     rule_ids += sorted({finding.check for finding in findings} - set(rule_ids))
     run = {
@@ -37,11 +37,12 @@ def _rule(check_id: str) -> dict[str, Any]:
     check = CHECKS.get(check_id)
     if check is None:
         return {"id": check_id}
+    manual = definition_of(check_id)
     return {
         "id": check.id,
         "shortDescription": {"text": check.title},
-        "fullDescription": {"text": check.why},
-        "help": {"text": f"{check.why}\n\nApplies: {check.applies}"},
+        "fullDescription": {"text": manual.why},
+        "help": {"text": f"{manual.why}\n\nApplies: {manual.applies}" if manual.applies else manual.why},
         "defaultConfiguration": {"level": _LEVELS[check.level]},
     }
 

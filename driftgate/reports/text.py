@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from driftgate.audit.report import Report
-from driftgate.catalog import CHECKS
-from driftgate.finding import Finding
+from driftgate.core.check import CHECKS
+from driftgate.core.finding import Finding
+from driftgate.core.report import Report
 from driftgate.reports import lines
 from driftgate.reports.escape import printable, terminal
 

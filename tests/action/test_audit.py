@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from driftgate.audit.report import Report, Stamp
-from driftgate.finding import Place, found
+from driftgate.core.finding import Place, found
+from driftgate.core.report import Report, Stamp
 from driftgate.repo.git import Git
 from driftgate.repo.history import History
 from driftgate_action.publish import publish

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.fleet.hosted import EDITED, OLD, Fleet, outcomes
+from tests.commands.fleet.hosted import EDITED, OLD, Fleet, outcomes
 from tests.support import brief
 
 

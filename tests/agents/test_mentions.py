@@ -1,6 +1,6 @@
 import pytest
 
-from driftgate.agents.mentions import claude_mentions, copilot_mentions, gemini_mentions
+from driftgate.agents.loaders import claude_mentions, copilot_mentions, gemini_mentions
 from driftgate.formats.document import Document
 
 

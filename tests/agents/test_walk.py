@@ -1,7 +1,6 @@
 from driftgate.agents.files import instruction_files
 from driftgate.agents.loaders import CLAUDE, COPILOT, GEMINI, Mount, resolve
-from driftgate.agents.starts import claude_starts
-from driftgate.agents.walk import ImportGraph
+from driftgate.agents.walk import ImportGraph, claude_starts
 from driftgate.repo.disk import FolderTree
 
 

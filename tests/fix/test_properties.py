@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from driftgate.finding import Edit, Place, found
-from driftgate.fix.combine import combine
+from driftgate.core.finding import Edit, Place, found
+from driftgate.fix.splices import combine
 from driftgate.repo.disk import FolderTree
 from tests.fix.trees import declare, fixed, sections
 

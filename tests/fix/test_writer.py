@@ -4,10 +4,10 @@ import signal
 
 import pytest
 
-from driftgate.errors import DriftgateError
-from driftgate.fix.draft import File
+from driftgate.core.errors import DriftgateError
 from driftgate.fix.writer import write_changes
 from driftgate.repo.disk import FolderTree
+from driftgate.repo.tree import File
 from tests.fix.trees import snapshot
 
 CHANGES = {"crlf": File(b"2\r\n"), "d/run": None, "link": None, "new/deep/a": File(b"a"), "z": File(b"2")}

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from driftgate.agents.mentions import claude_mentions, gemini_mentions
+from driftgate.agents.loaders import claude_mentions, gemini_mentions
 from driftgate.agents.scopes import scope_globs
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats import filters, globs, shell
 from driftgate.formats.comments import comments
 from driftgate.formats.diagram import diagram

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from driftgate.checks.live.ruleset_diff import differences
 from driftgate.checks.live.values import same, shown
-from driftgate.github.issue_body import Held, State, read_body, state_line
+from driftgate.github.issues import Held, State, read_body, state_line
 from driftgate.hub.units import normalize
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.editorconfig import EditorConfig
-from driftgate.repo.tree import Entry, Tree
+from driftgate.repo.tree import Tree, TreeEntry
 from driftgate.reports.issue import MARKER
 from tests.formats.test_properties import NAMES, SEEDED, TEXTS
 
@@ -20,7 +20,7 @@ SECTIONS = st.lists(st.tuples(st.sampled_from(["*", "*.py", "*.md", "src/*.py"])
 
 class OneFile(Tree):
     def __init__(self, path, text):
-        super().__init__({path: Entry("100644", "")})
+        super().__init__({path: TreeEntry("100644", "")})
         self.text = text
 
     def _content(self, path, entry):

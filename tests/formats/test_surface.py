@@ -1,9 +1,9 @@
 import pytest
 
-from driftgate.errors import Unreadable
+from driftgate.checks.specs.surface.javascript import javascript_surface
+from driftgate.checks.specs.surface.python import python_surface
+from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
-from driftgate.formats.surface.javascript import javascript_surface
-from driftgate.formats.surface.python import python_surface
 
 PYTHON = '''\
 """Bills customers.

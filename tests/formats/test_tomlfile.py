@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.data import load_data, parse_data
 from driftgate.formats.document import Document
 

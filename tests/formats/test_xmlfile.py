@@ -1,6 +1,6 @@
 import pytest
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 from driftgate.formats.xmlfile import parse_xml
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import requests
 
-from driftgate.github.patience import patience_with
+from driftgate.github.retries import retry_budget_for
 
 FAILURES = (502, "timeout", "drop")
-LONGEST_PAUSES = 15  # seconds in one run
+MAX_PAUSES_LENGTH = 15  # seconds in one run
 
 
 class Outage(NamedTuple):
@@ -26,7 +26,7 @@ def outages(github, monkeypatch, clean):
     sent = [(request.method, request.path) for request in clean]
     assert sent
     for outage in _every_outage(sent):
-        patience_with.cache_clear()  # each run is a process of its own
+        retry_budget_for.cache_clear()  # each run is a process of its own
         github.log.clear()
         github.sleeps.clear()
         print(outage)  # shown if the test fails
@@ -35,7 +35,7 @@ def outages(github, monkeypatch, clean):
         github.recover()
         assert (github.log[outage.position].method, github.log[outage.position].path) == outage[:2]
         assert github.log[outage.position].status in (502, None)
-        assert sum(github.sleeps) <= LONGEST_PAUSES
+        assert sum(github.sleeps) <= MAX_PAUSES_LENGTH
 
 
 def _every_outage(sent):

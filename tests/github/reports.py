@@ -1,8 +1,8 @@
 """Reports built by hand, with the statuses that the audit would give them."""
 
-from driftgate.audit.report import Outcome, Report, Stamp, settle
-from driftgate.catalog import CHECKS
-from driftgate.finding import Place, found, with_ids, worst_first
+from driftgate.core.check import CHECKS
+from driftgate.core.finding import Place, found, with_ids, worst_first
+from driftgate.core.report import Outcome, Report, Stamp, settle
 
 STAMP = Stamp("2026-03-02T09:15:00Z", "0.1.0", "acme/shop", "main", "a" * 40, None)
 

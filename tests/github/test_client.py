@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from driftgate.errors import DriftgateError
+from driftgate.core.errors import DriftgateError
 from driftgate.github.client import ApiError, Client
 from tests.fake_github import BOT, TOKEN, FakeGitHub, Reply
 from tests.support import ROOT

@@ -2,9 +2,9 @@
 
 import pytest
 
-from driftgate.errors import DriftgateError
+from driftgate.commands.issue.sync import TITLE, sync_issue
+from driftgate.core.errors import DriftgateError
 from driftgate.github.client import Client
-from driftgate.github.issue import TITLE, sync_issue
 from driftgate.reports.issue import MARKER
 from tests.fake_github import BOT
 from tests.github.reports import STAMP, fault, report

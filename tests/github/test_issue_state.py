@@ -6,9 +6,9 @@ import zlib
 
 import pytest
 
-from driftgate.errors import DriftgateError
-from driftgate.github.issue import sync_issue
-from driftgate.github.issue_body import Held, State, read_body
+from driftgate.commands.issue.sync import sync_issue
+from driftgate.core.errors import DriftgateError
+from driftgate.github.issues import Held, State, read_body
 from driftgate.reports.issue import BODY_LIMIT, MARKER
 from tests.github.reports import fault, obstacle, report
 

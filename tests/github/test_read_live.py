@@ -1,6 +1,6 @@
 import pytest
 
-from driftgate.errors import DriftgateError
+from driftgate.core.errors import DriftgateError
 from driftgate.github.live import read_live
 from driftgate.repo.live import Unseen
 from tests.fake_github import TOKEN, Reply

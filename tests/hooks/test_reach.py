@@ -83,7 +83,7 @@ def shop(tmp_path):
 )
 def test_a_fault_is_reported_as_if_nothing_were_skipped(shop, monkeypatch, change, check):
     gated = shop.stage({**ORDINARY, **change}).hook("driftgate")
-    monkeypatch.setattr(run, "within_reach", lambda repo, check_ids, paths: check_ids)
+    monkeypatch.setattr(run, "within_reach", lambda repo, check_ids: check_ids)
     assert gated == shop.hook("driftgate")
     assert gated.status == 1
     assert f" {check} " in gated.out
@@ -108,12 +108,8 @@ def test_an_ordinary_commit_imports_only_the_text_checks_and_starts_six_processe
     assert (status, processes) == (0, 6)
     assert {"requests", "github", "git", "hashlib"}.isdisjoint(modules)
     checks = {name.removeprefix("driftgate.checks.") for name in modules if name.startswith("driftgate.checks.")}
-    assert {name for name in checks if not name.startswith("text")} == {
-        "carried",
-        "carried.standing",
-        "statuses",
-        "wording",
-    }
+    # A group's `__init__` only says what the group reads.
+    assert {name for name in checks if "." in name and not name.startswith("text.")} == set()
 
 
 def test_a_large_commit_starts_few_processes_and_imports_no_api_client(shop):

@@ -1,11 +1,10 @@
 import pytest
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.disk import FolderTree, WorkingTree
-from driftgate.repo.git import Git
+from driftgate.repo.git import Git, slug_of
 from driftgate.repo.ignore import GitIgnore
-from driftgate.repo.locate import slug_of
 from driftgate.repo.tree import commit_tree, index_tree
 
 ODD_NAMES = ["a b.md", "-first.md", "caf\u00e9.md", "new\nline.md"]

@@ -1,7 +1,7 @@
 """Sweeps to show as a page."""
 
-from driftgate.audit.report import Outcome, Report, Stamp, Suppressed, settle
-from driftgate.finding import Decision, Place, found, with_ids
+from driftgate.core.finding import Decision, Place, found, with_ids
+from driftgate.core.report import Outcome, Report, Stamp, Suppressed, settle
 from driftgate.reports.dimensions import dimensions
 from driftgate.reports.fleet.sweep import Sweep
 from driftgate.reports.json import as_data

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from driftgate.audit.report import Outcome, Report, Stamp
-from driftgate.finding import Place, found, with_ids
+from driftgate.core.finding import Place, found, with_ids
+from driftgate.core.report import Outcome, Report, Stamp
 from driftgate.reports import escape, markdown, render
 
 STAMP = Stamp("2026-03-02T09:15:00Z", "0.1.0", "acme/shop", "main", "1a2b3c4d" * 5, None)

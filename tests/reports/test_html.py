@@ -6,8 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from driftgate.audit.report import Outcome, Suppressed
-from driftgate.finding import Decision, Related
+from driftgate.core.finding import Decision, Related
+from driftgate.core.report import Outcome, Suppressed
 from driftgate.reports import escape
 from driftgate.reports.fleet import render
 from tests.reports.pages import entry, fleet, miss, sweep_of

@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 
-from driftgate.config import SCHEMA
+from driftgate.repo.settings import SCHEMA
 from tests.support import brief
 from tests.trust.drifted import CI, PROJECT, SPEC, drifted_fixture  # noqa: F401
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from driftgate.audit import runner
-from driftgate.catalog import check_of
+from driftgate.core.check import DEFINED, definition_of
 from tests.support import brief
 
 MESSAGE = "{} stopped with KeyError, which is a bug in driftgate"
@@ -11,12 +10,11 @@ MESSAGE = "{} stopped with KeyError, which is a bug in driftgate"
 
 @pytest.fixture
 def crashing(repo, monkeypatch):
-    real, broken = runner.check_function, {check_of(check).code for check in ("refs.path", "text.invisible")}
-
     def crash(*arguments):
         raise KeyError("a private line")
 
-    monkeypatch.setattr(runner, "check_function", lambda code: crash if code in broken else real(code))
+    for check in "refs.path", "text.invisible":
+        monkeypatch.setitem(DEFINED, check, definition_of(check)._replace(function=crash))
     monkeypatch.delenv("DRIFTGATE_DEBUG")
     repo.commit({"CLAUDE.md": "@absent.md\n"})
     return repo

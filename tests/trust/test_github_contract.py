@@ -9,10 +9,9 @@ import pytest
 import requests
 
 from driftgate.github.client import ApiError, Client
-from driftgate.github.owners import repositories_of
+from driftgate.github.live import read_conclusions, repositories_of
 from driftgate.github.pulls import Pulls
-from driftgate.github.runs import read_conclusions
-from tests.converge.conftest import site  # noqa: F401
+from tests.commands.converge.conftest import site  # noqa: F401
 from tests.fake_github import TOKEN, FakeGitHub
 from tests.fake_github.routing import ROUTES
 from tests.fake_github.runs import add_run

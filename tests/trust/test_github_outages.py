@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from driftgate.github.patience import MOST_PAUSED
-from tests.converge.conftest import site  # noqa: F401
-from tests.converge.site import TEXT
+from driftgate.github.retries import MAX_PAUSED
+from tests.commands.converge.conftest import site  # noqa: F401
+from tests.commands.converge.site import TEXT
+from tests.commands.fleet.conftest import fleet  # noqa: F401
+from tests.commands.fleet.hosted import EDITED
 from tests.fake_github.live import secrets
-from tests.fleet.conftest import fleet  # noqa: F401
-from tests.fleet.hosted import EDITED
 from tests.github.outages import outages
 from tests.github.standard import STANDARD, conform
 
@@ -30,7 +30,7 @@ def shop(repo, github):
 @pytest.fixture
 def members(fleet, monkeypatch):  # noqa: F811
     """A fleet whose workers are threads, so that their pauses are seen here."""
-    monkeypatch.setattr("driftgate.fleet.workers.ProcessPoolExecutor", ThreadPoolExecutor)
+    monkeypatch.setattr("driftgate.commands.fleet.workers.ProcessPoolExecutor", ThreadPoolExecutor)
     return fleet
 
 
@@ -162,7 +162,7 @@ def test_a_long_rate_limit_costs_a_fleet_ten_minutes(members, github, method):
         members.add(f"shop{number}", {"lint.toml": EDITED})
     github.fail(method, "", 429, headers={"Retry-After": "120"}, times=None)
     swept = sweep(members)
-    assert (sum(github.sleeps), swept["complete"], len(swept["repositories"])) == (MOST_PAUSED, False, 4)
+    assert (sum(github.sleeps), swept["complete"], len(swept["repositories"])) == (MAX_PAUSED, False, 4)
 
 
 def test_a_fleet_stops_asking_a_github_that_only_wastes_its_time(members, github, monkeypatch):

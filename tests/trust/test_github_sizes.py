@@ -1,6 +1,6 @@
 import re
 
-from driftgate.github.issue import sync_issue
+from driftgate.commands.issue.sync import sync_issue
 from driftgate_action.publish import publish
 from tests.github.reports import fault, report
 

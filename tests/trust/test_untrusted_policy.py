@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from driftgate.catalog import OPTIONS
+from driftgate.core.index import OPTIONS
 from tests.support import brief
 
 CONFIG, LOCK = ".driftgate.yml", ".driftgate.lock"

@@ -3,18 +3,36 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from driftgate.checks.carried import SHARED_FILES
 from driftgate.checks.carried.units import ruled
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.formats.document import Document
 from driftgate.formats.workflow import job_span, jobs
-from driftgate.hub.contracts import Clause
+from driftgate.hub.units import Clause
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 CHECK = "carried.contract"
 
 
+@check(
+    "carried.contract",
+    level="drift",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    unless=NOT_SET_UP,
+    bad={"TODO": "jobs:\n  checks:"},
+    good={"TODO": "jobs:\n  validate:"},
+)
 def contract(repo: Repo) -> Iterator[Finding]:
+    """A workflow lacks a job, name or token that the hub's contract requires, or has one that it forbids.
+
+    Rulesets and other workflows depend on these names. The rest of the workflow is the repository's own.
+
+    Applies: The hub declares a `contract` for a workflow that this repository has.
+    """
     # An absent workflow, or an absent verbatim job, is `carried.missing`.
     verbatim = {
         Clause(unit.path, "requiredJobKeys", unit.name, "") for unit in repo.standard.units if unit.kind == "job"
@@ -33,7 +51,7 @@ def contract(repo: Repo) -> Iterator[Finding]:
 
 
 def _job_key(document: Document, clause: Clause) -> Finding | None:
-    if clause.job in document.parsed(jobs):
+    if clause.job in jobs(document):
         return None
     message = f"the hub's contract requires the job {clause.job}, and it is absent"
     remedy = f"add the job, or give the one that does its work the key {clause.job}"
@@ -41,7 +59,7 @@ def _job_key(document: Document, clause: Clause) -> Finding | None:
 
 
 def _check_name(document: Document, clause: Clause) -> Finding | None:
-    names = [name.text for job in document.parsed(jobs).values() if (name := job.get("name"))]
+    names = [name.text for job in jobs(document).values() if (name := job.get("name"))]
     if clause.text in names:
         return None
     message = f'the hub\'s contract requires a job named "{clause.text}", and none is'

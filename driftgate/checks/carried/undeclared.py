@@ -2,17 +2,35 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.carried.units import ruled, unless_hub
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.checks.carried import SHARED_FILES
+from driftgate.checks.carried.units import deletions, ruled, unless_hub
+from driftgate.core.check import check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.formats.markdown import headings, opens_section
 from driftgate.hub.divergences import Ruling, read_gaps
 from driftgate.hub.manifests import Hub
 from driftgate.hub.standard import FILES, undeclared_paths
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 
+@check(
+    "carried.undeclared-section",
+    level="note",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    unless=NOT_SET_UP,
+    bad={"TODO": "## Old release rules"},
+    good={"TODO": "The section is removed, kept knowingly, or declared in the hub."},
+)
 def sections(repo: Repo) -> Iterator[Finding]:
+    """A file whose sections the hub declares has a level-2 heading that the hub does not name.
+
+    It may be the repository's own, or a leftover of shared text that has since moved.
+
+    Applies: The hub declares sections of a Markdown file that this repository has. The hub itself is exempt.
+    """
     unless_hub(repo)
     declared: dict[str, set[str]] = {}  # by real file, since two declared paths may lead to one
     for path, names in repo.standard.outlines.items():
@@ -26,7 +44,7 @@ def sections(repo: Repo) -> Iterator[Finding]:
         except Unreadable as error:
             yield unreadable("carried.undeclared-section", error)
             continue
-        for heading in filter(opens_section, document.parsed(headings)):
+        for heading in filter(opens_section, headings(document)):
             if known.isdisjoint((heading.text.casefold(), heading.plain.casefold())):
                 message = f'the hub does not declare the section "{heading.text}"'
                 remedy = "keep it if it is this repository's own; remove it if it repeats what the hub now says"
@@ -35,8 +53,25 @@ def sections(repo: Repo) -> Iterator[Finding]:
                 yield ruled(repo, f"{path} > {heading.text}", finding)
 
 
+@check(
+    "carried.hub-only",
+    level="drift",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    repair=deletions,
+    unless=NOT_SET_UP,
+    bad={"TODO": "scripts/configure.sh was copied from the hub, whose ledger retires it."},
+    good={"TODO": "The copy is deleted, and the hub's is run."},
+)
 def hub_only(repo: Repo) -> Iterator[Finding]:
-    """The lock holds only the retired paths, so the notes need the hub itself."""
+    """The repository has a file that the hub tracks and gives to no member.
+
+    Nothing keeps such a copy current. It is drift only where the hub's ledger says `retire`. Otherwise it is a note,
+    since the file may be the repository's own.
+
+    Applies: The hub has `spec/files.json`. The hub itself is exempt.
+    """
+    # The lock holds only the retired paths, so the notes need the hub itself.
     unless_hub(repo)
     retired, hub = repo.standard.retired, repo.membership.hub
     if not retired and (hub is None or hub.manifest_path(FILES) is None):
@@ -54,8 +89,8 @@ def _retire(gap: Ruling) -> Finding:
 
 
 def _untriaged(repo: Repo, hub: Hub) -> Iterator[Finding]:
-    gaps = hub.cached(read_gaps)
-    for path in sorted(hub.cached(undeclared_paths) & repo.tree.entries.keys()):
+    gaps = read_gaps(hub)
+    for path in sorted(undeclared_paths(hub) & repo.tree.entries.keys()):
         gap = gaps.get(path, Ruling(path, "", ""))
         if gap.disposition not in ("accepted", "retire"):
             message = "the hub has a file at this path too, and does not declare it"

@@ -1,32 +1,127 @@
 """Files, sections, jobs and trees against the hub's canonicals."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
-from driftgate.catalog.entry import Level
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.checks.carried import SHARED_FILES
+from driftgate.core.check import Level, check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.lazy import memoized
 from driftgate.hub.standard import OwnedTree
 from driftgate.hub.units import Unit, digest_in, digest_of, span_of
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 
+def _copies(repo: Repo, findings: list[Finding]) -> list[Finding]:
+    from driftgate.checks.carried.vendor import vendoring_edits, with_edits
+
+    return [with_edits(finding, partial(vendoring_edits, repo, finding)) for finding in findings]
+
+
+def deletions(repo: Repo, findings: list[Finding]) -> list[Finding]:
+    from driftgate.checks.carried.inbound import with_deletions
+
+    return with_deletions(repo, findings)
+
+
+@check(
+    "carried.missing",
+    level="defect",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    fix="safe",
+    repair=_copies,
+    unless=NOT_SET_UP,
+    bad={"TODO": "The hub declares SECURITY.md, and the repository has none."},
+    good={"TODO": "SECURITY.md is copied from the hub."},
+)
 def missing(repo: Repo) -> Iterator[Finding]:
+    """A file, section, job or folder that the hub requires is absent.
+
+    Agents and CI rely on the baseline being there. An absent file is a defect. An absent section or interface workflow
+    is drift, since it may only have been renamed.
+
+    Applies: The hub's `spec/files.json` declares something for this repository.
+    """
     return _of(repo, "carried.missing", lambda unit: True)
 
 
+@check(
+    "carried.stale",
+    level="drift",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    fix="safe",
+    repair=_copies,
+    bad={"TODO": "## Releases\nTag from main."},
+    good={"TODO": "## Releases\nTag from main, and sign the tag."},
+)
 def stale(repo: Repo) -> Iterator[Finding]:
+    """A verbatim copy equals an earlier revision of the hub's canonical.
+
+    The hub has moved on and the copy has not. Nobody edited it, so replacing it loses nothing.
+
+    Applies: The hub declares a verbatim file, section, job or tree for this repository.
+    """
     return _of(repo, "carried.stale", _is_verbatim)
 
 
+@check(
+    "carried.modified",
+    level="drift",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    repair=_copies,
+    bad={"TODO": "## Releases\nTag from any branch."},
+    good={"TODO": "## Releases\nTag from main, and sign the tag."},
+)
 def modified(repo: Repo) -> Iterator[Finding]:
+    """A verbatim copy matches no revision of the hub's canonical.
+
+    Someone changed shared text in one repository. The change belongs in the hub, or nowhere.
+
+    Applies: The hub declares a verbatim file, section, job or tree for this repository.
+    """
     return _of(repo, "carried.modified", _is_verbatim)
 
 
+@check(
+    "carried.differs",
+    level="drift",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    repair=_copies,
+    bad={"TODO": "git clone --depth 1 https://github.com/acme/standards"},
+    good={"TODO": "git clone https://github.com/acme/standards"},
+)
 def differs(repo: Repo) -> Iterator[Finding]:
+    """A verbatim copy differs, and the hub lacks the history to say whether it is stale or modified.
+
+    The difference is certain and its cause is not, so the copy must be read before it is replaced.
+
+    Applies: The hub is a shallow clone or a plain folder, or the lock was written from one.
+    """
     return _of(repo, "carried.differs", _is_verbatim)
 
 
+@check(
+    "carried.extra",
+    level="drift",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    repair=deletions,
+    bad={"TODO": ".github/skills/retired/SKILL.md is in the repository alone."},
+    good={"TODO": "The file is deleted, or added to the hub."},
+)
 def extra(repo: Repo) -> Iterator[Finding]:
+    """A folder that the hub owns holds a file that the hub lacks.
+
+    The file was retired from the hub or added in the wrong place, and agents still read it.
+
+    Applies: The hub declares a tree with `prune` for this repository.
+    """
     pruned = [tree for tree in repo.standard.trees if tree.prune]
     if not pruned:
         raise NotApplicable("the hub prunes no tree here")
@@ -64,9 +159,10 @@ def _is_verbatim(unit: Unit) -> bool:
 def _of(repo: Repo, check: str, governs: Callable[[Unit], bool]) -> Iterator[Finding]:
     if not any(map(governs, repo.standard.units)):
         raise NotApplicable("the hub declares nothing of this kind for this repository")
-    return (finding for finding in repo.cached(_compare) if finding.check == check)
+    return (finding for finding in _compare(repo) if finding.check == check)
 
 
+@memoized
 def _compare(repo: Repo) -> list[Finding]:
     standard = repo.standard
     absent_trees = [tree for tree in standard.trees if _wholly_absent(repo, tree)]
@@ -133,8 +229,8 @@ def _compare_content(repo: Repo, unit: Unit, path: str, place: Place) -> Iterato
     noun, canonical = _noun(unit), f"the hub's {unit.source}"
     if unit.digest is None:
         message = f"{noun} cannot be compared: the hub declares it verbatim and lacks it"
-        for check in "carried.stale", "carried.modified":
-            yield found(check, place, unit.name, message, remedy=f"restore it in {canonical}", level="unverified")
+        for check_id in "carried.stale", "carried.modified":
+            yield found(check_id, place, unit.name, message, remedy=f"restore it in {canonical}", level="unverified")
         return
     digest = digest_in(unit, repo.tree, path)
     if digest == unit.digest:
@@ -153,9 +249,9 @@ def _compare_content(repo: Repo, unit: Unit, path: str, place: Place) -> Iterato
         blind = "the hub is shallow or has no history, so stale cannot be told from modified"
         remedy = f"compare it with {canonical}, then replace it"
         yield found("carried.differs", place, unit.name, f"{noun} differs from the hub", evidence=blind, remedy=remedy)
-        for check in "carried.stale", "carried.modified":
+        for check_id in "carried.stale", "carried.modified":
             remedy = "use a full clone of the hub (`git fetch --unshallow`), and write the lock from it"
-            yield found(check, Place(), "", blind, remedy=remedy, level="unverified")
+            yield found(check_id, Place(), "", blind, remedy=remedy, level="unverified")
 
 
 def _hidden_difference(repo: Repo, unit: Unit, path: str) -> str | None:

@@ -8,16 +8,37 @@ from driftgate.agents.known import SESSIONS, agents_in
 from driftgate.agents.scopes import SCOPE_KEYS
 from driftgate.agents.session import Session
 from driftgate.checks.context.survey import setup_of
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import check
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.lazy import memoized
+from driftgate.formats.schema import WHOLE_NUMBER, described
 from driftgate.inputs import Repo
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
 
+@check(
+    "context.budget",
+    level="drift",
+    reads=INSTRUCTIONS + IMPORTS,
+    options={
+        "context.warn-tokens": described("Warn when an agent always loads more tokens than this.", WHOLE_NUMBER),
+        "context.fail-tokens": described("Fail when an agent always loads more tokens than this.", WHOLE_NUMBER),
+    },
+    bad={"TODO": "CLAUDE.md has @docs/api-reference.md"},
+    good={"TODO": "CLAUDE.md has: Before changing the API, read `docs/api-reference.md`."},
+)
 def over_budget(repo: Repo) -> Iterator[Finding]:
+    """An agent loads more tokens at launch than the budget allows.
+
+    Every session pays for this text, and agents follow long instructions less closely.
+
+    Applies: The repository has an agent instruction file. It blocks only once the config sets `context.fail-tokens`.
+    """
     setup_of(repo)
     limits = budget.limits_of(repo.config.options("context"))
-    if repo.only_new and not limits.chosen:
+    if repo.change.only_new and not limits.chosen:
         return  # nothing here could block the commit
-    sessions = repo.cached(_sessions)
+    sessions = _sessions(repo)
     yield from (unreadable("context.budget", error) for session in sessions for error in session.unreadable)
     heaviest = {_main_file(session): session for session in sorted(sessions, key=lambda session: session.tokens)}
     for path, session in heaviest.items():
@@ -25,12 +46,26 @@ def over_budget(repo: Repo) -> Iterator[Finding]:
             yield _over(path, session, limits)
 
 
+@check(
+    "context.size",
+    level="note",
+    reads=INSTRUCTIONS + IMPORTS,
+    house_style=True,
+    bad={"TODO": "@docs/style.md (~500 tokens), now 2,000 tokens long"},
+    good={"TODO": "@docs/style.md (~2,000 tokens)"},
+)
 def size(repo: Repo) -> Iterator[Finding]:
+    """An instruction file is longer than advised, or than it declares.
+
+    A long file buries its rules, and a stale token figure misleads whoever decides what to import.
+
+    Applies: Instruction files, once the config or a hub asks for it.
+    """
     setup_of(repo)
-    if repo.only_new:
+    if repo.change.only_new:
         return
     findings = {}
-    for session in repo.cached(_sessions):
+    for session in _sessions(repo):
         yield from (unreadable("context.size", error) for error in session.unreadable)
         for path, text in budget.size_advice(session):
             remedy = "move what few tasks need to files that load on demand"
@@ -42,6 +77,7 @@ def size(repo: Repo) -> Iterator[Finding]:
     yield from (finding for finding in findings.values() if repo.owns(finding.path or ""))
 
 
+@memoized
 def _sessions(repo: Repo) -> list[Session]:
     setup = setup_of(repo)
     # Files in subfolders play no part at launch, so they are not read.

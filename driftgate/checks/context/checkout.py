@@ -5,15 +5,30 @@ from collections.abc import Iterator
 
 from driftgate.agents.files import role_of
 from driftgate.checks.context.survey import confidence, root_setup, setup_of, untouched
-from driftgate.errors import Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import check
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.inputs import Repo
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
 _LINKED_FOLDERS = (".claude/rules", ".claude/skills", ".cursor/rules", ".github/instructions")
-_LONGEST_TARGET = 1024
+_MAX_TARGET_LENGTH = 1024
 
 
+@check(
+    "context.local",
+    level="drift",
+    reads=INSTRUCTIONS + IMPORTS,
+    bad={"TODO": "git tracks CLAUDE.local.md"},
+    good={"TODO": ".gitignore lists CLAUDE.local.md"},
+)
 def committed_local(repo: Repo) -> Iterator[Finding]:
+    """A CLAUDE.local.md is committed.
+
+    It holds one person's instructions. Committed, it loads for everyone, and nobody can keep their own.
+
+    Applies: The repository has an agent instruction file.
+    """
     setup_of(repo)
     for path in repo.tree.named("CLAUDE.local.md"):
         if repo.tree.entries[path].object_id and repo.owns(path):
@@ -27,9 +42,23 @@ def committed_local(repo: Repo) -> Iterator[Finding]:
             )
 
 
+@check(
+    "context.symlink",
+    level="defect",
+    reads=INSTRUCTIONS + IMPORTS,
+    bad={"TODO": "CLAUDE.md holds only: AGENTS.md"},
+    good={"TODO": "CLAUDE.md holds: @AGENTS.md"},
+)
 def flattened_links(repo: Repo) -> Iterator[Finding]:
+    """A symlink became a one-line file.
+
+    A copy made without symlink support turns a link into a file that holds its target. The agent then loads that path
+    as its whole instructions.
+
+    Applies: The repository has an agent instruction file.
+    """
     folders = [path for path in _LINKED_FOLDERS if repo.tree.is_file(path)]
-    files = (repo.cached(root_setup) if folders else setup_of(repo)).files
+    files = (root_setup(repo) if folders else setup_of(repo)).files
     for path in [file.path for file in files] + folders:
         if repo.owns(path) and not untouched(repo, path):
             try:
@@ -41,7 +70,7 @@ def flattened_links(repo: Repo) -> Iterator[Finding]:
 def _flattened(repo: Repo, path: str) -> Iterator[Finding]:
     document = repo.tree.document(path)
     target = document.text.strip()
-    if not target or "\n" in target or len(target) > _LONGEST_TARGET:
+    if not target or "\n" in target or len(target) > _MAX_TARGET_LENGTH:
         return
     name = posixpath.join(posixpath.dirname(path), target.replace("\\", "/"))
     real = repo.tree.resolve(name) if path in _LINKED_FOLDERS else repo.tree.real_file(name)

@@ -7,17 +7,19 @@ from typing import NamedTuple
 from driftgate.agents.files import Role, instruction_files
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.session import Setup
-from driftgate.agents.starts import claude_starts, folders_down_to
-from driftgate.agents.walk import ImportGraph
+from driftgate.agents.walk import ImportGraph, claude_starts, folders_down_to
 from driftgate.checks.context.survey import confidence, setup_of
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, Related, found, unreadable
+from driftgate.core.check import check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, Related, found, unreadable
+from driftgate.core.lazy import memoized
 from driftgate.inputs import Repo
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
 CHECK = "context.shadowed"
 
 _COPIED_SHARE = 0.8  # copies differ in their title and the agent's name
-_LONGEST_STUB = 2000  # characters
+_MAX_STUB_LENGTH = 2000  # characters
 
 
 class Hidden(NamedTuple):
@@ -48,7 +50,21 @@ class _View:
         return Hidden(by, loaded)
 
 
+@check(
+    "context.shadowed",
+    level="drift",
+    reads=INSTRUCTIONS + IMPORTS,
+    bad={"TODO": "CLAUDE.md holds three lines of its own, beside a full AGENTS.md"},
+    good={"TODO": "CLAUDE.md starts with @AGENTS.md"},
+)
 def shadowed(repo: Repo) -> Iterator[Finding]:
+    """An AGENTS.md is hidden by another file.
+
+    By default Claude Code reads AGENTS.md only where no CLAUDE.md is in or above its folder. For Codex, even an empty
+    AGENTS.override.md takes its place.
+
+    Applies: The repository has an AGENTS.md.
+    """
     setup = setup_of(repo)
     # A file with several names is judged under the outermost.
     by_path = {repo.tree.follow(role.name): role for role in reversed(setup.roles("agents")) if repo.owns(role.name)}
@@ -61,7 +77,7 @@ def shadowed(repo: Repo) -> Iterator[Finding]:
             yield from _by_empty_override(repo, role)
             hidden = view.hidden(role)
             # Only a CLAUDE.md in the same folder can block a commit.
-            if hidden and (hidden.by.folder == role.folder or not repo.only_new):
+            if hidden and (hidden.by.folder == role.folder or not repo.change.only_new):
                 yield from _by_claude(repo, role, hidden)
         except Unreadable as error:
             yield unreadable(CHECK, error)
@@ -92,7 +108,7 @@ def _by_claude(repo: Repo, role: Role, hidden: Hidden) -> Iterator[Finding]:
     if pointed_to or points_back or _copied(text, instead):
         return
     # A full CLAUDE.md is often written for that agent on purpose. A stub is not, and neither is a new loss.
-    if beside and len(instead) < min(len(text) / 2, _LONGEST_STUB):
+    if beside and len(instead) < min(len(text) / 2, _MAX_STUB_LENGTH):
         proof = f"what it loads instead has {len(instead):,} characters, against {len(text):,} here"
     else:
         proof = "it was loaded before this change" if beside and _was_loaded(repo, role) else ""
@@ -116,9 +132,10 @@ def _copied(text: str, instead: str) -> bool:
 
 
 def _was_loaded(repo: Repo, role: Role) -> bool:
-    return repo.previous is not None and repo.previous.is_file(role.name) and not repo.cached(_before).hidden(role)
+    return repo.change.base is not None and repo.change.base.is_file(role.name) and not _before(repo).hidden(role)
 
 
+@memoized
 def _before(repo: Repo) -> _View:
-    assert repo.previous
-    return _View(Setup(repo.previous, instruction_files(repo.previous)))
+    assert repo.change.base
+    return _View(Setup(repo.change.base, instruction_files(repo.change.base)))

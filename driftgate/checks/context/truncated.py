@@ -8,13 +8,14 @@ from driftgate.agents import claude, codex
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.session import Setup
 from driftgate.agents.settings import Settings, texts
-from driftgate.agents.starts import claude_starts
-from driftgate.agents.walk import ImportGraph
+from driftgate.agents.walk import ImportGraph, claude_starts
 from driftgate.checks.context.survey import confidence, root_setup, setup_of
-from driftgate.errors import Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import check
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 from driftgate.repo.tree import Tree
 
 CHECK = "context.truncated"
@@ -23,8 +24,22 @@ _NAME = regex(r"(?<![\w-])Codex\b")  # not a model's name, such as GPT-5-Codex
 _PACKAGE = regex(r"\bopenai/codex")
 
 
+@check(
+    "context.truncated",
+    level="drift",
+    reads=INSTRUCTIONS + IMPORTS,
+    bad={"TODO": "AGENTS.md has 30 KiB and api/AGENTS.md has 6 KiB"},
+    good={"TODO": "AGENTS.md has 20 KiB, and names a file that holds the rest"},
+)
 def truncated(repo: Repo) -> Iterator[Finding]:
-    setup = repo.cached(root_setup) if repo.tree.is_file(codex.CONFIG) else setup_of(repo)
+    """An agent silently drops part of its instructions.
+
+    Codex reads 32 KiB in all, from the root down to its working directory, and cuts the rest mid-text. Claude Code
+    skips a file over 4 MiB.
+
+    Applies: The repository has an agent instruction file.
+    """
+    setup = root_setup(repo) if repo.tree.is_file(codex.CONFIG) else setup_of(repo)
     yield from _cut_by_codex(repo, setup)
     yield from _skipped_by_claude(repo, setup)
 
@@ -39,7 +54,7 @@ def _cut_by_codex(repo: Repo, setup: Setup) -> Iterator[Finding]:
         # A limit of 0 switches the files off on purpose.
         if link and link.cut_line and chain.limit and link.path not in reported and repo.owns(link.path):
             reported.add(link.path)
-            yield _cut(chain, repo.cached(_sign_of_codex))
+            yield _cut(chain, _sign_of_codex(repo))
 
 
 def _working_folders(repo: Repo) -> list[str]:
@@ -65,6 +80,7 @@ def _cut(chain: codex.Chain, sign: str) -> Finding:
     )
 
 
+@memoized
 def _sign_of_codex(repo: Repo) -> str:
     """AGENTS.md alone is none, since many agents read it."""
     tree = repo.tree

@@ -9,11 +9,14 @@ from driftgate.agents.files import Kind
 from driftgate.agents.modes import BY_HAND, field_words, mode_of
 from driftgate.agents.scopes import SCOPE_KEYS, frontmatter_field
 from driftgate.checks.context.survey import confidence, root_setup, untouched
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end
 from driftgate.inputs import Repo
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
 CHECK = "context.unloadable"
 
@@ -51,8 +54,21 @@ _RULE_KEYS = ("paths", "globs", "applyTo", "alwaysApply")
 _AGENTS: dict[Kind, str] = {"cursor-rule": "Cursor", "copilot-scoped": "Copilot"}
 
 
+@check(
+    "context.unloadable",
+    level="drift",
+    reads=INSTRUCTIONS + IMPORTS,
+    bad={"TODO": ".github/instructions/python.md"},
+    good={"TODO": ".github/instructions/python.instructions.md"},
+)
 def unloadable(repo: Repo) -> Iterator[Finding]:
-    files = repo.cached(root_setup).files
+    """A rule file can never load.
+
+    Agents pass over a rule with the wrong name, folder or scope, and say nothing.
+
+    Applies: The repository has rule files for Claude Code, Cursor or Copilot.
+    """
+    files = root_setup(repo).files
     rules = {file.path: role.kind for file in files for role in file.roles if role.kind in SCOPE_KEYS}
     loaded = {file.path for file in files}
     strays = {path: slip for path in repo.tree.files if path not in loaded and (slip := _slip(path))}
@@ -84,7 +100,7 @@ def _slip(path: str) -> tuple[Slip, str] | None:
 
 
 def _misplaced(repo: Repo, path: str, slip: Slip, right: str) -> Iterator[Finding]:
-    if repo.tree.is_file(right) or posixpath.basename(path) in repo.cached(_instruction_text):
+    if repo.tree.is_file(right) or posixpath.basename(path) in _instruction_text(repo):
         return  # the source of a rule, or a document that a rule points to
     document = repo.tree.document(path)
     key = next((key for key in _RULE_KEYS if frontmatter_field(document, key)), None)
@@ -99,9 +115,10 @@ def _misplaced(repo: Repo, path: str, slip: Slip, right: str) -> Iterator[Findin
     )
 
 
+@memoized
 def _instruction_text(repo: Repo) -> str:
     texts = []
-    for file in repo.cached(root_setup).files:
+    for file in root_setup(repo).files:
         try:
             texts.append(repo.tree.document(file.path).text)
         except Unreadable:

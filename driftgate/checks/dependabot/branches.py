@@ -3,16 +3,34 @@
 from collections.abc import Iterator
 
 from driftgate.checks.dependabot.updates import Update, read_updates
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, found
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, found
 from driftgate.hub.registry import WORKING_BRANCH
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 _ID = "dependabot.target-branch"
 
 
-def check(repo: Repo) -> Iterator[Finding]:
-    updates = [update for update in repo.cached(read_updates) if not update.security_only]
+@check(
+    "dependabot.target-branch",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    house_style=True,
+    unless=NOT_SET_UP,
+    bad={"TODO": "`hasDevelop: true`, and one `npm` entry with no `target-branch`"},
+    good={"TODO": "A second `npm` entry with `target-branch: develop`"},
+)
+def target_branch(repo: Repo) -> Iterator[Finding]:
+    """Dependabot's target branches differ from the registry's branches.
+
+    When updates reach one long-lived branch alone, the other falls behind and the next merge conflicts.
+
+    Applies: Registered repositories with a Dependabot config, once the config or the hub asks for it.
+    """
+    updates = [update for update in read_updates(repo) if not update.security_only]
     if not repo.member.listed:
         raise NotApplicable("the registry does not list this repository")
     default, has_develop = repo.member.entry["groundTruthBranch"], repo.member.entry.get("hasDevelop")

@@ -7,20 +7,37 @@ from collections.abc import Iterator
 from driftgate.checks.dependabot.ecosystems import ECOSYSTEMS
 from driftgate.checks.dependabot.members import takes_in
 from driftgate.checks.dependabot.updates import CONFIG_PATHS, config_path, read_updates
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, Related, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, Related, found, unreadable
+from driftgate.core.lazy import regex
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.authored import is_test_data
+from driftgate.project.reads import NOT_SET_UP
+from driftgate.repo.authored import EXAMPLES, TEST_DATA, in_folder
 
 _ID = "dependabot.coverage"
-_ASIDE = regex(r"(?:^|/)_*(?:examples?|samples?|demos?|templates?|snippets|playgrounds?|\.devcontainer)_*/", re.I)
+_ASIDE = EXAMPLES, TEST_DATA, r"_*(?:demos?|snippets|playgrounds?|\.devcontainer)_*"
 _IN_TESTS = regex(r"(?:^|/)(?:[\w-]*[-_])?(?:tests?|e2e)_*/")  # often an input, not a project
 _RENOVATE = ("renovate.json", "renovate.json5", ".renovaterc", ".renovaterc.json", ".renovaterc.json5")
 _ROOTED = ("github-actions", "devcontainers")  # their files sit at a fixed path from the root
 
 
-def check(repo: Repo) -> Iterator[Finding]:
+@check(
+    "dependabot.coverage",
+    level="drift",
+    reads=Files("*"),
+    house_style=True,
+    unless=NOT_SET_UP,
+    bad={"TODO": "Workflows in .github/workflows, and entries for `npm` alone"},
+    good={"TODO": "An entry for `github-actions` too"},
+)
+def coverage(repo: Repo) -> Iterator[Finding]:
+    """No Dependabot entry covers a manifest.
+
+    Dependencies that no entry covers get no version updates.
+
+    Applies: Repositories without Renovate, once the config or a hub asks for it.
+    """
     config = config_path(repo.tree)
     if any(repo.tree.is_file(folder + name) for folder in ("", ".github/") for name in _RENOVATE):
         raise NotApplicable("Renovate updates this repository")
@@ -42,7 +59,7 @@ def _manifests(repo: Repo, name: str) -> list[str]:
 
 
 def _is_own(repo: Repo, name: str, path: str) -> bool:
-    if _ASIDE.search(path) or is_test_data(path):
+    if in_folder(path, *_ASIDE):
         return False
     project = posixpath.join(posixpath.dirname(path), "pyproject.toml")
     if name == "uv":  # a lock counts as generated, so its project file answers for it
@@ -53,7 +70,7 @@ def _is_own(repo: Repo, name: str, path: str) -> bool:
 
 def _uncovered(repo: Repo, name: str, paths: list[str], config: str | None) -> Iterator[Finding]:
     ecosystem = ECOSYSTEMS[name]
-    updates = repo.cached(read_updates) if config else []
+    updates = read_updates(repo) if config else []
     serving = [update for update in updates if update.ecosystem in (name, *ecosystem.served_by)]
     covered = {folder for update in serving for folder in update.folders(repo.tree)}
     if name == "github-actions" and ".github/workflows" in covered:

@@ -4,14 +4,29 @@ from collections.abc import Iterator
 
 from driftgate.checks.dependabot.ecosystems import ECOSYSTEMS, has_manifest
 from driftgate.checks.dependabot.updates import Update, read_updates
-from driftgate.finding import Finding, found
+from driftgate.core.check import Removals, check
+from driftgate.core.finding import Finding, found
 from driftgate.inputs import Repo
+from driftgate.project.reads import SETTINGS
 from driftgate.repo.tree import Tree
 
 
-def check(repo: Repo) -> Iterator[Finding]:
+@check(
+    "dependabot.directory",
+    level="drift",
+    reads=SETTINGS + Removals("*"),
+    bad={"TODO": "`docker` with `directory: /`, and the Dockerfile in deploy/"},
+    good={"TODO": "`directory: /deploy`"},
+)
+def directory(repo: Repo) -> Iterator[Finding]:
+    """A Dependabot entry names a folder with no manifest.
+
+    Dependabot does not search below the folder. The update fails where few people look, and versions age.
+
+    Applies: Repositories with a .github/dependabot.yml.
+    """
     seen = set()
-    for update in sorted(repo.cached(read_updates), key=lambda update: update.branch is not None):
+    for update in sorted(read_updates(repo), key=lambda update: update.branch is not None):
         key = update.ecosystem, update.folder
         if key not in seen and (fault := _fault(repo.tree, update)):
             # A glob may wait for future folders, and another branch may have other files.

@@ -3,8 +3,9 @@
 import posixpath
 from typing import NamedTuple
 
-from driftgate.errors import NotApplicable
-from driftgate.finding import Place
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Place
+from driftgate.core.lazy import memoized
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.globs import expand_braces, matches
@@ -39,6 +40,7 @@ def config_path(tree: Tree) -> str | None:
     return next(filter(tree.is_file, CONFIG_PATHS), None)
 
 
+@memoized
 def read_updates(repo: Repo) -> list[Update]:
     path = config_path(repo.tree)
     if path is None or repo.excluded(path):

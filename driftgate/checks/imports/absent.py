@@ -5,16 +5,16 @@ import posixpath
 from driftgate.agents.loaders import extension
 from driftgate.checks.imports.survey import DOCUMENT_TYPES
 from driftgate.checks.imports.words import Word
-from driftgate.checks.wording import listing
-from driftgate.errors import Unreadable
-from driftgate.finding import Confidence, Finding, found
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Confidence, Finding, found
+from driftgate.core.lazy import memoized, regex
+from driftgate.core.wording import listing
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.past import Fate
+from driftgate.repo.removals import RemovedPath
 
 _DATA_TYPES = (".json", ".yaml", ".yml", ".toml")
 _TEMPLATE_TYPES = (".tmpl", ".tpl", ".template", ".j2", ".jinja", ".hbs", ".ejs")
-_MOST_NAMESAKES = 3
+_MAX_NAMESAKES = 3
 _SCOPED_PACKAGE = regex(r'"@([\w.-]+/[\w.-]+)"')
 _PATTERN_OR_CALL = regex(r"[<{$(]|\[\w|\*[./*\w]")
 _EXAMPLE = regex(
@@ -28,7 +28,7 @@ def could_be_a_file(repo: Repo, word: Word) -> bool:
         return False
     if not extension(meant) and _PATTERN_OR_CALL.match(word.document.text, word.start + len(word.stem)):
         return False
-    return "/" not in meant or "/".join(meant.split("/")[:2]) not in repo.cached(_scoped_packages)
+    return "/" not in meant or "/".join(meant.split("/")[:2]) not in _scoped_packages(repo)
 
 
 def made_elsewhere(repo: Repo, word: Word, path: str) -> bool:
@@ -37,13 +37,13 @@ def made_elsewhere(repo: Repo, word: Word, path: str) -> bool:
     return rendered or repo.gitignore.ignores(path)
 
 
-def missing_finding(repo: Repo, word: Word, path: str, fate: Fate | None) -> Finding | None:
-    confidence = "high" if fate else _confidence(repo, word)
+def missing_finding(repo: Repo, word: Word, path: str, removed: RemovedPath | None) -> Finding | None:
+    confidence = "high" if removed else _confidence(repo, word)
     if confidence is None:
         return None
-    supply = "restore the file" if fate else "`git add` the file"  # a hook cannot see one that is only on disk
+    supply = "restore the file" if removed else "`git add` the file"  # a hook cannot see one that is only on disk
     remedy = f"{supply}, correct the path, or remove the import"
-    spelling = word.spelling(fate.now_at) if fate and fate.now_at else None
+    spelling = word.spelling(removed.now_at) if removed and removed.now_at else None
     if spelling:
         remedy = f"write @{spelling}"
     return found(
@@ -51,7 +51,7 @@ def missing_finding(repo: Repo, word: Word, path: str, fate: Fate | None) -> Fin
         word.document.place(word.start - 1),
         word.written,
         f"{path} does not exist, so {word.reading.loader.name} imports nothing here",
-        evidence=fate.evidence if fate else _other_evidence(repo, path),
+        evidence=removed.evidence if removed else _other_evidence(repo, path),
         remedy=remedy,
         confidence=confidence,
         edits=word.document.replacing(word.start, word.start + len(word.stem), spelling, remedy) if spelling else (),
@@ -77,7 +77,7 @@ def _confidence(repo: Repo, word: Word) -> Confidence | None:
 
 def _other_evidence(repo: Repo, path: str) -> str:
     namesakes = repo.tree.named(posixpath.basename(path))
-    if 0 < len(namesakes) <= _MOST_NAMESAKES:
+    if 0 < len(namesakes) <= _MAX_NAMESAKES:
         return f"a file of that name is at {listing(namesakes)}"
     absent = "it is neither in the repository nor ignored by git"
     if repo.known_history and not repo.known_history.complete:
@@ -85,6 +85,7 @@ def _other_evidence(repo: Repo, path: str) -> str:
     return absent
 
 
+@memoized
 def _scoped_packages(repo: Repo) -> set[str]:
     names: set[str] = set()
     for path in repo.tree.named("package.json"):

@@ -9,16 +9,33 @@ from driftgate.agents.files import role_of
 from driftgate.agents.loaders import Import
 from driftgate.agents.walk import ImportGraph
 from driftgate.checks.imports.survey import Survey, blind_spots, is_prose, survey_of
-from driftgate.errors import Unavailable
-from driftgate.finding import Finding, Place, Related, found
+from driftgate.core.check import check
+from driftgate.core.errors import Unavailable
+from driftgate.core.finding import Finding, Place, Related, found
 from driftgate.inputs import Repo
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
 MAX_TANGLED_IMPORTS = 500
 
 Edges = dict[str, dict[str, Import]]  # the first import of each file, by importer
 
 
+@check(
+    "imports.depth",
+    level="defect",
+    reads=INSTRUCTIONS + IMPORTS,
+    fix="safe",
+    subject="path",
+    bad={"TODO": "CLAUDE.md -> a.md -> b.md -> c.md -> d.md -> e.md"},
+    good={"TODO": "CLAUDE.md imports e.md itself."},
+)
 def depth(repo: Repo) -> Iterator[Finding]:
+    """An @ import lies past the loader's hop limit.
+
+    Claude Code follows 4 hops and Gemini CLI 5. A file that lies deeper is dropped.
+
+    Applies: The repository has a file whose `@` imports Claude Code, Gemini CLI or Copilot CLI expands.
+    """
     survey = survey_of(repo)
     yield from blind_spots("imports.depth", survey)
     reported = set()
@@ -37,7 +54,23 @@ def depth(repo: Repo) -> Iterator[Finding]:
         )
 
 
+@check(
+    "imports.cycle",
+    level="drift",
+    reads=INSTRUCTIONS + IMPORTS,
+    fix="safe",
+    subject="arbitrary",
+    bad={"TODO": "CLAUDE.md has @docs/style.md, and docs/style.md has @../CLAUDE.md"},
+    good={"TODO": "Only CLAUDE.md imports the other file."},
+)
 def cycle(repo: Repo) -> Iterator[Finding]:
+    """Files import each other in a cycle.
+
+    Loaders stop at the repeat, so no text is lost. But each file of the cycle pulls in all the others, and their order
+    and depth depend on which is opened first.
+
+    Applies: The repository has a file whose `@` imports Claude Code, Gemini CLI or Copilot CLI expands.
+    """
     survey = survey_of(repo)
     yield from blind_spots("imports.cycle", survey)
     reported = set()

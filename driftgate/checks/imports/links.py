@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from driftgate.agents.files import role_of
-from driftgate.errors import Unreadable
-from driftgate.finding import Finding, Place, found
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding, Place, found
 from driftgate.inputs import Repo
 from driftgate.repo.tree import SYMLINK
 
@@ -13,18 +13,18 @@ def broken_links(repo: Repo) -> Iterator[Finding]:
     links = sorted(path for path, entry in repo.tree.entries.items() if entry.mode == SYMLINK)
     roles = [role for path in links if (role := role_of(path)) and repo.owns(path)]
     broken = [(role, target) for role in roles if (target := _missing_target(repo, role.name))]
-    known = repo.past.fates({target for _, target in broken})
+    known = repo.removal_history.removed_paths({target for _, target in broken})
     for role, target in broken:
-        fate = known.get(target)
+        removed = known.get(target)
         yield found(
             "imports.missing",
             Place(role.name),
             target,
             f"this is a symlink to {target}, which does not exist, so agents load nothing from it",
-            evidence=fate.evidence if fate else "it is neither in the repository nor ignored by git",
+            evidence=removed.evidence if removed else "it is neither in the repository nor ignored by git",
             remedy="point the link at a file that exists, or remove it",
             # Below the root, it may be part of a template that supplies the target later.
-            confidence="high" if fate or not role.folder else "medium",
+            confidence="high" if removed or not role.folder else "medium",
         )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftgate.agents.loaders import MAX_TARGET_LENGTH, Target, extension, resolve
-from driftgate.agents.starts import folders_down_to
+from driftgate.agents.walk import folders_down_to
 from driftgate.checks.imports.survey import DOCUMENT_TYPES
 from driftgate.checks.imports.words import Word, as_path
+from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.names import differ_in_accents, folded
+from driftgate.repo.tree import differ_in_accents, folded
 
 _WITH_SPACES = regex(r"[\w./-]+(?: [\w/-]+){1,5}\.\w+")
 
@@ -39,7 +39,7 @@ def _candidates(repo: Repo, word: Word) -> Iterator[NearMiss]:
         yield NearMiss(word.resolve(tree, as_path(spaced[0])), len(spaced[0]), ("the path ends at the first space",))
     if exact.status != "missing" or (plain and not word.alone()):
         return
-    if other_case := repo.cached(_by_folded_name).get(folded(exact.path)):
+    if other_case := _by_folded_name(repo).get(folded(exact.path)):
         what = "the encoding of an accent" if differ_in_accents(other_case, exact.path) else "the letter case"
         cause = f"{what} differs, which fails on Linux"
         yield NearMiss(resolve(tree, word.reading.loader, "", "./" + other_case), length, (*causes, cause), True, plain)
@@ -52,5 +52,6 @@ def _candidates(repo: Repo, word: Word) -> Iterator[NearMiss]:
         yield NearMiss(resolve(tree, word.reading.loader, folder, meant), length, (*causes, cause), True, plain)
 
 
+@memoized
 def _by_folded_name(repo: Repo) -> dict[str, str]:
     return {folded(path): path for path in sorted(repo.tree.entries)}

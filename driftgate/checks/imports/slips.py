@@ -4,8 +4,8 @@ from driftgate.agents.loaders import GEMINI, extension
 from driftgate.checks.imports.near import NearMiss
 from driftgate.checks.imports.survey import DOCUMENT_TYPES
 from driftgate.checks.imports.words import Word
-from driftgate.finding import Edit, Finding, found
-from driftgate.lazy import regex
+from driftgate.core.finding import Edit, Finding, found
+from driftgate.core.lazy import regex
 from driftgate.repo.tree import Tree
 
 _LINE_NUMBER = regex(r":L?\d")

@@ -4,12 +4,13 @@ from collections import ChainMap
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from driftgate.agents import starts
+from driftgate.agents import walk
 from driftgate.agents.files import instruction_files
 from driftgate.agents.loaders import CLAUDE, COPILOT, GEMINI, Import, Loader, extension
 from driftgate.agents.walk import ImportGraph, Step
-from driftgate.errors import NotApplicable, Unavailable, Unreadable
-from driftgate.finding import Finding, unreadable
+from driftgate.core.errors import NotApplicable, Unavailable, Unreadable
+from driftgate.core.finding import Finding, unreadable
+from driftgate.core.lazy import memoized
 from driftgate.formats.markdown import SUFFIXES
 from driftgate.inputs import Repo
 
@@ -34,7 +35,7 @@ class Survey(NamedTuple):
 
 
 def survey_of(repo: Repo) -> Survey:
-    survey = repo.cached(_survey)
+    survey = _survey(repo)
     if not (survey.readings or survey.errors):
         raise NotApplicable("there is no instruction file whose imports an agent expands")
     return survey
@@ -49,21 +50,22 @@ def is_prose(path: str) -> bool:
     return extension(path) in ("", *DOCUMENT_TYPES)
 
 
+@memoized
 def _survey(repo: Repo) -> Survey:
     survey = Survey([], [], [], {})
     files = instruction_files(repo.tree)
     try:
-        gemini_starts = starts.gemini_starts(repo.tree, starts.gemini_file_names(repo.tree))
+        gemini_starts = walk.gemini_starts(repo.tree, walk.gemini_file_names(repo.tree))
     except Unreadable as error:
         survey.errors[error.path] = error
-        gemini_starts = starts.gemini_starts(repo.tree, ["GEMINI.md"])
-    _walk_sessions(repo, CLAUDE, starts.claude_starts(files), survey)
+        gemini_starts = walk.gemini_starts(repo.tree, ["GEMINI.md"])
+    _walk_sessions(repo, CLAUDE, walk.claude_starts(files), survey)
     _walk_sessions(repo, GEMINI, gemini_starts, survey)
-    _walk_sessions(repo, COPILOT, starts.copilot_starts(files), survey)
+    _walk_sessions(repo, COPILOT, walk.copilot_starts(files), survey)
     return survey
 
 
-def _walk_sessions(repo: Repo, loader: Loader, by_folder: starts.Starts, survey: Survey) -> None:
+def _walk_sessions(repo: Repo, loader: Loader, by_folder: walk.Starts, survey: Survey) -> None:
     """A session in a folder loads the files of the folders above it first."""
     graph = ImportGraph(repo.tree, loader)
     survey.graphs.append(graph)
@@ -72,7 +74,7 @@ def _walk_sessions(repo: Repo, loader: Loader, by_folder: starts.Starts, survey:
     loaded_in: dict[str, dict[str, Step]] = {}
     step_count = 0
     for folder in sorted(by_folder):
-        session = ChainMap({}, *(loaded_in[above] for above in starts.folders_down_to(folder) if above in loaded_in))
+        session = ChainMap({}, *(loaded_in[above] for above in walk.folders_down_to(folder) if above in loaded_in))
         steps = list(graph.walk(filter(repo.owns, by_folder[folder]), session))
         if (step_count := step_count + len(steps)) > MAX_STEPS:
             remedy = "list the folders that hold no real instructions under `exclude` in .driftgate.yml"

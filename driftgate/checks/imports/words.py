@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.agents.loaders import CLAUDE, MAX_MENTIONS, MAX_TARGET_LENGTH, Target, resolve
-from driftgate.agents.mentions import html_spans, prose_spans
+from driftgate.agents.loaders import CLAUDE, MAX_MENTIONS, MAX_TARGET_LENGTH, Target, html_spans, prose_spans, resolve
 from driftgate.checks.imports.survey import Reading
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
-from driftgate.lazy import regex
-from driftgate.repo.authored import is_test_data
+from driftgate.repo.authored import EXAMPLES, TEST_DATA, in_folder
 from driftgate.repo.tree import Tree
 
 _PATH = regex(r"(?:\\ |[\w./\\@+~-])*")
@@ -18,11 +17,8 @@ _LINE_OPENING = regex(r"[\s>#*_+\[\d.)-]*")
 _LINE_CLOSING = regex(r"[\s*_.,;:]*(?:#\S*\s*)?")
 _UNREAD_IN_PROSE = regex(r"""(?<!\w)(?:(?<=[("'\[\u201c\uff08])@(?=[\w.])|@(?=[^\x00-\x7f]))""")
 _UNREAD_IN_HTML = regex(r"(?<![^\s>])@(?=[\w.])")
-_TEMPLATE_FOLDER = regex(
-    r"(?:^|[/_.-])(?:templates?|examples?|samples?|assets|scaffolds?|skeleton|backups?)_*/",
-    re.IGNORECASE,
-)
-_LONGEST_OPENING = 40
+_TEMPLATE_FOLDER = rf"(?:[^/]*[_.-])?(?:{EXAMPLES}|(?:assets|scaffolds?|skeleton|backups?)_*)"
+_MAX_OPENING_LENGTH = 40
 
 
 class Word(NamedTuple):
@@ -50,13 +46,13 @@ class Word(NamedTuple):
     @property
     def in_template(self) -> bool:
         """The imports of a template, a fixture or a backup are meant for another place."""
-        return is_test_data(self.document.path) or bool(_TEMPLATE_FOLDER.search(self.document.path))
+        return in_folder(self.document.path, TEST_DATA, _TEMPLATE_FOLDER)
 
     def alone(self, length: int | None = None) -> bool:
         """Whether it has a line or a list item to itself, as an import does and a passing mention does not."""
         text = self.document.text
         line_start, line_end = self.document.whole_lines(self.start, self.start)
-        if self.start - line_start > _LONGEST_OPENING or line_end - self.start > MAX_TARGET_LENGTH:
+        if self.start - line_start > _MAX_OPENING_LENGTH or line_end - self.start > MAX_TARGET_LENGTH:
             return False
         end = self.start + (length or len(self.stem))
         opening = _LINE_OPENING.fullmatch(text, line_start, self.start - 1)
@@ -102,7 +98,7 @@ def _failed_words(reading: Reading, document: Document) -> Iterator[Word]:
 
 def _unread_words(reading: Reading, document: Document) -> Iterator[Word]:
     base = posixpath.dirname(document.path)
-    for spans, pattern in (document.parsed(prose_spans), _UNREAD_IN_PROSE), (html_spans(document), _UNREAD_IN_HTML):
+    for spans, pattern in (prose_spans(document), _UNREAD_IN_PROSE), (html_spans(document), _UNREAD_IN_HTML):
         for start, end in spans:
             for at in pattern.finditer(document.text, start, end):
                 word_end = at.end() + len(path_at(document.text, at.end()))

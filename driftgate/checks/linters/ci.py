@@ -4,16 +4,33 @@ from collections.abc import Iterator
 
 from driftgate.checks.linters.known import LINTERS, Linter, configs
 from driftgate.checks.linters.pipeline import Pipeline, names, read_pipeline
-from driftgate.checks.wording import listing
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.wording import listing
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 _ID = "linters.ci"
 _DOTNET_TOOLS = ".config/dotnet-tools.json"
 
 
-def check(repo: Repo) -> Iterator[Finding]:
+@check(
+    "linters.ci",
+    level="drift",
+    reads=Files("*"),
+    house_style=True,
+    unless=NOT_SET_UP,
+    bad={"TODO": "A cspell.json, and no workflow that runs cspell"},
+    good={"TODO": "`- run: npx cspell .`"},
+)
+def ci(repo: Repo) -> Iterator[Finding]:
+    """CI does not run a configured linter.
+
+    Rules that only an editor applies hold only for those who use that editor.
+
+    Applies: Linters configured at the root, once the config or a hub asks for it.
+    """
     configured = {linter: places[0] for linter in LINTERS if (places := _signs_of(repo, linter))}
     if not configured:
         raise NotApplicable("no known linter is configured")

@@ -5,15 +5,32 @@ from collections.abc import Iterator
 
 from driftgate.checks.linters.editor import Setting, read_editor
 from driftgate.checks.linters.known import LINTERS, Linter, configs
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, Related, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, Related, found, unreadable
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 _ID = "linters.config"
 
 
-def check(repo: Repo) -> Iterator[Finding]:
-    editor = repo.cached(read_editor)
+@check(
+    "linters.config",
+    level="drift",
+    reads=Files("*"),
+    house_style=True,
+    unless=NOT_SET_UP,
+    bad={"TODO": "ruff.toml, and `[tool.ruff]` in pyproject.toml"},
+    good={"TODO": "`[tool.ruff]` alone"},
+)
+def config(repo: Repo) -> Iterator[Finding]:
+    """A linter's rules are written in more than one place.
+
+    One of two configs is ignored, and rules in the editor's settings never reach CI.
+
+    Applies: Linters configured at the root or in VS Code's settings, once the config or a hub asks for it.
+    """
+    editor = read_editor(repo)
     errors = {error.path: error for error in editor.errors}
     judged = False
     for linter in LINTERS:

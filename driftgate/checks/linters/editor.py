@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.errors import Unreadable
-from driftgate.finding import Place
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Place
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.data import parse_data
 from driftgate.formats.node import Node
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 from driftgate.repo.authored import is_test_data
 
 _SETTINGS_FILE = regex(
@@ -28,6 +28,7 @@ class Editor(NamedTuple):
     errors: list[Unreadable]
 
 
+@memoized
 def read_editor(repo: Repo) -> Editor:
     editor = Editor([], [])
     for path in filter(_SETTINGS_FILE.fullmatch, repo.tree.files):

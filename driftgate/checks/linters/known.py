@@ -4,9 +4,9 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from driftgate.catalog.text import CSPELL_NAMES
-from driftgate.finding import Place
+from driftgate.core.finding import Place
 from driftgate.inputs import Repo
+from driftgate.repo.cspell import CSPELL_NAMES
 
 
 class Linter(NamedTuple):

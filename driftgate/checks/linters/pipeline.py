@@ -4,15 +4,15 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from driftgate.config import PRE_COMMIT_CONFIG
-from driftgate.errors import Unreadable
+from driftgate.core.config import PRE_COMMIT_CONFIG
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.tasks.model import FILE_NAMES
 from driftgate.hub.calls import Calls, walk, workflow_paths
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 from driftgate.repo.tree import Tree
 
 _OTHER_CI = (".gitlab-ci.yml", ".circleci/config.yml", "azure-pipelines.yml", "Jenkinsfile", ".travis.yml")

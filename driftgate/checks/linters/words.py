@@ -4,17 +4,32 @@ from collections.abc import Iterator
 
 from driftgate.checks.linters.editor import read_editor
 from driftgate.checks.linters.known import CSPELL, configs
-from driftgate.checks.wording import listing
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, found, unreadable
+from driftgate.core.wording import listing
 from driftgate.inputs import Repo
 from driftgate.repo.cspell import CSpell
 
 _LISTS = ("cspell.words", "cspell.userwords", "cspell.ignorewords")
 
 
-def check(repo: Repo) -> Iterator[Finding]:
-    editor = repo.cached(read_editor)
+@check(
+    "linters.words",
+    level="drift",
+    reads=Files("*"),
+    house_style=True,
+    bad={"TODO": "`cSpell.words` in .vscode/settings.json"},
+    good={"TODO": "`words` in cspell.json"},
+)
+def words(repo: Repo) -> Iterator[Finding]:
+    """The editor's settings hold a cspell word list.
+
+    The editor then accepts words that CI rejects.
+
+    Applies: VS Code's folder, workspace and dev container settings, once the config or a hub asks for it.
+    """
+    editor = read_editor(repo)
     yield from (unreadable("linters.words", error) for error in editor.errors)
     shared = [place.path for folder in ("", ".config", ".vscode") for place in configs(repo, CSPELL, folder)]
     lists = [setting for setting in editor.settings if setting.key.lower() in _LISTS and setting.node.elements()]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from driftgate.checks.live.commands import literal
+from driftgate.checks.live.remedies import literal
 from driftgate.checks.live.values import blank, same, shown
-from driftgate.errors import did_you_mean
+from driftgate.core.errors import did_you_mean
 from driftgate.repo.live import Fields, Unseen, withheld
 
 # GitHub refuses a rule that has parameters and lacks one of these.

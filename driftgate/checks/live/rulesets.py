@@ -2,20 +2,37 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.live import commands
+from driftgate.checks.live import remedies as commands
 from driftgate.checks.live.ruleset_diff import Hidden, differences, writable
-from driftgate.checks.live.wording import not_seen, subject_of
-from driftgate.checks.wording import listing
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, Place, found
+from driftgate.checks.live.wording import subject_of
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, Place, found
+from driftgate.core.wording import listing
+from driftgate.formats.schema import TEXTS, described
 from driftgate.hub.repo_config import DeclaredRuleset, declared_rulesets
 from driftgate.inputs import Repo
-from driftgate.repo.live import LiveState, Ruleset, Unseen
+from driftgate.repo.live import LiveState, Ruleset, Unseen, not_seen
 
 CHECK = "live.ruleset"
 
 
+@check(
+    "live.ruleset",
+    level="defect",
+    reads=Files("*"),
+    needs=("hub", "live"),
+    options={"live.extra-rulesets": described("Rulesets that may exist though the hub does not name them.", TEXTS)},
+    bad={"TODO": '{"name": "main", "enforcement": "disabled"}'},
+    good={"TODO": '{"name": "main", "enforcement": "active"}'},
+)
 def rulesets(repo: Repo) -> Iterator[Finding]:
+    """A ruleset on GitHub is missing, stray or differs from the hub's.
+
+    A rule that was loosened for one merge and never restored leaves the branch unprotected.
+
+    Applies: The hub's `repo-config/` holds a ruleset. Needs `--live`.
+    """
     declared = declared_rulesets(repo.hub, repo.member)
     if not declared:
         raise NotApplicable("the hub declares no rulesets")

@@ -2,21 +2,38 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.live import commands
-from driftgate.checks.live.wording import not_seen, subject_of
-from driftgate.errors import NotApplicable, did_you_mean
-from driftgate.finding import Finding, Place, found
+from driftgate.checks.live import remedies as commands
+from driftgate.checks.live.wording import subject_of
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, did_you_mean
+from driftgate.core.finding import Finding, Place, found
+from driftgate.formats.schema import TEXTS, described
 from driftgate.hub.registry import read_registry
-from driftgate.hub.secrets import SecretPolicy, secret_policy
+from driftgate.hub.repo_config import SecretPolicy, secret_policy
 from driftgate.inputs import Repo
-from driftgate.repo.live import LiveState, Unseen
+from driftgate.repo.live import LiveState, Unseen, not_seen
 
 CHECK = "live.secret"
 
 _OWN_TOKEN_PREFIX = "DRIFTGATE_"
 
 
+@check(
+    "live.secret",
+    level="defect",
+    reads=Files("*"),
+    needs=("hub", "live"),
+    options={"live.extra-secrets": described("Secrets that may exist though the hub does not name them.", TEXTS)},
+    bad={"TODO": "Actions secrets: NUGET_API_KEY"},
+    good={"TODO": "Actions secrets: NUGET_USERNAME"},
+)
 def secrets(repo: Repo) -> Iterator[Finding]:
+    """A secret is missing, forbidden or claimed by nothing.
+
+    A missing secret fails on release day, and a forgotten one is a credential that nobody watches.
+
+    Applies: The hub has a `spec/secrets.json`, or otherwise names secrets for this repository. Needs `--live`.
+    """
     policy = secret_policy(repo.hub, repo.member)
     if not (policy.required or policy.forbidden or policy.exhaustive):
         raise NotApplicable("the hub declares no secrets")
@@ -108,7 +125,7 @@ def _unclaimed(repo: Repo, store: str, own: frozenset[str], policy: SecretPolicy
 
 def _classified(repo: Repo) -> bool:
     """Whether everything that could claim a secret is known."""
-    return repo.hub.cached(read_registry) is None or not repo.member.unclassified
+    return read_registry(repo.hub) is None or not repo.member.unclassified
 
 
 def _delete(live: LiveState, store: str, name: str) -> str:

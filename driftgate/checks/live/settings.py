@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from driftgate.checks.live import commands
+from driftgate.checks.live import remedies as commands
 from driftgate.checks.live.values import same, shown
-from driftgate.checks.live.wording import not_seen, subject_of
-from driftgate.errors import NotApplicable, did_you_mean
-from driftgate.finding import Finding, Place, found
+from driftgate.checks.live.wording import subject_of
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, did_you_mean
+from driftgate.core.finding import Finding, Place, found
+from driftgate.formats.schema import TEXTS, described, map_of
 from driftgate.hub.registry import read_registry
 from driftgate.hub.repo_config import SETTINGS, read_expected_settings
 from driftgate.inputs import Repo
-from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Unseen, withheld
+from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Unseen, not_seen, withheld
 
 CHECK = "live.settings"
 
@@ -29,7 +31,25 @@ class Expected(NamedTuple):
     source: str
 
 
+@check(
+    "live.settings",
+    level="defect",
+    reads=Files("*"),
+    needs=("hub", "live"),
+    options={
+        "live.settings": described("Expected settings, which replace or add to the hub's.", map_of({})),
+        "live.ignore-settings": described("Settings not to compare.", TEXTS),
+    },
+    bad={"TODO": '"allow_rebase_merge": true'},
+    good={"TODO": '"allow_rebase_merge": false'},
+)
 def settings(repo: Repo) -> Iterator[Finding]:
+    """A repository setting on GitHub differs from the hub's.
+
+    Settings change with one click and leave no commit, yet they decide how every pull request is merged.
+
+    Applies: The hub has a `repo-config/settings.json`, or the config has `live.settings`. Needs `--live`.
+    """
     expected = _expected_settings(repo)
     live = repo.live
     for key, (value, source) in expected.items():
@@ -51,8 +71,8 @@ def settings(repo: Repo) -> Iterator[Finding]:
 def _expected_settings(repo: Repo) -> dict[str, Expected]:
     """The config outranks the hub's file, which outranks what follows from the registry."""
     options = repo.config.options("live")
-    declared = repo.hub.cached(read_expected_settings)
-    has_registry = repo.hub.cached(read_registry) is not None
+    declared = read_expected_settings(repo.hub)
+    has_registry = read_registry(repo.hub) is not None
     expected = _implied(repo) if declared is not None and has_registry else {}
     for key, value in (declared or {}).items():
         expected[key] = Expected(value, f"declared in the hub's {repo.hub.manifest_path(SETTINGS)}")

@@ -6,8 +6,8 @@ from driftgate.checks.memory.checkout import recorded_claims
 from driftgate.checks.memory.code import missing
 from driftgate.checks.memory.model import Claim, Result, fresh, stale, unverifiable
 from driftgate.checks.memory.version import project_versions, same_version
-from driftgate.errors import Unreadable
-from driftgate.finding import Related
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Related
 from driftgate.inputs import Repo
 
 
@@ -31,7 +31,7 @@ def between_projects(projects: Mapping[str, Repo]) -> Iterator[tuple[str, Result
 def _library(claims: dict[str, Claim], home: Repo | None) -> Iterator[tuple[str, Result]]:
     """A project may pin an older version on purpose, so nothing here is proven."""
     try:
-        current = home.cached(project_versions)[:1] if home else []
+        current = project_versions(home)[:1] if home else []
     except Unreadable:
         current = []
     up_to_date = [name for name, claim in claims.items() if current and same_version(claim.value, current[0].text)]

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from driftgate.catalog.memory import is_private
+from driftgate.agents.files import is_private
 from driftgate.checks.memory.claims import claims_in
-from driftgate.checks.memory.files import memory_files
+from driftgate.checks.memory.files import judges_a_change, memory_files
 from driftgate.checks.memory.model import Claim, Result, fresh, stale, unseen, unverifiable
+from driftgate.core.lazy import memoized
 from driftgate.inputs import Repo
 from driftgate.repo.branches import read_branches
 from driftgate.repo.history import changed_between
@@ -22,24 +23,14 @@ class _Branches(NamedTuple):
     tips: dict[str, str]
 
 
-class CiState:
-    """A front door fills this in where the run is live."""
-
-    conclusions: dict[str, str | None] | Unseen | None = None  # by workflow; None for one that is still running
-
-
-def ci_state(repo: Repo) -> CiState:
-    return CiState()
-
-
 def recorded_claims(repo: Repo) -> list[Claim]:
-    return [claim for document in repo.cached(memory_files).documents for claim in document.parsed(claims_in)]
+    return [claim for document in memory_files(repo).documents for claim in claims_in(document)]
 
 
 def check_branch(repo: Repo, claim: Claim) -> Result:
     if repo.known_history is None:
         return unverifiable(claim, _NO_HISTORY)
-    current, tips = repo.cached(_branches)
+    current, tips = _branches(repo)
     if claim.value == current or (current is None and tips.get(claim.value) == repo.known_history.commit):
         return fresh(claim)
     if current is None:
@@ -51,6 +42,7 @@ def check_branch(repo: Repo, claim: Claim) -> Result:
     return stale(claim, current, proven=not carried_along)
 
 
+@memoized
 def _branches(repo: Repo) -> _Branches:
     history = repo.known_history
     assert history
@@ -59,9 +51,9 @@ def _branches(repo: Repo) -> _Branches:
 
 def check_commit(repo: Repo, claim: Claim) -> Result:
     history = repo.known_history
-    commit = repo.cached(_commits).get(claim.value)
+    commit = _commits(repo).get(claim.value)
     if history and commit:
-        if claim.kind == "commit" or repo.cached(_only_memory_changed)(commit):
+        if claim.kind == "commit" or _only_memory_changed(repo)(commit):
             return fresh(claim)
         return stale(claim, history.commit[: len(claim.value)])
     # Long hex that git does not know may be a key, so it is not repeated in full.
@@ -73,16 +65,18 @@ def check_commit(repo: Repo, claim: Claim) -> Result:
     return unverifiable(claim, "this clone does not hold it; it may have been squashed")
 
 
+@memoized
 def _commits(repo: Repo) -> dict[str, str]:
     hashes = [claim.value for claim in recorded_claims(repo) if claim.kind in ("commit", "head")]
     return repo.known_history.commits_named(hashes) if repo.known_history else {}
 
 
+@memoized
 def _only_memory_changed(repo: Repo) -> Callable[[str], bool]:
     """A committed file cannot name the commit that holds it."""
     history = repo.known_history
     assert history
-    own = {document.path for document in repo.cached(memory_files).documents}
+    own = {document.path for document in memory_files(repo).documents}
 
     @cache
     def since(commit: str) -> bool:
@@ -91,8 +85,15 @@ def _only_memory_changed(repo: Repo) -> Callable[[str], bool]:
     return since
 
 
+@memoized
+def _conclusions(repo: Repo) -> dict[str, str | None] | Unseen | None:
+    if repo.lookups is None or repo.known_history is None or judges_a_change(repo):
+        return None
+    return repo.lookups.workflow_conclusions(repo.known_history.commit)
+
+
 def check_ci(repo: Repo, claim: Claim) -> Result:
-    conclusions = repo.cached(ci_state).conclusions
+    conclusions = _conclusions(repo)
     if repo.known_history is None:
         return unverifiable(claim, _NO_HISTORY)
     if conclusions is None:

@@ -7,8 +7,8 @@ from driftgate.checks.memory.code_claims import code_claims
 from driftgate.checks.memory.model import Claim
 from driftgate.checks.memory.phases import phase_claims
 from driftgate.checks.memory.statements import Statement, statements
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
-from driftgate.lazy import regex
 
 VERSION = r"v?\d{1,4}(?:\.\d{1,4}){1,3}(?:-?(?:alpha|beta|rc|dev|pre|a|b)(?:[.-]?\d{1,4})?)?(?![\w-]|\.\w)"
 _VERSION = regex(VERSION)
@@ -51,9 +51,10 @@ _GREEN = regex(
 _LIBRARY = regex(rf"(?<![\w./@-])([A-Za-z][\w-]{{1,60}}+)[ :@]{{1,6}}(?:is at |version )?({VERSION})")
 
 
+@memoized
 def claims_in(document: Document) -> list[Claim]:
     claims: list[Claim] = []
-    for statement in document.parsed(statements):
+    for statement in statements(document):
         labeled = [] if statement.historic else list(_labeled(statement))
         heads = {claim.value for claim in labeled if claim.kind == "head"}
         claims += [*labeled, *(claim for claim in _commits(statement) if claim.value not in heads)]

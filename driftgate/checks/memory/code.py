@@ -8,10 +8,10 @@ from driftgate.checks.memory.checkout import recorded_claims
 from driftgate.checks.memory.code_claims import is_path
 from driftgate.checks.memory.files import read_named
 from driftgate.checks.memory.model import Claim, Result, fresh, stale, unseen, unverifiable
-from driftgate.finding import Related
+from driftgate.core.finding import Related
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document, is_binary
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _SOURCE = regex(
     r"(?:^|/)[^./]+$|\.(?:py|[cm]?[jt]sx?|vue|svelte|astro|html|go|rs|rb|php|java|kts?|scala|swift|dart|cs|fs|[chm]|cc"
@@ -27,7 +27,7 @@ class _Symbols(NamedTuple):
 
 
 def check_function(repo: Repo, claim: Claim) -> Result:
-    if claim.value in repo.cached(_symbols).used:
+    if claim.value in _symbols(repo).used:
         return fresh(claim)
     if not any(map(_SOURCE.search, repo.tree.files)):
         return unverifiable(claim, "there are no source files")
@@ -35,7 +35,7 @@ def check_function(repo: Repo, claim: Claim) -> Result:
 
 
 def check_removed_function(repo: Repo, claim: Claim) -> Result:
-    definition = repo.cached(_symbols).defined.get(claim.value)
+    definition = _symbols(repo).defined.get(claim.value)
     if definition is None:
         return fresh(claim)
     # A one-word name may well be another function's.
@@ -55,7 +55,7 @@ def check_deleted(repo: Repo, claim: Claim) -> Result:
 def check_renamed(repo: Repo, claim: Claim) -> Result:
     old, new = claim.about, claim.value
     if not (is_path(old) and is_path(new)):
-        symbols = repo.cached(_symbols)
+        symbols = _symbols(repo)
         if _last_word(new) in symbols.used:  # the old name may stay as an alias
             return fresh(claim)
         if definition := symbols.defined.get(old):
@@ -79,9 +79,11 @@ def check_link(repo: Repo, claim: Claim) -> Result:
 
 def missing(repo: Repo, claim: Claim, path: str) -> Result:
     """An absent path is stale only where history shows that it went."""
-    if not repo.gitignore.ignores(path) and (fate := repo.past.fates([path.rstrip("/")]).get(path.rstrip("/"))):
-        return stale(claim, f"gone: {fate.evidence}")
-    if repo.past.partial:
+    if not repo.gitignore.ignores(path) and (
+        removed := repo.removal_history.removed_paths([path.rstrip("/")]).get(path.rstrip("/"))
+    ):
+        return stale(claim, f"gone: {removed.evidence}")
+    if repo.removal_history.partial:
         return unseen(claim, "it is absent, and this clone lacks the history", "run `git fetch --unshallow`")
     return unverifiable(claim, "git has never tracked that path")
 
@@ -97,6 +99,7 @@ def _last_word(name: str) -> str:
     return name.rpartition(".")[2]
 
 
+@memoized
 def _symbols(repo: Repo) -> _Symbols:
     """One pass over the source for all the names."""
     claims = [claim for claim in recorded_claims(repo) if claim.kind in _SYMBOL_KINDS]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from driftgate.checks.memory.model import Claim
 from driftgate.checks.memory.statements import Statement
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _NAME = r"(?<![\w./-])([\w.][\w./-]{0,199}(?<!\.))(?![\w/*{-]|\.[\w*])(?:\(\))?"
 _ARROW = r"(?:\u2192|->|=>|to)"

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from driftgate.agents.files import is_private
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.walk import ImportGraph
-from driftgate.catalog.memory import is_private
 from driftgate.checks.memory.claims import VERSION, claims_in
 from driftgate.checks.memory.files import memory_files, read_named
 from driftgate.checks.memory.model import Claim, Result
 from driftgate.checks.memory.statements import statements
 from driftgate.checks.memory.version import check_version, same_version
-from driftgate.finding import Related
+from driftgate.core.finding import Related
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 # Only values of these forms are compared, so that free text, and any secret in it, is never repeated.
 _FORMS = (
@@ -39,6 +39,7 @@ class _Fact(NamedTuple):
     remarked: bool  # more follows the value, which may qualify it
 
 
+@memoized
 def authorities(repo: Repo) -> list[Document]:
     """CLAUDE.md, with what it imports."""
     names = "CLAUDE.md", ".claude/CLAUDE.md"
@@ -51,8 +52,8 @@ def authorities(repo: Repo) -> list[Document]:
 
 
 def contradictions(repo: Repo) -> Iterator[Result]:
-    theirs = _by_label(repo.cached(authorities))
-    for document in repo.cached(memory_files).documents:
+    theirs = _by_label(authorities(repo))
+    for document in memory_files(repo).documents:
         for label, facts in _by_label([document]).items():
             # A label that either side uses twice names no one thing.
             others = theirs.get(label, [])
@@ -81,10 +82,10 @@ def _by_label(documents: list[Document]) -> dict[str, list[_Fact]]:
 
 
 def _facts(document: Document) -> Iterator[_Fact]:
-    versions = [claim for claim in document.parsed(claims_in) if claim.kind == "version"]
+    versions = [claim for claim in claims_in(document) if claim.kind == "version"]
     yield from (_Fact(claim, "", False) for claim in versions if claim.sure)
     taken = {claim.place for claim in versions}
-    for statement in document.parsed(statements):
+    for statement in statements(document):
         heading = statement.headings[-1].lower() if len(statement.headings) > 1 else ""
         for key, start, value in () if statement.historic else statement.labels:
             form = next((form for keys, form in _FORMS if re.fullmatch(keys, key)), None)

@@ -5,8 +5,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from driftgate.checks.memory.model import Claim, Result, fresh, stale, unverifiable
+from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 TOLERANCE = 2
 
@@ -29,7 +29,7 @@ class _Count(NamedTuple):
 
 
 def check_tests(repo: Repo, claim: Claim) -> Result:
-    by_runner, generated = repo.cached(_count)
+    by_runner, generated = _count(repo)
     total, recorded = by_runner.total(), int(claim.about)
     if not total:
         return unverifiable(claim, "no tests were found that can be counted")
@@ -42,6 +42,7 @@ def check_tests(repo: Repo, claim: Claim) -> Result:
     return stale(claim, str(total), proven="bats" in by_runner)
 
 
+@memoized
 def _count(repo: Repo) -> _Count:
     by_runner: Counter[str] = Counter()
     generated = False

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from driftgate.catalog.memory import MEMORY_FILES
-from driftgate.errors import Unreadable
+from driftgate.agents.files import MEMORY_FILES
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.repo.disk import named_document
@@ -16,7 +17,7 @@ class MemoryFiles(NamedTuple):
 
 def judges_a_change(repo: Repo) -> bool:
     """A hook's run, or a pull request's."""
-    return repo.previous is not None
+    return repo.change.base is not None
 
 
 def read_named(repo: Repo, path: str) -> Document | None:
@@ -26,6 +27,7 @@ def read_named(repo: Repo, path: str) -> Document | None:
     return named_document(repo.tree, path)
 
 
+@memoized
 def memory_files(repo: Repo) -> MemoryFiles:
     documents, errors = {}, []
     for name in MEMORY_FILES:

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from driftgate.errors import Unreadable
-from driftgate.finding import Confidence, Place, Related
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Confidence, Place, Related
 
 Kind = Literal[
     "version",

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from driftgate.checks.memory.files import read_named
 from driftgate.checks.memory.model import Claim, Result, fresh, stale, unverifiable
 from driftgate.checks.memory.statements import Statement
-from driftgate.finding import Related
+from driftgate.core.finding import Related
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.passages import passages
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})?[a-z]?"
 _PHASE = regex(rf"\b(?:[Pp]hases? +|PHASE +|P)({_NUMBER})(?: ?[-\u2013] ?(\d{{1,2}}))?\b")
@@ -59,27 +59,29 @@ def _status(text: str) -> str | None:
 
 
 def check_phase(repo: Repo, claim: Claim) -> Result:
-    plan = repo.cached(_plan)
+    plan = _plan(repo)
     if plan is None:
         return unverifiable(claim, "there is no PLAN.md")
-    entries = plan.parsed(_planned).get(claim.about, [])
+    entries = _planned(plan).get(claim.about, [])
     if len(entries) != 1:
         return unverifiable(claim, f"{plan.path} gives no single status for it")
     status, line = entries[0]
     return fresh(claim) if status == claim.value else stale(claim, status, source=Related(plan.path, line, status))
 
 
+@memoized
 def _plan(repo: Repo) -> Document | None:
     pointer = read_named(repo, ".rdf/active-plan")
     active = read_named(repo, pointer.text.strip()) if pointer and pointer.text.strip() else None
     return active or read_named(repo, "PLAN.md")
 
 
+@memoized
 def _planned(plan: Document) -> dict[str, list[tuple[str, int]]]:
     """Each phase's status and its line, from its heading or the first `Status:` line directly under it."""
     phases: dict[str, list[tuple[str, int]]] = {}
     number = None
-    for passage in plan.parsed(passages):
+    for passage in passages(plan):
         text = passage.source(plan)
         if passage.kind == "heading":
             match = _PHASE.match(text.lstrip("#* "))

@@ -6,11 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 from driftgate.checks.memory.model import Claim, Kind
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, passages
-from driftgate.lazy import regex
 
-_LONGEST = 1000  # characters read of one line, which bounds every pattern
+_MAX_LENGTH = 1000  # characters read of one line, which bounds every pattern
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = regex(
     rf"\b(?:20\d\d[-/.]\d\d?\b|\d\d?[/.]\d\d?[/.]20\d\d|{_MONTH} (?:\d\d?(?:st|nd|rd|th)?,? )?20\d\d|{_MONTH} \d\d?\b)",
@@ -69,13 +69,14 @@ class Statement(NamedTuple):
         return Claim(kind, self.document.place(self.start + offset), value, about, sure)
 
 
+@memoized
 def statements(document: Document) -> list[Statement]:
     @cache
     def words(passage: Passage) -> str:
-        return _plain(document.text[passage.start : min(passage.end, passage.start + _LONGEST)]).strip("# \n")
+        return _plain(document.text[passage.start : min(passage.end, passage.start + _MAX_LENGTH)]).strip("# \n")
 
     found = []
-    every = document.parsed(passages)
+    every = passages(document)
     for before, passage in zip([None, *every], every, strict=False):
         own = (passage,) if passage.kind == "heading" else ()
         headings = tuple(map(words, (*passage.headings, *own)))
@@ -93,7 +94,7 @@ def statements(document: Document) -> list[Statement]:
             key = _key(words(before))
         start = passage.start
         for line in _visible(document, passage).split("\n"):
-            text = _plain(line[:_LONGEST])
+            text = _plain(line[:_MAX_LENGTH])
             historic = historic or _opens_with_date(text)
             if not _TASK.match(text):
                 found.append(Statement(document, passage, start, text, headings, leads, key, column, historic))

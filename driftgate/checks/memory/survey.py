@@ -8,7 +8,8 @@ from driftgate.checks.memory.files import judges_a_change
 from driftgate.checks.memory.model import Claim, Kind, Result, unseen
 from driftgate.checks.memory.phases import check_phase
 from driftgate.checks.memory.version import check_version
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized
 from driftgate.inputs import Repo
 from driftgate.repo.git import GitError
 
@@ -29,6 +30,7 @@ _CHECKERS: dict[Kind, Callable[[Repo, Claim], Result]] = {
 _OF_THE_CHECKOUT = ("branch", "head", "commit", "ci")  # any commit or checkout outdates these, so none answers for them
 
 
+@memoized
 def checked_claims(repo: Repo) -> list[Result]:
     results = []
     failures: dict[Kind, Exception] = {}  # so that a broken source is not read again for each claim

@@ -3,16 +3,18 @@
 import re
 
 from driftgate.checks.memory.model import Claim, Result, fresh, stale, unverifiable
-from driftgate.checks.versions.packages import SCAFFOLD_DEFAULTS, members
-from driftgate.checks.versions.spelling import agree, bare
-from driftgate.checks.versions.values import Spot, Value, read_spot
-from driftgate.finding import Related
+from driftgate.core.finding import Related
+from driftgate.core.lazy import memoized
+from driftgate.formats.version import numbers_of
 from driftgate.inputs import Repo
+from driftgate.project.packages import SCAFFOLD_DEFAULTS, members
+from driftgate.project.versions import Spot, Value, agree, bare, read_spot
 
 _ASSIGNMENT = r"""^(?:readonly +|export +)?(?:VERSION|VER|V|\w+_version)=["']?(\d+\.[\w.-]+)"""
 _SCAFFOLDED = ("0.0.0", *SCAFFOLD_DEFAULTS)  # what a new manifest starts with, and many keep for good
 
 
+@memoized
 def project_versions(repo: Repo) -> list[Value]:
     """The likeliest source first."""
     tree = repo.tree
@@ -35,7 +37,7 @@ def same_version(one: str, other: str) -> bool:
 
 
 def check_version(repo: Repo, claim: Claim) -> Result:
-    values = repo.cached(project_versions)
+    values = project_versions(repo)
     if not values:
         return unverifiable(claim, "no manifest at the root gives a version")
     if any(same_version(claim.value, value.text) or agree(value, value._replace(text=claim.value)) for value in values):
@@ -45,8 +47,8 @@ def check_version(repo: Repo, claim: Claim) -> Result:
     if broken := members(repo, repo.tree, "")[1]:
         raise broken[0]  # it may hold the recorded version
     source = values[0]
-    unkept = source.text in _SCAFFOLDED and _numbers(claim.value) > _numbers(source.text)
-    same_scheme = len(_numbers(claim.value)) == len(_numbers(source.text))
+    unkept = source.text in _SCAFFOLDED and numbers_of(claim.value) > numbers_of(source.text)
+    same_scheme = len(numbers_of(claim.value)) == len(numbers_of(source.text))
     related = Related(source.path, source.line, source.text)
     return stale(claim, source.text, proven=same_scheme and not unkept, source=related)
 
@@ -54,7 +56,3 @@ def check_version(repo: Repo, claim: Claim) -> Result:
 def _names_project(repo: Repo, title: str) -> bool:
     name = re.sub(r"[\W_]", "", title.lower())
     return bool(name) and any(member.name == name for member in members(repo, repo.tree, "")[0])
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in re.findall(r"\d{1,9}", re.split(r"[-+a-z]", bare(version))[0])]

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from driftgate.baseline import read_baseline
-from driftgate.checks.wording import listing
-from driftgate.finding import Fingerprint
+from driftgate.core.finding import Fingerprint
+from driftgate.core.wording import listing
+from driftgate.engine.silence import read_baseline
 from driftgate.repo.tree import Tree
 
 

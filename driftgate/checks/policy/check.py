@@ -3,31 +3,48 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from driftgate.baseline import BASELINE_PATH, read_baseline
-from driftgate.checks.policy.base_hub import base_defaults, hub_as_it_was
 from driftgate.checks.policy.baseline import newly_accepted
 from driftgate.checks.policy.config import looser_config
 from driftgate.checks.policy.excused import excused_files
 from driftgate.checks.policy.standard import looser_lock, looser_own_hub
-from driftgate.config import CONFIG_PATHS, LOCK_PATH, Config, config_path, read_settings
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, found
+from driftgate.core.check import Files, check
+from driftgate.core.config import BASELINE_PATH, CONFIG_PATHS, LOCK_PATH, Config
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, found
+from driftgate.engine.selection import base_defaults, hub_as_it_was
+from driftgate.engine.silence import read_baseline
 from driftgate.formats.data import parse_data
 from driftgate.hub.lock import read_lock
 from driftgate.inputs import Repo
+from driftgate.repo.settings import config_path, read_settings
 from driftgate.repo.tree import Tree
 
 T = TypeVar("T")
 
 
+@check(
+    "policy.weakened",
+    level="drift",
+    reads=Files("*"),
+    needs=("base",),
+    bad={"TODO": "ignore: [carried]"},
+    good={"TODO": "The finding that the line would hide is fixed instead."},
+)
 def weakened(repo: Repo) -> Iterator[Finding]:
-    base = repo.previous
+    """A change loosens the config, the baseline or the lock.
+
+    A change is judged under its own config, so it could hide what it breaks. Only the base's config can switch this
+    check off; a maintainer who agrees with the change merges it over the finding.
+
+    Applies: A pull request, or `audit --since`. Commit hooks do not run it.
+    """
+    base = repo.change.base
     if base is None:
         raise NotApplicable("no change is being judged")
     settings = _readable(read_settings, base) or {}
     # What a hub elsewhere changed in its own defaults is the hub's decision, not this change's.
-    hub_decides = repo.membership.hub is not None and repo.cached(hub_as_it_was) is None
-    old = Config(settings, repo.config.hub_defaults if hub_decides else repo.cached(base_defaults))
+    hub_decides = repo.membership.hub is not None and hub_as_it_was(repo) is None
+    old = Config(settings, repo.config.hub_defaults if hub_decides else base_defaults(repo))
     for key, what in looser_config(old, repo):
         yield _finding(_place_of(repo.tree, key), key, what)
     for path, key, what in excused_files(base, repo):

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from driftgate.checks.declared.form import DECIDING
-from driftgate.checks.wording import listing
-from driftgate.config import Config, Settings
-from driftgate.hub.types import listed_ids
+from driftgate.core.config import Config, Settings
+from driftgate.core.wording import listing
+from driftgate.hub.types import DECIDING, listed_ids
 from driftgate.inputs import Repo
 from driftgate.repo.remote import without_credentials
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.wording import listing
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.wording import listing
 from driftgate.inputs import Repo
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.authored import binary_path, foreign_path, marked_generated

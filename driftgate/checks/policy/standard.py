@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.policy.base_hub import hub_as_it_was
-from driftgate.checks.wording import listing
+from driftgate.core.wording import listing
+from driftgate.engine.selection import hub_as_it_was
 from driftgate.hub.lock import Lock, differences
 from driftgate.hub.manifests import HubError
 from driftgate.hub.standard import Standard
@@ -14,7 +14,7 @@ from driftgate.repo.history import History
 
 def looser_own_hub(repo: Repo) -> Iterator[tuple[str, str]]:
     """What the manifests of a hub inside the repository no longer ask of it."""
-    earlier = repo.cached(hub_as_it_was)
+    earlier = hub_as_it_was(repo)
     if earlier is None:
         return
     try:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from driftgate.checks.readme.kinds import Reference
 from driftgate.checks.readme.page import folded, without_comments
-from driftgate.checks.wording import listing
-from driftgate.finding import Finding, found
+from driftgate.core.finding import Finding, found
+from driftgate.core.wording import listing
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import github_events
 from driftgate.hub.readme import Declaration
@@ -67,7 +67,7 @@ def _groups(
 def _headers(document: Document, directives: tuple[str, ...]) -> list[Header]:
     """The comments after the last thing that a reader sees, less those that are meant for a tool."""
     headers: list[Header] = []
-    for event in document.parsed(github_events):
+    for event in github_events(document):
         if event.kind in ("Html", "End"):
             continue
         html = document.text[event.start : event.end].strip() if event.tag == "HtmlBlock" else ""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from driftgate.checks.readme.page import readme_of
 from driftgate.checks.readme.references import Definition, definitions, uses_by_label
+from driftgate.core.lazy import regex
 from driftgate.formats.patterns import first_match
 from driftgate.hub.readme import Declaration, member_slug, read_model
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _URI = regex(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 
@@ -28,13 +28,13 @@ class Canonical(NamedTuple):
 
 
 def references(repo: Repo) -> list[Reference]:
-    model = repo.hub.cached(read_model)
+    model = read_model(repo.hub)
     document = readme_of(repo)
     slug = member_slug(repo.hub, repo.member, repo.membership.name)
     shield_suffix = suffixes(model).get("shield")
     result = []
-    for label, definition in document.parsed(definitions).items():
-        used = document.parsed(uses_by_label).get(label, ())
+    for label, definition in definitions(document).items():
+        used = uses_by_label(document).get(label, ())
         # Nothing renders an unused definition, so its name is all there is to go by.
         if any(use.image for use in used) or (not used and shield_suffix and label.endswith(shield_suffix)):
             result.append(Reference(definition, "shield"))

@@ -8,11 +8,13 @@ from driftgate.checks.readme.groups import grouping
 from driftgate.checks.readme.kinds import Canonical, Reference, canonical_names, references, suffixes
 from driftgate.checks.readme.page import folded, model_source, readme_of
 from driftgate.checks.readme.references import Definition, definitions, uses_by_label
-from driftgate.errors import NotApplicable, Unavailable
-from driftgate.finding import Edit, Finding, found
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, Unavailable
+from driftgate.core.finding import Edit, Finding, found
 from driftgate.formats.document import Document
 from driftgate.hub.readme import Declaration, read_model
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 CHECK = "readme.links"
 
@@ -26,8 +28,23 @@ _KINDS = {
 }
 
 
+@check(
+    "readme.links",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    unless=NOT_SET_UP,
+    bad={"TODO": "[bugs]: https://github.com/acme/shop/issues"},
+    good={"TODO": "[issues-link]: https://github.com/acme/shop/issues"},
+)
 def links(repo: Repo) -> Iterator[Finding]:
-    model = repo.hub.cached(read_model)
+    """A reference definition has the wrong name or group.
+
+    Text can move between repositories when one destination has one name in all of them.
+
+    Applies: The hub's `spec/readme-sections.json` has `linkGroups`, `linkNaming` or `canonicalLinks`.
+    """
+    model = read_model(repo.hub)
     if not any(model.get(key) for key in ("linkGroups", "linkNaming", "canonicalLinks")):
         raise NotApplicable("the hub declares nothing about links")
     document = readme_of(repo)
@@ -55,7 +72,7 @@ def _naming(document: Document, model: Declaration, everything: list[Reference],
             message = f"[{definition.name}] points at {definition.url}, which the hub names [{name}]"
         else:
             message = f"[{definition.name}] is {_KINDS[reference.kind or '']}, so its name should be [{name}]"
-        free = claims[folded(name)] == 1 and folded(name) not in document.parsed(definitions)
+        free = claims[folded(name)] == 1 and folded(name) not in definitions(document)
         yield found(
             CHECK,
             document.place(definition.start),
@@ -87,7 +104,7 @@ def _renaming(document: Document, definition: Definition, name: str) -> list[Edi
     """One edit for each line. There are none where a use is `[name]` or `[name][]`, whose name is its text."""
     starts = [definition.start]
     written = f"][{definition.name}]"
-    for use in document.parsed(uses_by_label).get(folded(definition.name), ()):
+    for use in uses_by_label(document).get(folded(definition.name), ()):
         if not document.text.endswith(written, use.start, use.end):
             return []
         starts.append(use.end - len(definition.name) - 1)

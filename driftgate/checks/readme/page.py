@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from driftgate.errors import NotApplicable
+from driftgate.core.errors import NotApplicable
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import HTML_COMMENT, Event, Heading, github_events, headings
 from driftgate.hub.readme import README_MODEL
@@ -33,12 +34,13 @@ def root_file(tree: Tree, name: str) -> str | None:
 
 
 def readme_of(repo: Repo) -> Document:
-    path = repo.cached(readme_path)
+    path = readme_path(repo)
     if path is None:
         raise NotApplicable(f"there is no {README}")
     return repo.tree.document(path)
 
 
+@memoized
 def readme_path(repo: Repo) -> str | None:
     return root_file(repo.tree, README)
 
@@ -69,15 +71,16 @@ def without_comments(html: str) -> str:
 
 def html_spans(document: Document) -> Iterator[tuple[int, str]]:
     """Each piece of raw HTML, and where it starts."""
-    for event in document.parsed(github_events):
+    for event in github_events(document):
         if event.kind == "InlineHtml" or (event.kind, event.tag) == ("Start", "HtmlBlock"):
             yield event.start, document.text[event.start : event.end]
 
 
+@memoized
 def outline(document: Document) -> list[Section]:
     sections: list[Section] = []
     open_ones: list[int] = []
-    for heading in document.parsed(headings):
+    for heading in headings(document):
         if heading.nested:
             continue
         while open_ones and sections[open_ones[-1]].heading.level >= heading.level:
@@ -91,7 +94,5 @@ def outline(document: Document) -> list[Section]:
 def section_at(document: Document, address: str) -> Section | None:
     """The first section at `Heading` or `Heading > Subheading`."""
     names = tuple(folded(part) for part in address.split(">"))
-    matching = [
-        section for section in document.parsed(outline) if (*section.parents, section.name)[-len(names) :] == names
-    ]
+    matching = [section for section in outline(document) if (*section.parents, section.name)[-len(names) :] == names]
     return min(matching, key=lambda section: section.heading.level != len(names) + 1, default=None)

@@ -6,9 +6,9 @@ from html import unescape
 from typing import NamedTuple
 
 from driftgate.checks.readme.page import folded, html_spans, without_comments
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end, github_events
-from driftgate.lazy import regex
 
 _DEFINITION = regex(r"^ {0,3}\[(?!\^)([^\[\]\n]{1,999})\]:[ \t]*+\n?[ \t]*+<?([^\s<>]+)", re.MULTILINE)
 _HTML_IMAGE = regex(r"""<img\b[^<>]*?\ssrc\s*+=\s*+["']?([^\s"'<>]+)""", re.IGNORECASE)
@@ -30,10 +30,11 @@ class Definition(NamedTuple):
     url_start: int
 
 
+@memoized
 def uses(document: Document) -> list[Use]:
     result = [
         Use(event.data["dest_url"], folded(event.data["id"]), event.tag == "Image", event.start, event.end)
-        for event in document.parsed(github_events)
+        for event in github_events(document)
         if event.kind == "Start" and event.tag in ("Link", "Image")
     ]
     for start, html in html_spans(document):
@@ -42,17 +43,19 @@ def uses(document: Document) -> list[Use]:
     return sorted(result, key=lambda use: use.start)
 
 
+@memoized
 def uses_by_label(document: Document) -> dict[str, list[Use]]:
     by_label: dict[str, list[Use]] = {}
-    for use in document.parsed(uses):
+    for use in uses(document):
         by_label.setdefault(use.label, []).append(use)
     return by_label
 
 
+@memoized
 def definitions(document: Document) -> dict[str, Definition]:
     """By folded name; the first of a name counts. What the parser took for content is no definition."""
     starts, ends = [0], [frontmatter_end(document.text)]
-    for event in document.parsed(github_events):
+    for event in github_events(document):
         if event.tag not in _CONTAINERS and event.start >= ends[-1]:
             starts.append(event.start)
             ends.append(event.end)

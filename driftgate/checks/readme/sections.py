@@ -13,23 +13,41 @@ from driftgate.checks.readme.page import (
     readme_path,
     section_at,
 )
-from driftgate.errors import NotApplicable, Unavailable
-from driftgate.finding import Edit, Finding, Place, found
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, Unavailable
+from driftgate.core.finding import Edit, Finding, Place, found
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.hub.manifests import as_words
 from driftgate.hub.readme import Declaration, read_model
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 CHECK = "readme.sections"
 PUBLIC = "readme.public-sections"
 
 
+@check(
+    "readme.sections",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    unless=NOT_SET_UP,
+    bad={"TODO": "## License\n## Usage"},
+    good={"TODO": "## Usage\n## License"},
+)
 def sections(repo: Repo) -> Iterator[Finding]:
-    declared = repo.hub.cached(read_model).get("sections")
+    """A README section is missing, out of order or under a retired name.
+
+    A reader who knows one README of the fleet can then find things in all of them.
+
+    Applies: The hub's `spec/readme-sections.json` has `sections`.
+    """
+    declared = read_model(repo.hub).get("sections")
     if not declared:
         raise NotApplicable("the hub declares no README sections")
     source = model_source(repo)
-    if repo.cached(readme_path) is None and _required(repo, "always"):
+    if readme_path(repo) is None and _required(repo, "always"):
         remedy = "write one, with the sections that the hub requires"
         yield found(CHECK, Place(README), "", f"there is no {README}", evidence=source, remedy=remedy)
         return
@@ -42,8 +60,24 @@ def sections(repo: Repo) -> Iterator[Finding]:
     yield from _order(document, declared, source)
 
 
+@check(
+    "readme.public-sections",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub", "live"),
+    unless=NOT_SET_UP,
+    bad={"TODO": "## Usage"},
+    good={"TODO": "## Usage\n## Getting Help"},
+)
 def public_sections(repo: Repo) -> Iterator[Finding]:
-    """A check of its own, because only this part needs GitHub."""
+    """A public repository's README lacks a section.
+
+    Visitors to a public repository need directions that its own team does not.
+
+    Applies: The hub's `spec/readme-sections.json` has a section with `required: public`. Where one is absent, `--live`
+    decides.
+    """
+    # A check of its own, because only this part needs GitHub.
     required = _required(repo, "public")
     if not required:
         raise NotApplicable("the hub requires no README section of public repositories alone")
@@ -65,17 +99,18 @@ def _exempt(repo: Repo, wanted: Declaration) -> bool:
 
 
 def _required(repo: Repo, when: str) -> list[Declaration]:
-    declared = repo.hub.cached(read_model).get("sections", ())
+    declared = read_model(repo.hub).get("sections", ())
     return [wanted for wanted in declared if wanted.get("required") == when and not _exempt(repo, wanted)]
 
 
+@memoized
 def _top_level(document: Document) -> list[Section]:
-    return [section for section in document.parsed(outline) if section.heading.level == 2]
+    return [section for section in outline(document) if section.heading.level == 2]
 
 
 def _named(document: Document, *names: str) -> list[Section]:
     wanted = set(map(folded, names))
-    return [section for section in document.parsed(_top_level) if section.name in wanted]
+    return [section for section in _top_level(document) if section.name in wanted]
 
 
 def _absent(document: Document, required: list[Declaration]) -> list[Declaration]:
@@ -100,7 +135,7 @@ def _subsections(document: Document, wanted: Declaration, source: str) -> Iterat
     if not parents:
         return
     names = {parent.name for parent in parents}
-    present = {section.name for section in document.parsed(outline) if names.intersection(section.parents)}
+    present = {section.name for section in outline(document) if names.intersection(section.parents)}
     for name in wanted.get("subsections", ()):
         if folded(name) not in present:
             message = f'"{wanted["name"]}" has no subsection "{name}"'
@@ -139,7 +174,7 @@ def _renaming(document: Document, section: Section, name: str) -> tuple[Edit, ..
 def _order(document: Document, declared: list[Declaration], source: str) -> Iterator[Finding]:
     ordinals = {folded(wanted["name"]): wanted.get("ordinal", index) for index, wanted in enumerate(declared)}
     closing = {folded(wanted["name"]) for wanted in declared if wanted.get("last")}
-    present = document.parsed(_top_level)
+    present = _top_level(document)
     for section in present[:-1]:
         if section.name in closing and present[-1].name not in closing:
             name = section.heading.plain

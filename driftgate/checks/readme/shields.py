@@ -4,22 +4,39 @@ from collections.abc import Iterator
 
 from driftgate.checks.readme.page import model_source, readme_of, section_at
 from driftgate.checks.readme.references import Use, definitions, uses
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, Place, found
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, Place, found
 from driftgate.formats.document import Document
 from driftgate.hub.readme import Declaration, read_model, required_shields
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 CHECK = "readme.shields"
 
 
+@check(
+    "readme.shields",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    unless=NOT_SET_UP,
+    bad={"TODO": "## License"},
+    good={"TODO": "## License\n![License](https://img.shields.io/github/license/acme/shop)"},
+)
 def shields(repo: Repo) -> Iterator[Finding]:
+    """A shield is missing, misplaced or deprecated.
+
+    Shields say whether a project builds and what it ships, and a dead one looks like a failure.
+
+    Applies: The hub's `spec/readme-sections.json` has `shieldClasses` or `deprecatedShields`.
+    """
     required = required_shields(repo.hub, repo.member)
-    deprecated = repo.hub.cached(read_model).get("deprecatedShields", ())
+    deprecated = read_model(repo.hub).get("deprecatedShields", ())
     if not required and not deprecated:
         raise NotApplicable("the hub declares no shields for this repository")
     document = readme_of(repo)
-    images = [use for use in document.parsed(uses) if use.image]
+    images = [use for use in uses(document) if use.image]
     for shield in required:
         yield from _placement(document, shield, [i for i in images if _is(shield, i.url)], model_source(repo))
     for shield in deprecated:
@@ -60,7 +77,7 @@ def _deprecated(document: Document, shield: Declaration, images: list[Use], sour
     """A definition that no image uses is a leftover of the same badge."""
     used = {image.label for image in images}
     sites = [(image.start, image.url) for image in images]
-    sites += [(each.start, each.url) for label, each in document.parsed(definitions).items() if label not in used]
+    sites += [(each.start, each.url) for label, each in definitions(document).items() if label not in used]
     for start, url in sites:
         if shield["match"] in url:
             message = f"{shield.get('label', shield['match'])} is deprecated"

@@ -5,17 +5,19 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from driftgate.checks.readme.page import html_spans, outline, readme_of, rendered, root_file, without_comments
-from driftgate.errors import NotApplicable, Unavailable
-from driftgate.finding import Edit, Finding, Place, found
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, Unavailable
+from driftgate.core.finding import Edit, Finding, Place, found
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import Event, Heading, github_events
 from driftgate.hub.readme import read_model
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.project.reads import NOT_SET_UP
 
 CHECK = "readme.tagline"
 HISTORY = "HISTORY.md"
-LONGEST = 100  # Docker Hub's limit, the tightest among the mirrors
+MAX_LENGTH = 100  # Docker Hub's limit, the tightest among the mirrors
 
 _MARKUP = regex(r"[\\`*_\[\]<>|~]|&#?\w+;|^[-+#=]|^\d+[.)]|#$")
 _ADDRESS = regex(r"\bhttps?://")
@@ -32,11 +34,26 @@ class Canonical(NamedTuple):
     source: str
 
 
+@check(
+    "readme.tagline",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    unless=NOT_SET_UP,
+    bad={"TODO": "A **fast** shop for [Acme](https://example.com)."},
+    good={"TODO": "A fast shop for Acme."},
+)
 def tagline(repo: Repo) -> Iterator[Finding]:
+    """The tagline is not one short plain line, or a copy of it differs.
+
+    The line under the title is copied to places that render no Markdown and cut long text short.
+
+    Applies: The hub has a `spec/readme-sections.json`, or its registry gives a `description`.
+    """
     require_tagline_rule(repo)
     document = readme_of(repo)
     canonical = canonical_description(repo)
-    line = document.parsed(_tagline_of)
+    line = _tagline_of(document)
     if _declared(repo) and canonical:
         yield from _copy(document, canonical)
     elif line is None:
@@ -44,12 +61,12 @@ def tagline(repo: Repo) -> Iterator[Finding]:
     if line and canonical and line.text == canonical.text:
         yield from _form(document, line)
     history = root_file(repo.tree, HISTORY)
-    if history and canonical and repo.hub.cached(read_model):
+    if history and canonical and read_model(repo.hub):
         yield from _copy(repo.tree.document(history), canonical)
 
 
 def require_tagline_rule(repo: Repo) -> None:
-    if not repo.hub.cached(read_model) and not _declared(repo):
+    if not read_model(repo.hub) and not _declared(repo):
         raise NotApplicable("the hub declares neither a README structure nor a description")
 
 
@@ -57,7 +74,7 @@ def canonical_description(repo: Repo) -> Canonical | None:
     if declared := _declared(repo):
         return Canonical(declared, "the description in the hub's registry")
     document = readme_of(repo)
-    line = document.parsed(_tagline_of)
+    line = _tagline_of(document)
     return Canonical(line.text, f"the tagline in {document.path}") if line else None
 
 
@@ -70,15 +87,16 @@ def _declared(repo: Repo) -> str:
 
 
 def _title(document: Document) -> Heading | None:
-    return next((section.heading for section in document.parsed(outline) if section.heading.level == 1), None)
+    return next((section.heading for section in outline(document) if section.heading.level == 1), None)
 
 
+@memoized
 def _tagline_of(document: Document) -> Tagline | None:
     """None where something else, such as a heading or a row of badges, follows the title."""
     title = _title(document)
     if title is None:
         return None
-    following = (event for event in document.parsed(github_events) if event.start >= title.end)
+    following = (event for event in github_events(document) if event.start >= title.end)
     for event in following:
         if event.tag == "Paragraph":
             paragraph = list(takewhile(lambda inner: inner.tag != "Paragraph", following))
@@ -116,7 +134,7 @@ def _absent(document: Document, remedy: str, evidence: str = "") -> Finding:
 
 
 def _copy(document: Document, canonical: Canonical) -> Iterator[Finding]:
-    line = document.parsed(_tagline_of)
+    line = _tagline_of(document)
     remedy = f'write "{canonical.text}"'
     if line is None:
         yield _absent(document, f"{remedy} under it", canonical.source)
@@ -127,7 +145,9 @@ def _copy(document: Document, canonical: Canonical) -> Iterator[Finding]:
             line.text,
             f"the line under the title differs from {canonical.source}",
             remedy=remedy,
-            edits=_rewriting(document, line, canonical.text) if line.alone and len(canonical.text) <= LONGEST else (),
+            edits=_rewriting(document, line, canonical.text)
+            if line.alone and len(canonical.text) <= MAX_LENGTH
+            else (),
         )
 
 
@@ -144,8 +164,8 @@ def _form(document: Document, line: Tagline) -> Iterator[Finding]:
         yield found(
             CHECK, place, line.text, "the tagline is not plain text", evidence=evidence, remedy=remedy, edits=edits
         )
-    if len(line.text) > LONGEST:
-        message = f"the tagline has {len(line.text)} characters, and the limit is {LONGEST}"
+    if len(line.text) > MAX_LENGTH:
+        message = f"the tagline has {len(line.text)} characters, and the limit is {MAX_LENGTH}"
         yield found(CHECK, place, line.text, message, remedy="shorten it, and say the rest in a later paragraph")
 
 

@@ -7,13 +7,15 @@ from typing import NamedTuple
 from driftgate.checks.readme.page import folded, outline, readme_of, rendered
 from driftgate.checks.readme.references import definitions, uses_by_label
 from driftgate.checks.readme.tagline import needs_no_escape
-from driftgate.errors import NotApplicable
-from driftgate.finding import Edit, Finding, found
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Edit, Finding, found
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import Event, github_events
 from driftgate.hub.readme import TOOLS, Declaration, read_tools
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.project.reads import NOT_SET_UP
 
 CHECK = "readme.tools"
 
@@ -30,8 +32,23 @@ class Entry(NamedTuple):
     cell: list[Event]  # the description's cell, where a row has only that one
 
 
+@check(
+    "readme.tools",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    unless=NOT_SET_UP,
+    bad={"TODO": "| [ruff][ruff-link] | Runs in CI. |"},
+    good={"TODO": "| [ruff][ruff-link] | Python linter. |"},
+)
 def tools(repo: Repo) -> Iterator[Finding]:
-    catalog = repo.hub.cached(read_tools)
+    """A third-party tool's link or description differs from the hub's.
+
+    A link that was corrected in the hub stays wrong in every README that is not compared with it.
+
+    Applies: The README's third-party section lists a tool of the hub's `spec/third-party-tools.json`.
+    """
+    catalog = read_tools(repo.hub)
     if not catalog:
         raise NotApplicable("the hub has no catalog of third-party tools")
     document = readme_of(repo)
@@ -76,8 +93,8 @@ def _relinking(document: Document, link: Event, url: str) -> tuple[Edit, ...]:
     """A definition that other links share may be right for them."""
     old, label = link.data["dest_url"], folded(link.data["id"])
     start = -1
-    if definition := document.parsed(definitions).get(label):
-        if definition.url == old and len(document.parsed(uses_by_label)[label]) == 1:
+    if definition := definitions(document).get(label):
+        if definition.url == old and len(uses_by_label(document)[label]) == 1:
             start = definition.url_start
     elif document.text.endswith(f"]({old})", link.start, link.end):
         start = link.end - len(old) - 1
@@ -88,12 +105,12 @@ def _relinking(document: Document, link: Event, url: str) -> tuple[Edit, ...]:
 
 def _entries(document: Document) -> Iterator[Entry]:
     """The rows and list items under the first heading that says "third-party" or "3rd party"."""
-    named = [each for each in document.parsed(outline) if each.heading.level > 1 and _HEADING.search(each.name)]
+    named = [each for each in outline(document) if each.heading.level > 1 and _HEADING.search(each.name)]
     if not named:
         return
     section = min(named, key=lambda each: ("tool" not in each.name, each.heading.level))
     cells: list[list[Event]] = []
-    for event in document.parsed(github_events):
+    for event in github_events(document):
         if not section.holds(event.start):
             continue
         if event.tag in ("TableRow", "Item", "List"):

@@ -6,8 +6,8 @@ from typing import Literal
 
 from driftgate.checks.refs.invocations import Invocation
 from driftgate.checks.refs.shapes import is_source_file
+from driftgate.core.lazy import regex
 from driftgate.formats.shell import Word
-from driftgate.lazy import regex
 
 # script: it is run. input: it must be there. output: the command makes it. argument: not known.
 Use = Literal["script", "input", "output", "argument"]

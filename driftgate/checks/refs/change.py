@@ -10,13 +10,13 @@ from driftgate.inputs import Repo
 
 
 def worth_judging(repo: Repo, sources: list[Source], gaps_in: Callable[[Source], list[Gap]]) -> list[Gap]:
-    if not repo.only_new:
+    if not repo.change.only_new:
         return [gap for source in sources for gap in gaps_in(source)]
-    removed = Index(repo.past.in_change.paths)
+    removed = Index(repo.removal_history.in_change.paths)
     gaps = []
     for source in sources:
         if removed.paths or is_edited(repo, source.path):
-            earlier = repo.past.document_before(None, source.path)
+            earlier = repo.removal_history.document_before(None, source.path)
             old_lines = {line.strip() for line in earlier.lines} if earlier else set()
             own = gaps_in(source)
             # Faults are counted by subject, so one new mention brings in the old ones that are written alike.
@@ -28,7 +28,7 @@ def worth_judging(repo: Repo, sources: list[Source], gaps_in: Callable[[Source],
 
 
 def is_edited(repo: Repo, path: str) -> bool:
-    return repo.previous is None or repo.previous.entries.get(path) != repo.tree.entries.get(path)
+    return repo.change.base is None or repo.change.base.entries.get(path) != repo.tree.entries.get(path)
 
 
 def _hit(gap: Gap, removed: Index) -> bool:

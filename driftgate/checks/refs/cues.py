@@ -4,17 +4,17 @@ import re
 from typing import Literal, get_args
 
 from driftgate.checks.refs.sources import Site
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
-from driftgate.formats.passages import Passage
-from driftgate.lazy import regex
+from driftgate.formats.passages import Passage, sentence_end
 
 # "absent" outweighs any evidence. The others yield only to a line that was there before its target went.
 Cue = Literal["absent", "past", "made", "example", "elsewhere"]
 _Part = Literal["clause", "before", "after", "sentence", "lead", "heading"]
 
 _WINDOW = 300  # characters on each side; it keeps one endless line linear
-_MOST_BASES = 10
-_SENTENCE_END = regex(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\bex)[.!?;](?:\*\*)?\s|\u3002")
+_MAX_BASES = 10
+_SENTENCE_END = regex(r"(?<!\bex)" + sentence_end(".!?;", r"(?:\*\*)?\s") + "|\u3002")
 _DASH = regex(r"\u2014|\s[\u2013-]-?\s")
 _IN_ANOTHER_PLACE = regex(r"`? (?:in|inside|under|from|of) (?:the )?`")
 _POINTER = regex(
@@ -155,9 +155,10 @@ def is_put_to_use(site: Site) -> bool:
     return _USED.search(_around(site)[0]) is not None
 
 
+@memoized
 def stated_bases(document: Document) -> list[str]:
     """The folders that the text says its paths are relative to."""
-    return list(dict.fromkeys(_STATED_BASE.findall(document.text)))[:_MOST_BASES]
+    return list(dict.fromkeys(_STATED_BASE.findall(document.text)))[:_MAX_BASES]
 
 
 def may_hide_a_cue(site: Site) -> bool:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftgate.checks.refs.shapes import MAX_PATH_LENGTH
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats import shell
 from driftgate.formats.diagram import diagram
 from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, passages
 from driftgate.formats.shell import Word
-from driftgate.lazy import regex
 
 _SHELLS = ("bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell", "pwsh", "ps1")
 _UNTAGGED = ("", "text", "txt", "plain", "plaintext", "cmd", "bat")
@@ -32,9 +32,10 @@ class Invocation(NamedTuple):
     folders: tuple[str, ...] | None
 
 
+@memoized
 def invocations(document: Document) -> list[Invocation]:
     found: list[Invocation] = []
-    for passage in document.parsed(passages):
+    for passage in passages(document):
         if passage.kind != "code":
             for span in passage.spans:
                 found += _follow(passage, span.text, span.start) if " " in span.text else ()

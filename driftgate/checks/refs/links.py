@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from driftgate.checks.refs import shapes
+from driftgate.checks.refs import REFERENCES, shapes
 from driftgate.checks.refs.anchors import dead_anchor
 from driftgate.checks.refs.change import is_edited, worth_judging
 from driftgate.checks.refs.mentions import Mention
@@ -15,18 +15,19 @@ from driftgate.checks.refs.places import joined, places_of
 from driftgate.checks.refs.sources import Site, Source, over_sources, within_limit
 from driftgate.checks.refs.survey import Gap
 from driftgate.checks.refs.verdict import verdicts
-from driftgate.finding import Finding
+from driftgate.core.check import check
+from driftgate.core.finding import Finding
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.passages import Link, Passage, passages
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _NOT_RELATIVE = regex(r"[a-z][a-z0-9+.-]*:|//|~|www\.", re.IGNORECASE)
 _BLANK = regex(r"[<{$*|]|\.\.\.|\u2026|^[A-Z_]+$|^(?:url|link|path|href)\b[^./]*$")
 _GITHUB_PAGE = regex(r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|blob|tree|commits?)\b")
 
 _DEFINITION = regex(r"\]:\s*+(?:<([^<>\n]++)>|((?:(?!\]:)[^\s>])++))")
-_LONGEST_TARGET = 3 * shapes.MAX_PATH_LENGTH + 3  # enough to tell that an escaped path is too long
+_MAX_TARGET_LENGTH = 3 * shapes.MAX_PATH_LENGTH + 3  # enough to tell that an escaped path is too long
 
 
 class Target(NamedTuple):
@@ -40,7 +41,23 @@ class Target(NamedTuple):
         return next(filter(None, (repo.tree.real_file(joined(base, self.mention.path)) for base in self.bases)), None)
 
 
+@check(
+    "refs.link",
+    level="drift",
+    reads=REFERENCES,
+    fix="safe",
+    subject="path",
+    bad={"TODO": "[Testing](docs/guide.md#tests)"},
+    good={"TODO": "[Testing](docs/guide.md#testing)"},
+)
 def dead_links(repo: Repo) -> Iterator[Finding]:
+    """A relative link leads to no file, or to no heading.
+
+    Whoever follows it misses the instructions that it was meant to bring in.
+
+    Applies: The repository has an agent instruction file, or `refs.include` names other documents.
+    """
+
     def judge(sources: list[Source]) -> Iterator[Finding]:
         gaps = worth_judging(repo, sources, lambda source: list(_gaps(repo, source)))
         yield from (as_finding("refs.link", verdict) for verdict in verdicts(repo, gaps))
@@ -55,7 +72,7 @@ def _dead_anchors(repo: Repo, source: Source) -> Iterator[Finding]:
         return
     for target in within_limit(repo, source, _targets(source)):
         path = target.file(repo) if target.anchor else None
-        if path and (not repo.only_new or is_edited(repo, path) or is_edited(repo, source.path)):
+        if path and (not repo.change.only_new or is_edited(repo, path) or is_edited(repo, source.path)):
             site = target.mention.site
             yield from dead_anchor(repo, site._replace(end=site.end + 1 + len(target.anchor)), path, target.anchor)
 
@@ -76,10 +93,10 @@ def _gaps(repo: Repo, source: Source) -> Iterator[Gap]:
 def _targets(source: Source) -> Iterator[Target]:
     seen = set()
     own_folder = posixpath.dirname(source.path)
-    for passage in source.document.parsed(passages):
+    for passage in passages(source.document):
         for link in passage.links:
             written, _, anchor = link.target.removeprefix("mdc:").partition("#")
-            written = re.sub(r"(?<=\w)(?:\?.*|:\d[\d:-]*)$", "", written[:_LONGEST_TARGET])
+            written = re.sub(r"(?<=\w)(?:\?.*|:\d[\d:-]*)$", "", written[:_MAX_TARGET_LENGTH])
             path = shapes.normal(unquote(written))
             if _NOT_RELATIVE.match(path) or _BLANK.search(path) or _GITHUB_PAGE.match(path):
                 continue
@@ -94,6 +111,7 @@ def _targets(source: Source) -> Iterator[Target]:
                 yield Target(Mention(site, path, "link"), tuple(dict.fromkeys(bases)), anchor)
 
 
+@memoized
 def _definitions(document: Document) -> dict[str, int]:
     """Where each target is first defined."""
     starts: dict[str, int] = {}
@@ -108,6 +126,6 @@ def _site(source: Source, passage: Passage, link: Link, written: str) -> Site | 
     text = source.document.text
     start = text.rfind(link.target, link.start, link.end) if text[link.end - 1] == ")" else -1
     if start < 0:
-        start = source.document.parsed(_definitions).get(link.target, -1)
+        start = _definitions(source.document).get(link.target, -1)
     start += len("mdc:") * link.target.startswith("mdc:") if start >= 0 else 0
     return Site(source, passage, start, start + len(written)) if start >= 0 and link.target else None

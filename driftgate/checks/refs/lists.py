@@ -8,7 +8,7 @@ from driftgate.checks.refs import shapes
 from driftgate.checks.refs.cues import setting_of
 from driftgate.checks.refs.mentions import Mention
 from driftgate.checks.refs.places import Places, joined
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _EXACT_LIST = 4  # names; in a shorter list, a folder may also be one further up or down
 _WORD_CHARACTER = regex(r"\w")

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from driftgate.checks.refs.shapes import is_source_file
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 MAX_BYTES_SEARCHED = 50_000_000
 _FEW = 50  # names; looking for each of them is quicker than listing a file's literals

@@ -11,9 +11,9 @@ from driftgate.checks.refs import shapes
 from driftgate.checks.refs.arguments import SCRIPT_NAME, uses_in
 from driftgate.checks.refs.invocations import invocations
 from driftgate.checks.refs.sources import Site, Source
+from driftgate.core.lazy import regex
 from driftgate.formats.diagram import diagram
 from driftgate.formats.passages import Passage, Span, passages
-from driftgate.lazy import regex
 
 Form = Literal["span", "prose", "script", "input", "argument", "entry", "scope", "link"]
 
@@ -37,14 +37,14 @@ def mentions_in(source: Source) -> list[Mention]:
     document = source.document
     mentions = list(_scopes(source))
     made: set[str] = set()
-    for command in document.parsed(invocations):
+    for command in invocations(document):
         for word, use in uses_in(command):
             if use == "output":
                 made.add(posixpath.normpath(word.text))
             elif written := _argument_path(word.text, command.words[0].text == "cd" or use == "script"):
                 site = Site(source, command.passage, word.start, word.start + len(written))
                 mentions.append(Mention(site, shapes.normal(written), use, command.folders))
-    for passage in document.parsed(passages):
+    for passage in passages(document):
         if passage.kind != "code":
             mentions += [*_in_spans(source, passage), *_in_prose(source, passage)]
         elif passage.language in _DIAGRAM_LANGUAGES:

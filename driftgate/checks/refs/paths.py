@@ -3,26 +3,45 @@
 import posixpath
 from collections.abc import Iterator
 
+from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.change import worth_judging
 from driftgate.checks.refs.mentions import Mention, mentions_in
 from driftgate.checks.refs.places import places_of
 from driftgate.checks.refs.sources import Source, over_sources, within_limit
 from driftgate.checks.refs.survey import Gap, gaps_among
 from driftgate.checks.refs.verdict import Verdict, verdicts
-from driftgate.finding import Finding, found
+from driftgate.core.check import check
+from driftgate.core.finding import Finding, found
 from driftgate.formats.globs import expand_braces
+from driftgate.formats.schema import TEXTS, described
 from driftgate.inputs import Repo
 
 
+@check(
+    "refs.path",
+    level="drift",
+    reads=REFERENCES,
+    options={"refs.include": described("Files to check besides agent instruction files, in gitignore syntax.", TEXTS)},
+    fix="safe",
+    subject="path",
+    bad={"TODO": "The loader is in `src/load.py`."},
+    good={"TODO": "The loader is in `src/io/load.py`."},
+)
 def dead_paths(repo: Repo) -> Iterator[Finding]:
+    """An instruction file names a file, folder or glob that is not there.
+
+    An agent searches for it, guesses at a substitute, or creates it again in the old place.
+
+    Applies: The repository has an agent instruction file, or `refs.include` names other documents.
+    """
     unmatched: list[Finding] = []
 
     def gaps_in(source: Source) -> list[Gap]:
         mentions = within_limit(repo, source, mentions_in(source))
         unmatched.extend(_past_brace_limit(mentions))
         gaps = gaps_among(places_of(repo), mentions)
-        if gaps and not repo.only_new:
-            repo.past.look_ahead()
+        if gaps and not repo.change.only_new:
+            repo.removal_history.look_ahead()
         return gaps
 
     def judge(sources: list[Source]) -> Iterator[Finding]:

@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, lru_cache
 
 from driftgate.checks.refs import shapes
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.globs import compile_glob, expand_braces
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.names import folded
-from driftgate.repo.tree import SYMLINK, Tree
+from driftgate.repo.tree import SYMLINK, Tree, folded
 
 _COMPILED_FROM = {"js": ("ts", "tsx", "jsx"), "mjs": ("mts",), "cjs": ("cts",), "css": ("scss", "less")}
 _MADE_FROM_A_MODEL = regex(r"[._-](?:example|sample|template|tmpl|tpl|dist|default|in|j2|jinja2?)(?=\.|$)")
@@ -122,8 +121,9 @@ def _module_name(name: str) -> str:
     return name.partition(".")[0]
 
 
+@memoized
 def places_of(repo: Repo) -> Places:
-    return repo.cached(Places)
+    return Places(repo)
 
 
 @lru_cache(maxsize=4096)

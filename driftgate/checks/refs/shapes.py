@@ -4,7 +4,7 @@ import re
 
 from identify.extensions import EXTENSIONS
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 MAX_PATH_LENGTH = 400
 

@@ -9,10 +9,10 @@ from driftgate.checks.refs.cues import is_pointed_at, is_put_to_use, setting_of
 from driftgate.checks.refs.lists import leads_its_item
 from driftgate.checks.refs.places import Places, joined, matching, places_of
 from driftgate.checks.refs.survey import Gap, is_definite
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.globs import across_folders
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _USUAL_FOLDERS = ("scripts/", "script/", "tools/", "bin/", "hack/", "ci/", "src/", "lib/", "docs/", "doc/", "tests/")
 _OTHER_SPELLING = {"yml": "yaml", "yaml": "yml"}
@@ -65,9 +65,10 @@ def sign_of(repo: Repo, gap: Gap) -> Sign | None:
 
 def _is_a_blank_elsewhere(gap: Gap, missing: str) -> bool:
     """`src/Component/` in a file that also writes `src/[Component]/`."""
-    return missing.partition("/")[0].partition(".")[0] in gap.mention.site.source.document.parsed(_blanks)
+    return missing.partition("/")[0].partition(".")[0] in _blanks(gap.mention.site.source.document)
 
 
+@memoized
 def _blanks(document: Document) -> set[str]:
     return set(_BLANK.findall(document.text))
 
@@ -96,19 +97,19 @@ def _with_folders_between(repo: Repo, gap: Gap, path: str, rooted: bool) -> Sign
     nearest = [found for found in fits if found.count("/") == len(parts)] or fits
     if len(nearest) == 1 and rooted:
         return Sign(f"there is {nearest[0]}", is_definite(gap.mention) or gap.mention.form == "span", nearest[0])
-    if fits or repo.tree.is_folder(parts[0]) or not (former := repo.past.removals_at(parts[0])):
+    if fits or repo.tree.is_folder(parts[0]) or not (former := repo.removal_history.removals_at(parts[0])):
         return None
     if any(pattern.match(removal.path) for removal in former):
-        fate = repo.past.fates([parts[0]])[parts[0]]
-        return Sign(f"there is no {parts[0]}/ any more: {fate.evidence}", True, from_history=True)
+        removed = repo.removal_history.removed_paths([parts[0]])[parts[0]]
+        return Sign(f"there is no {parts[0]}/ any more: {removed.evidence}", True, from_history=True)
     return None
 
 
 def _of_missing_folder(repo: Repo, gap: Gap, folder: str) -> Sign | None:
     """A folder on the way was removed. One at the top, such as `tests/`, could be any project's."""
-    if "/" not in folder or not (fate := repo.past.fates([folder]).get(folder)):
+    if "/" not in folder or not (removed := repo.removal_history.removed_paths([folder]).get(folder)):
         return None
-    return Sign(f"there is no {folder}/ any more: {fate.evidence}", is_definite(gap.mention), from_history=True)
+    return Sign(f"there is no {folder}/ any more: {removed.evidence}", is_definite(gap.mention), from_history=True)
 
 
 def _with_folder_respelled(places: Places, folder: str, missing: str) -> str | None:

@@ -1,23 +1,21 @@
 """The files whose references are checked, and a place in one of them."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from driftgate.agents.files import RULE_FOLDERS, Role, instruction_files
 from driftgate.agents.loaders import CLAUDE
-from driftgate.agents.starts import folders_down_to
-from driftgate.agents.walk import ImportGraph
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.agents.walk import ImportGraph, folders_down_to
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
 from driftgate.formats.passages import Passage
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.authored import is_test_data
+from driftgate.repo.authored import ARCHIVES, SCAFFOLDS, TEST_DATA, has_placeholder, in_folder
 from driftgate.repo.ignore import matcher
 
 T = TypeVar("T")
@@ -25,11 +23,6 @@ T = TypeVar("T")
 MAX_REFERENCES = 10_000  # of one kind, in one file
 _REACH = 2000  # characters
 
-_FOR_OTHER_PROJECTS = regex(
-    r"(?:^|/)[\w.-]*(?:templates?|scaffolds?|boilerplates?|skeletons?|stubs|presets?|skills)_*/|\{\{",
-    re.IGNORECASE,
-)
-_ARCHIVED = regex(r"(?:^|/)[._]?archived?/", re.IGNORECASE)
 _IMPORTING = ("claude", "claude-local", "claude-rule", "agents", "gemini", "copilot")
 
 
@@ -63,7 +56,7 @@ class Site(NamedTuple):
     @property
     def line(self) -> str:
         document = self.source.document
-        return document.parsed(stripped_lines)[document.line_at(self.start) - 1]
+        return stripped_lines(document)[document.line_at(self.start) - 1]
 
     @property
     def nearby(self) -> str:
@@ -76,6 +69,7 @@ class Site(NamedTuple):
         return document.lines[number][max(0, column - _REACH) : column + _REACH].strip()
 
 
+@memoized
 def stripped_lines(document: Document) -> list[str]:
     return [line.strip() for line in document.lines]
 
@@ -85,17 +79,18 @@ def within_limit(repo: Repo, source: Source, references: Iterable[T]) -> list[T]
     listed = list(islice(references, MAX_REFERENCES + 1))
     if len(listed) <= MAX_REFERENCES:
         return listed
-    repo.cached(_overfull).add(source.path)
+    _overfull(repo).add(source.path)
     return []
 
 
+@memoized
 def _overfull(repo: Repo) -> set[str]:
     return set()
 
 
 def sources_of(repo: Repo) -> list[Source]:
     """Those that can be read. `over_sources` reports the rest."""
-    sources, errors = repo.cached(_sources)
+    sources, errors = _sources(repo)
     if not (sources or errors):
         raise NotApplicable("there is no instruction file")
     return sources
@@ -103,7 +98,7 @@ def sources_of(repo: Repo) -> list[Source]:
 
 def over_sources(repo: Repo, check: str, judge: Callable[[list[Source]], Iterator[Finding]]) -> Iterator[Finding]:
     """A check's findings, with what kept it from seeing or proving more."""
-    overfull = repo.cached(_overfull)
+    overfull = _overfull(repo)
     overfull.clear()
     findings = list(judge(sources_of(repo)))
     for path in sorted(overfull):
@@ -111,8 +106,8 @@ def over_sources(repo: Repo, check: str, judge: Callable[[list[Source]], Iterato
         remedy = "split the file, or list it under `exclude` in .driftgate.yml"
         findings.append(found(check, Place(path), "", message, remedy=remedy, level="unverified"))
     yield from _unless_copied(repo, findings) if repo.membership.name else findings
-    yield from (unreadable(check, error) for error in repo.cached(_sources)[1])
-    if repo.past.wanted and repo.past.partial:
+    yield from (unreadable(check, error) for error in _sources(repo)[1])
+    if repo.removal_history.wanted and repo.removal_history.partial:
         message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
         remedy = "run `git fetch --unshallow`, or audit a full clone"
         yield found(check, Place(), "", message, remedy=remedy, level="unverified")
@@ -120,7 +115,7 @@ def over_sources(repo: Repo, check: str, judge: Callable[[list[Source]], Iterato
 
 def _unless_copied(repo: Repo, findings: list[Finding]) -> Iterator[Finding]:
     """Text that the hub wrote may speak of the hub, and a member cannot correct it without modifying its copy."""
-    from driftgate.checks.carried.copies import copied_lines
+    from driftgate.project.copied_text import copied_lines
 
     paths = {finding.path for finding in findings if finding.path and finding.blocking}
     copied = {path: copied_lines(repo, repo.tree.document(path)) for path in paths if path in repo.tree.entries}
@@ -131,6 +126,7 @@ def _unless_copied(repo: Repo, findings: list[Finding]) -> Iterator[Finding]:
             yield finding
 
 
+@memoized
 def _sources(repo: Repo) -> tuple[list[Source], list[Unreadable]]:
     roles = {file.path: file.roles for file in instruction_files(repo.tree) if _is_read(repo, file.path)}
     importing = [path for path in roles if any(role.kind in _IMPORTING for role in roles[path])]
@@ -150,13 +146,14 @@ def _sources(repo: Repo) -> tuple[list[Source], list[Unreadable]]:
         names = [path, *(role.name for role in own), imported.get(path, path)]
         # Copilot reads .github at the root alone, so one further down came with another project.
         is_stray = bool(own) and all(role.kind.startswith("copilot") and role.folder for role in own)
-        portable = is_stray or any(role.kind == "skill" for role in own) or _FOR_OTHER_PROJECTS.search(path) is not None
+        is_template = in_folder(path, SCAFFOLDS) or has_placeholder(path)
+        portable = is_stray or is_template or any(role.kind == "skill" for role in own)
         sources.append(Source(document, own, _folders(names, own), portable))
     return sources, errors
 
 
 def _is_read(repo: Repo, path: str) -> bool:
-    return repo.owns(path) and not is_test_data(path) and not _ARCHIVED.search(path)
+    return repo.owns(path) and not in_folder(path, TEST_DATA, ARCHIVES)
 
 
 def _folders(names: list[str], roles: tuple[Role, ...]) -> tuple[str, ...]:

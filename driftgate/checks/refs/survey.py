@@ -14,7 +14,7 @@ from driftgate.checks.refs.places import Places, joined, matching, tail_of
 
 _Scope = tuple[str, int]
 
-_MOST_DIAGRAM_BASES = 20
+_MAX_DIAGRAM_BASES = 20
 _GENERIC_FOLDERS = ("src", "lib", "app", "test", "tests", "packages", "source", "main")
 
 
@@ -95,7 +95,7 @@ def _with_bases(places: Places, mentions: list[Mention]) -> Iterator[tuple[Menti
             diagrams.setdefault(mention.site.passage.start, []).append(mention)
         elif mention.starts is not None:
             source = mention.site.source
-            folders = [*source.folders, *(joined(source.folders[0], to) for to in source.document.parsed(stated_bases))]
+            folders = [*source.folders, *(joined(source.folders[0], to) for to in stated_bases(source.document))]
             bases = [joined(folder, start) for start in mention.starts for folder in folders]
             real = [base for base in dict.fromkeys(bases) if base in places.tree.folders or places.tree.is_folder(base)]
             if real:
@@ -138,7 +138,7 @@ def _diagram_bases(places: Places, entries: list[Mention]) -> list[str]:
         for path in (joined("", entry.path) for entry in entries)
         for found in places.index.ending_in(path)
     )
-    popular = sorted(votes, key=lambda base: (-votes[base], len(base), base))[:_MOST_DIAGRAM_BASES]
+    popular = sorted(votes, key=lambda base: (-votes[base], len(base), base))[:_MAX_DIAGRAM_BASES]
     return [*entries[0].site.source.folders, *popular]
 
 

@@ -13,11 +13,11 @@ from driftgate.checks.refs.places import places_of
 from driftgate.checks.refs.proof import Trace, age_of, trace_of
 from driftgate.checks.refs.signs import sign_of
 from driftgate.checks.refs.survey import Gap, is_definite
-from driftgate.finding import Confidence
+from driftgate.core.finding import Confidence
+from driftgate.core.lazy import regex
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.names import differ_in_accents
-from driftgate.repo.past import Fate
+from driftgate.repo.removals import RemovedPath
+from driftgate.repo.tree import differ_in_accents
 
 # Names that a tool or a framework lays down.
 _CONVENTIONAL = regex(
@@ -68,9 +68,9 @@ def _weighed(repo: Repo, gaps: list[Gap]) -> Iterator[Verdict]:
             yield verdict
         else:
             open_gaps.append((gap, cue, trace_of(repo, gap)))
-    fates = repo.past.fates({trace.path for _, _, trace in open_gaps if trace})
+    removed_paths = repo.removal_history.removed_paths({trace.path for _, _, trace in open_gaps if trace})
     for gap, cue, trace in open_gaps:
-        verdict = _by_history(repo, gap, cue, trace, fates[trace.path]) if trace else None
+        verdict = _by_history(repo, gap, cue, trace, removed_paths[trace.path]) if trace else None
         verdict = verdict or _by_signs(repo, gap, cue)
         if verdict and not _named_beside(gap, verdict.now_at or verdict.likely):
             yield verdict
@@ -113,17 +113,17 @@ def _wrong_case(repo: Repo, gap: Gap, cue: Cue | None) -> Verdict | None:
     return Verdict(gap, "has the wrong letter case", f"it is {real}", "high", real)
 
 
-def _by_history(repo: Repo, gap: Gap, cue: Cue | None, trace: Trace, fate: Fate) -> Verdict | None:
+def _by_history(repo: Repo, gap: Gap, cue: Cue | None, trace: Trace, removed: RemovedPath) -> Verdict | None:
     """A line that outlived its target is dead, whatever it says. One written afterwards may mean something else."""
     mention, is_glob = gap.mention, shapes.is_glob(gap.path)
-    age = age_of(repo, mention.site, fate.removal.commit)
+    age = age_of(repo, mention.site, removed.removal.commit)
     exact = trace.base is not None
     missing = trace.path.removeprefix(places_of(repo).deepest_folder(trace.path))
-    if shapes.is_output(missing) and not fate.now_at and not (exact and age == "line" and not cue):
+    if shapes.is_output(missing) and not removed.now_at and not (exact and age == "line" and not cue):
         return None
-    if gap.bare and not exact and _CONVENTIONAL.fullmatch(gap.path) and not fate.now_at and fate.removal.commit:
+    if gap.bare and not exact and _CONVENTIONAL.fullmatch(gap.path) and not removed.now_at and removed.removal.commit:
         return None  # many projects have a `values.yaml`, so one that was deleted somewhere proves little
-    if gap.bare and fate.now_at in gap.namesakes:
+    if gap.bare and removed.now_at in gap.namesakes:
         return None  # the name still finds it
     # An example that was once a real path is not made up, and a path named while it existed was meant.
     outweighed = exact and not gap.bare and (cue == "example" or (age == "reference" and cue != "past"))
@@ -139,10 +139,12 @@ def _by_history(repo: Repo, gap: Gap, cue: Cue | None, trace: Trace, fate: Fate)
         proven = age == "reference" or is_code or (exact and not gap.bare and is_ours)
     if not proven and (gap.bare or not exact):
         return None
-    evidence = fate.evidence if exact and not is_glob and gap.path == mention.path else f"{trace.path}: {fate.evidence}"
+    evidence = (
+        removed.evidence if exact and not is_glob and gap.path == mention.path else f"{trace.path}: {removed.evidence}"
+    )
     state = "matches nothing any more" if is_glob else "no longer exists"
-    verdict = Verdict(gap, state, evidence, "high" if proven else "medium", None if is_glob else fate.now_at)
-    return verdict._replace(pinned=(exact and not gap.bare) or fate.removal.commit is None)
+    verdict = Verdict(gap, state, evidence, "high" if proven else "medium", None if is_glob else removed.now_at)
+    return verdict._replace(pinned=(exact and not gap.bare) or removed.removal.commit is None)
 
 
 def _by_signs(repo: Repo, gap: Gap, cue: Cue | None) -> Verdict | None:
@@ -165,7 +167,7 @@ def _by_signs(repo: Repo, gap: Gap, cue: Cue | None) -> Verdict | None:
     at_home = sign.from_history or gap.whole_file.lost <= max(3, gap.whole_file.found)
     is_sure = sign.strong and at_home and (sign.likely is not None or not may_hide_a_cue(mention.site))
     state = "matches nothing" if shapes.is_glob(gap.path) else "does not exist"
-    evidence = sign.evidence + "; history was not available" * repo.past.partial
+    evidence = sign.evidence + "; history was not available" * repo.removal_history.partial
     return Verdict(gap, state, evidence, "high" if is_sure else "medium", likely=sign.likely)
 
 

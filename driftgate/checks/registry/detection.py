@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from driftgate.checks.registry.automation import fold, own_automation
-from driftgate.errors import Unreadable
-from driftgate.finding import Place
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Place
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.globs import compile_glob, expand_braces
 from driftgate.hub.manifests import HubError
 from driftgate.hub.types import ProjectType
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.project.automation import fold, own_automation
 from driftgate.repo.authored import is_test_data
 
 # A command such as `cargo publish` has none of these words.
@@ -39,10 +39,10 @@ def signs_of(repo: Repo, kind: ProjectType) -> Iterator[Sign]:
         for path in _paths(repo, marker):
             yield Sign(marker, Place(path), repo.owns(path) and not is_test_data(path))
         is_path, wanted = marker_kind(marker) == "path", fold(marker)
-        for statement in repo.cached(own_automation).statements:
+        for statement in own_automation(repo).statements:
             if wanted in statement.text:
                 yield Sign(marker, statement.place, not is_path or statement.key == "uses")
-        for path, text in () if is_path else repo.cached(_project_files).items():
+        for path, text in () if is_path else _project_files(repo).items():
             if marker in text:  # a dependency hints at a type, and does not make one
                 yield Sign(marker, Place(path), False)
 
@@ -55,14 +55,16 @@ def _paths(repo: Repo, marker: str) -> Iterator[str]:
         raise HubError(f"the hub's `detect` marker {marker}: {error}") from None
     for glob in globs:
         pattern = compile_glob(glob if "/" in glob else f"**/{glob}")
-        yield from filter(pattern.fullmatch, repo.cached(_files_and_folders))
+        yield from filter(pattern.fullmatch, _files_and_folders(repo))
 
 
+@memoized
 def _files_and_folders(repo: Repo) -> list[str]:
     """Shallowest first, because that makes the best evidence."""
     return sorted({*repo.tree.entries, *repo.tree.folders} - {""}, key=lambda path: (path.count("/"), path))
 
 
+@memoized
 def _project_files(repo: Repo) -> dict[str, str]:
     texts = {}
     for path in filter(repo.owns, filter(_PROJECT_FILE.search, repo.tree.files)):

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, Place, found
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, Place, found
 from driftgate.hub.registry import REGISTRY, WORKING_BRANCH, Member, read_registry, registry_defaults
 from driftgate.inputs import Repo
 
 
 def registered(repo: Repo) -> Member:
-    if repo.hub.cached(read_registry) is None:
+    if read_registry(repo.hub) is None:
         raise NotApplicable("the hub has no registry")
     return repo.member
 
@@ -19,7 +20,21 @@ def in_entry(repo: Repo) -> str:
     return f"in the entry for {repo.member.name} in the hub's {repo.hub.manifest_path(REGISTRY)}"
 
 
+@check(
+    "registry.entry",
+    level="unverified",
+    reads=Files("*"),
+    needs=("hub",),
+    bad={"TODO": '"repos": []'},
+    good={"TODO": '"repos": [{"name": "shop", "status": "cataloged", "types": ["python"]}]'},
+)
 def entry(repo: Repo) -> Iterator[Finding]:
+    """The hub's registry does not list this repository.
+
+    The entry gives the repository's types. Without one, only what applies to every repository is checked.
+
+    Applies: The hub has a `registry/repos.json`.
+    """
     if not registered(repo).listed:
         name = repo.member.name
         message = f"the hub's registry does not list {name}, so nothing that depends on its types was checked"
@@ -29,7 +44,21 @@ def entry(repo: Repo) -> Iterator[Finding]:
         yield found("registry.entry", Place(), name, message, remedy=remedy)
 
 
+@check(
+    "registry.ground-truth",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    bad={"TODO": '"groundTruthBranch": "develop"'},
+    good={"TODO": '"groundTruthBranch": "main"'},
+)
 def ground_truth(repo: Repo) -> Iterator[Finding]:
+    """The entry takes the working branch as ground truth.
+
+    Ground truth is what has been released. To look at work in flight, pass `--branch`.
+
+    Applies: The registry lists the repository.
+    """
     member = registered(repo)
     if not member.listed:
         raise NotApplicable("the registry does not list this repository")

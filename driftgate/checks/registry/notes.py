@@ -1,18 +1,18 @@
 """Whether the entry's `driftNotes` still describe the repository."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from driftgate.catalog import CHECKS
 from driftgate.checks.registry.entry import in_entry, registered
-from driftgate.checks.statuses import statuses
-from driftgate.checks.wording import listing
-from driftgate.config import Selection
-from driftgate.errors import NotApplicable, did_you_mean
-from driftgate.finding import Finding, Place, found
+from driftgate.core.check import CHECKS, Files, check
+from driftgate.core.config import Selection
+from driftgate.core.errors import NotApplicable, did_you_mean
+from driftgate.core.finding import Finding, Place, found
+from driftgate.core.lazy import regex
+from driftgate.core.wording import listing
+from driftgate.engine.selection import known_checks
 from driftgate.hub.types import listed_ids, project_types
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _CHECK = "registry.stale-note"
 _PARENTHESES = regex(r"\(([^()]*)\)")
@@ -20,37 +20,68 @@ _ID = regex(r"[\w-]+(?:\.[\w-]+)+")
 _OPEN_WORK = regex(r"(?<![\w./-])(?:pending|not yet|owed|todo|still|behind|missing|absent)(?![\w/-]|\.\w)", re.I)
 
 
+@check(
+    "registry.note",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    bad={"TODO": "Not pinned (site.generator.pined)."},
+    good={"TODO": "Not pinned (site.generator.pinned)."},
+)
 def citations(repo: Repo) -> Iterator[Finding]:
-    cited = {check: note for note in _notes(repo) for check in _cited(repo, note)}
+    """A drift note cites a check that cannot retire it.
+
+    A check that the hub lacks, or that belongs to another type, never runs here, so the note would stay for good.
+
+    Applies: A drift note cites a check id in parentheses.
+    """
+    cited = {check_id: note for note in _notes(repo) for check_id in _cited(repo, note)}
     if not cited:
         raise NotApplicable("no drift note cites a check")
-    for check, note in cited.items():
-        if _run_id(repo, check) is None:
-            message = f"a drift note cites {check}, which the hub lacks{did_you_mean(check, listed_ids(repo.hub))}"
+    for check_id, note in cited.items():
+        if _run_id(repo, check_id) is None:
+            message = (
+                f"a drift note cites {check_id}, which the hub lacks{did_you_mean(check_id, listed_ids(repo.hub))}"
+            )
             remedy = f"{in_entry(repo)}, correct the id or delete the note"
-        elif owner := _foreign_type(repo, check):
-            message = f"a drift note cites {check}, a check of the type {owner}, which the entry does not declare"
+        elif owner := _foreign_type(repo, check_id):
+            message = f"a drift note cites {check_id}, a check of the type {owner}, which the entry does not declare"
             remedy = f"{in_entry(repo)}, add {owner} to `types` or delete the note"
         else:
             continue
-        yield found("registry.note", Place(), check, message, evidence=note, remedy=remedy)
+        yield found("registry.note", Place(), check_id, message, evidence=note, remedy=remedy)
 
 
-def stale(repo: Repo) -> Iterator[Finding]:
+@check(
+    "registry.stale-note",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    runs_last=True,
+    bad={"TODO": '"driftNotes": ["The pin is still missing (site.generator.pinned)."]'},
+    good={"TODO": '"driftNotes": []'},
+)
+def stale(repo: Repo, statuses: Mapping[str, str]) -> Iterator[Finding]:
+    """A drift note describes finished work.
+
+    A note records a current deviation. Once its check passes, or the audit is clean, it misleads.
+
+    Applies: A drift note cites a check or claims open work, and the run does not judge a change.
+    """
     notes = [note for note in _notes(repo) if _cited(repo, note) or _OPEN_WORK.search(note)]
     if not notes:
         raise NotApplicable("no drift note cites a check or claims open work")
-    if repo.previous is not None:  # the change that finishes the work must not fail for it
+    if repo.change.base is not None:  # the change that finishes the work must not fail for it
         raise NotApplicable("a change does not answer for the hub's notes")
     for note in notes:
         cited = _cited(repo, note)
-        yield from _by_its_checks(repo, note, cited) if cited else _by_the_audit(repo, note)
+        yield from _by_its_checks(repo, note, cited, statuses) if cited else _by_the_audit(repo, note, statuses)
 
 
-def _by_its_checks(repo: Repo, note: str, cited: list[str]) -> Iterator[Finding]:
+def _by_its_checks(repo: Repo, note: str, cited: list[str], statuses: Mapping[str, str]) -> Iterator[Finding]:
     if any(_run_id(repo, check) is None or _foreign_type(repo, check) for check in cited):
         return  # `registry.note` reports these
-    ended = {check: repo.cached(statuses).get(_run_id(repo, check) or "", "off") for check in cited}
+    ended = {check: statuses.get(_run_id(repo, check) or "", "off") for check in cited}
     evidence = ", ".join(f"{check}: {status}" for check, status in ended.items())
     if set(ended.values()) == {"pass"}:
         message = f"a drift note waits on {listing(cited)}, which this repository now passes"
@@ -61,9 +92,9 @@ def _by_its_checks(repo: Repo, note: str, cited: list[str]) -> Iterator[Finding]
         yield found(_CHECK, Place(), note, message, evidence=evidence, remedy=remedy, level="note")
 
 
-def _by_the_audit(repo: Repo, note: str) -> Iterator[Finding]:
+def _by_the_audit(repo: Repo, note: str, statuses: Mapping[str, str]) -> Iterator[Finding]:
     """A word in prose proves nothing, so neither finding can block."""
-    ended = {check: status for check, status in repo.cached(statuses).items() if not check.startswith("registry.")}
+    ended = {check: status for check, status in statuses.items() if not check.startswith("registry.")}
     failing = [check for check, status in ended.items() if status == "fail"]
     left_out = [check for check in repo.config.enabled(Selection(), among=list(ended)) if ended[check] == "off"]
     claim = f'a drift note claims open work ("{_OPEN_WORK.findall(note)[0]}")'
@@ -110,10 +141,8 @@ def _meant_as_id(repo: Repo, word: str) -> bool:
 
 def _run_id(repo: Repo, check: str) -> str | None:
     """The id under which the audit reports a cited check."""
-    from driftgate.checks.declared.decide import declared_ids
-
     declared = f"hub.{check.removeprefix('hub.')}"
-    if declared.removeprefix("hub.") in listed_ids(repo.hub) or declared in repo.cached(declared_ids):
+    if declared.removeprefix("hub.") in listed_ids(repo.hub) or declared in known_checks(repo):
         return declared
     return check if check in CHECKS else None
 

@@ -5,21 +5,37 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from driftgate.checks.registry.automation import own_automation
 from driftgate.checks.registry.detection import Sign, marker_kind, signs_of
 from driftgate.checks.registry.entry import in_entry, registered
-from driftgate.checks.wording import listing
-from driftgate.errors import NotApplicable
-from driftgate.finding import Decision, Finding, Place, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Decision, Finding, Place, found, unreadable
+from driftgate.core.wording import listing
 from driftgate.formats.globs import matches
 from driftgate.hub.registry import REGISTRY
 from driftgate.hub.standard import applicable_entries
 from driftgate.hub.types import ProjectType, project_types
 from driftgate.inputs import Repo
+from driftgate.project.automation import own_automation
+from driftgate.project.reads import NOT_SET_UP
 from driftgate.repo.tree import SUBMODULE
 
 
+@check(
+    "registry.type",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    bad={"TODO": '"types": ["python", "docker"]'},
+    good={"TODO": '"types": ["python"]'},
+)
 def declared(repo: Repo) -> Iterator[Finding | Decision]:
+    """A declared type is not in the tree.
+
+    A type switches checks, files and secrets on. One that the tree does not back asks for the wrong things.
+
+    Applies: The entry has types that the hub gives `detect` markers for.
+    """
     kinds = [kind for kind in _declared_types(repo) if kind.detect]
     if not kinds:
         raise NotApplicable("none of this repository's types has `detect` markers")
@@ -28,7 +44,7 @@ def declared(repo: Repo) -> Iterator[Finding | Decision]:
     if in_prose:
         yield Decision(f"The repository is {listing(in_prose)}, which the hub describes only in words", manual=True)
     unbacked = [kind for kind in unbacked if kind.name not in in_prose]
-    if unbacked and (broken := repo.cached(own_automation).broken):
+    if unbacked and (broken := own_automation(repo).broken):
         yield from (unreadable("registry.type", error) for error in broken)
         return
     for kind in unbacked:
@@ -50,7 +66,21 @@ def declared(repo: Repo) -> Iterator[Finding | Decision]:
         )
 
 
+@check(
+    "registry.undeclared-type",
+    level="note",
+    reads=Files("*"),
+    needs=("hub",),
+    bad={"TODO": '"types": ["python"]'},
+    good={"TODO": '"types": ["python", "docker"]'},
+)
 def undeclared(repo: Repo) -> Iterator[Finding]:
+    """The tree shows a type that the entry lacks.
+
+    The type's checks do not run until it is declared. A drift note that names the type settles it too.
+
+    Applies: The repository is classified, and the hub has project types.
+    """
     member = registered(repo)
     if member.unclassified:
         raise NotApplicable("the repository awaits classification")
@@ -68,10 +98,24 @@ def undeclared(repo: Repo) -> Iterator[Finding]:
                 remedy=f"{in_entry(repo)}, set {_types([*member.types, name])}, or add a drift note that names {name}",
                 confidence="medium",
             )
-    yield from (unreadable("registry.undeclared-type", error) for error in repo.cached(own_automation).broken)
+    yield from (unreadable("registry.undeclared-type", error) for error in own_automation(repo).broken)
 
 
+@check(
+    "registry.classification",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    bad={"TODO": '"status": "backlog"'},
+    good={"TODO": '"status": "cataloged", "types": ["python"]'},
+)
 def classification(repo: Repo) -> Iterator[Finding]:
+    """The repository awaits classification.
+
+    The types that the tree shows are proposed. They never block, and never take effect until the registry has them.
+
+    Applies: The repository is unlisted, `backlog` or `classificationPending`.
+    """
     member = registered(repo)
     if not member.unclassified:
         raise NotApplicable("the repository is classified")
@@ -96,10 +140,25 @@ def classification(repo: Repo) -> Iterator[Finding]:
         remedy=remedy,
         confidence="medium",
     )
-    yield from (unreadable("registry.classification", error) for error in repo.cached(own_automation).broken)
+    yield from (unreadable("registry.classification", error) for error in own_automation(repo).broken)
 
 
+@check(
+    "registry.required-file",
+    level="defect",
+    reads=Files("*"),
+    needs=("hub",),
+    unless=NOT_SET_UP,
+    bad={"TODO": "pyproject.toml"},
+    good={"TODO": "pyproject.toml\nuv.lock"},
+)
 def required_files(repo: Repo) -> Iterator[Finding]:
+    """A file that a declared type requires is absent.
+
+    Every repository of the type needs the file. One that `spec/files.json` lists too is left to `carried.missing`.
+
+    Applies: One of the repository's types has `requiredFiles`.
+    """
     required = {posixpath.normpath(path): kind.name for kind in _declared_types(repo) for path in kind.required_files}
     for entry in applicable_entries(repo.hub, repo.member):
         required.pop(entry["path"], None)

@@ -3,16 +3,17 @@
 import posixpath
 from collections.abc import Iterator
 
-from driftgate.agents.starts import folders_down_to
-from driftgate.checks.carried.copies import copied_lines
-from driftgate.checks.rules.asked import selectors
+from driftgate.agents.walk import folders_down_to
 from driftgate.checks.rules.categories import Category, Guess, classify
 from driftgate.checks.rules.inventory import Rule, excerpt, obstacles, rules_of
 from driftgate.checks.rules.likeness import wording
 from driftgate.checks.rules.owners import CONSTITUTION, OF_THE_CONSTITUTION, canonical_owner
-from driftgate.errors import NotApplicable
-from driftgate.finding import Destination, Finding, Place, found
+from driftgate.core.check import Names, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Destination, Finding, Place, found
 from driftgate.inputs import Repo
+from driftgate.project.copied_text import copied_lines
+from driftgate.project.reads import INSTRUCTIONS
 
 CHECK = "rules.boundary"
 _SECTIONS: dict[Category, str] = {
@@ -25,9 +26,24 @@ _SECTIONS: dict[Category, str] = {
 }
 
 
+@check(
+    "rules.boundary",
+    level="drift",
+    reads=INSTRUCTIONS + Names("*"),
+    quotes=True,
+    bad={"TODO": "AGENTS.md, under Architecture: Keep the service layer free of HTTP types."},
+    good={"TODO": "The constitution says it."},
+)
 def misplaced(repo: Repo) -> Iterator[Finding]:
+    """A rule lies outside the file that owns its kind.
+
+    Spec-kit checks plans against the constitution, and agents take their working rules from AGENTS.md. A rule in the
+    other file is missed. The category is a guess, so this check never fails a run.
+
+    Applies: The repository has a `.specify` folder, or this check is selected by its full id.
+    """
     projects = {posixpath.dirname(f) for f in repo.tree.folders if posixpath.basename(f) == ".specify"}
-    if CHECK in repo.cached(selectors):
+    if repo.config.selects_by_id(CHECK):
         projects.add("")
     if not projects:
         raise NotApplicable("this is not a spec-kit project")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from driftgate.checks.rules.inventory import Rule, is_directive, rules_in, rules_of
 from driftgate.checks.rules.sources import Source, Sources, evidence_sources, instruction_sources
+from driftgate.core.lazy import regex
 from driftgate.formats.comments import comments
 from driftgate.formats.markdown import is_markdown
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _YAML_RULES = {
     "workflow": regex(r"^[ \t]*+(?:- +)?(run: +[^|>\s].*)", re.MULTILINE),

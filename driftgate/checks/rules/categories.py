@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 # A report adds `obsolete` and `conflict`, which only findings can tell.
 Category = Literal["infrastructure", "architecture", "workflow", "domain", "tooling", "personal_preference"]

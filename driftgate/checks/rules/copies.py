@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from driftgate.agents.starts import folders_down_to
+from driftgate.agents.walk import folders_down_to
 from driftgate.checks.rules.inventory import Rule, excerpt
 from driftgate.checks.rules.likeness import wording
-from driftgate.checks.rules.machine import machine_blocks
 from driftgate.checks.rules.owners import precedence, reaches
 from driftgate.checks.rules.sources import Source
-from driftgate.checks.wording import listing
-from driftgate.finding import Destination, Finding, Place, Related, found
+from driftgate.core.finding import Destination, Finding, Place, Related, found
+from driftgate.core.wording import listing
 from driftgate.formats.markdown import frontmatter_end
 from driftgate.inputs import Repo
+from driftgate.project.copied_text import machine_blocks
 
-_FEWEST_SHARED, _LEAST_SHARE = 5, 0.6
-_MOST_HOLDERS, _MOST_SHOWN = 20, 10
+_MIN_SHARED, _MIN_SHARE = 5, 0.6
+_MAX_HOLDERS, _MAX_SHOWN = 20, 10
 
 
 class NearCopy(NamedTuple):
@@ -36,10 +36,10 @@ def near_copies(rules: Sequence[Rule]) -> Iterator[NearCopy]:
     for source in sorted(sources.values(), key=precedence):
         own, above = texts[source.path], folders_down_to(source.folder)
         counts = Counter(
-            path for folder in above for text in own for path in holders.get((folder, text), ())[:_MOST_HOLDERS]
+            path for folder in above for text in own for path in holders.get((folder, text), ())[:_MAX_HOLDERS]
         )
         for path, shared in sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])):
-            enough = max(_FEWEST_SHARED, _LEAST_SHARE * max(len(own), len(texts[path])))
+            enough = max(_MIN_SHARED, _MIN_SHARE * max(len(own), len(texts[path])))
             if shared >= enough and reaches(sources[path], source):
                 yield NearCopy(source, sources[path], shared, len(own))
                 break
@@ -69,7 +69,7 @@ def near_copy_finding(repo: Repo, pair: NearCopy) -> Finding:
         f"{copy.path} {message.format(original.path)}",
         evidence=evidence,
         remedy=f"keep the shared text in {original.path}, and {rest}",
-        related=[*only_there[:_MOST_SHOWN], *only_here[:_MOST_SHOWN]] or [Related(original.path, 1, "the original")],
+        related=[*only_there[:_MAX_SHOWN], *only_here[:_MAX_SHOWN]] or [Related(original.path, 1, "the original")],
     )
     return finding._replace(destination=Destination("merge", original.path))
 

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from driftgate.checks.carried.copies import copied_lines
 from driftgate.checks.rules.copies import near_copies, near_copy_finding
 from driftgate.checks.rules.inventory import Rule, excerpt, obstacles, rules_of
 from driftgate.checks.rules.likeness import gist_of
 from driftgate.checks.rules.owners import loads_with
 from driftgate.checks.rules.repeats import Repeat, repeats
-from driftgate.finding import Destination, Edit, Finding, Related, found
+from driftgate.core.check import Names, check
+from driftgate.core.finding import Destination, Edit, Finding, Related, found
+from driftgate.core.lazy import regex
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.project.copied_text import copied_lines
+from driftgate.project.reads import INSTRUCTIONS
 
 CHECK = "rules.duplicate"
 _MARKER = regex(r" *[-*+] +")
@@ -19,7 +21,21 @@ _RELATIVE = regex(r"`[^`\s]*[./ ][^`]*`|\]\(|\b(?:this|these|here|above|below)\b
 _NEXT_LINE = regex(r"[ \t]*(?:\Z|\n(?:[ \t]*\n)*+([ \t]*))")
 
 
+@check(
+    "rules.duplicate",
+    level="note",
+    reads=INSTRUCTIONS + Names("*"),
+    quotes=True,
+    bad={"TODO": "AGENTS.md and web/AGENTS.md both say: Never push to the main branch."},
+    good={"TODO": "Only AGENTS.md says it."},
+)
 def duplicates(repo: Repo) -> Iterator[Finding]:
+    """A rule, or a whole instruction file, is kept in two places.
+
+    Sooner or later one copy is changed and the other is not, and agents then follow different rules.
+
+    Applies: The repository has an agent instruction file.
+    """
     rules = rules_of(repo)
     yield from obstacles(repo, CHECK)
     pairs = list(near_copies(rules))

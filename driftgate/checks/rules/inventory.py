@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftgate.checks.rules.categories import Category, classify
-from driftgate.checks.rules.machine import machine_blocks, markers_of
 from driftgate.checks.rules.sources import Source, instruction_sources
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.lazy import memoized, regex
+from driftgate.core.wording import shortened
 from driftgate.formats.document import Document
-from driftgate.formats.passages import Passage, passages
+from driftgate.formats.passages import Passage, passages, sentence_end
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.project.copied_text import machine_blocks, markers_of
 
-_SENTENCE_END = regex(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_\"')]{0,3}(?=\s+[^\sa-z])")
+_SENTENCE_END = regex(sentence_end(".!?", r"[*_\"')]{0,3}(?=\s+[^\sa-z])"))
 _LINE_BREAK = regex(r"\n[ \t>]*")
 _DIRECTIVE = regex(
     r"\b(?:must|shall|should|always|never|do not|don't|avoid|prefer|required?|forbidden|only)\b(?!-)"
@@ -67,12 +68,12 @@ def rules_of(repo: Repo) -> list[Rule]:
     """The rules that steer agents, by path and position. `catalogue` adds those of evidence-bearing files."""
     if not any(instruction_sources(repo)):
         raise NotApplicable("there is no instruction file")
-    return repo.cached(_rules)
+    return _rules(repo)
 
 
 def obstacles(repo: Repo, check: str) -> Iterator[Finding]:
     """What `rules_of` could not read."""
-    config_error = repo.cached(markers_of).error
+    config_error = markers_of(repo).error
     for error in *instruction_sources(repo).unreadable, *([config_error] if config_error else ()):
         yield unreadable(check, error)
     for document in (source.document for source in instruction_sources(repo).read):
@@ -83,7 +84,7 @@ def obstacles(repo: Repo, check: str) -> Iterator[Finding]:
 
 
 def excerpt(text: str) -> str:
-    return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 3].rstrip() + "..."
+    return shortened(text, _EXCERPT_LENGTH)
 
 
 def is_directive(text: str) -> bool:
@@ -95,7 +96,7 @@ def rules_in(repo: Repo, source: Source) -> Iterator[Rule]:
     document = source.document
     blocks = machine_blocks(repo, document)
     block_starts = [block.start for block in blocks]
-    for passage in document.parsed(passages):
+    for passage in passages(document):
         before = bisect_left(block_starts, passage.end)
         if passage.kind != "prose" or (before and blocks[before - 1].end > passage.start):
             continue
@@ -108,6 +109,7 @@ def rules_in(repo: Repo, source: Source) -> Iterator[Rule]:
                 yield Rule(source, start, end, *lines, text, headings, leads, passage.item, passage)
 
 
+@memoized
 def _rules(repo: Repo) -> list[Rule]:
     return [rule for source in instruction_sources(repo).read for rule in rules_in(repo, source)]
 

@@ -3,7 +3,7 @@
 import unicodedata
 from typing import NamedTuple
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _TOKEN = regex(r"`[^`]+`|\w[\w'+#/-]*(?:\.\w[\w/-]*)*|[,;:.]")
 _FILLER_WORDS = (

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Mapping
 
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _HEAD_LENGTH = 600
 _COPIED_FROM = regex(

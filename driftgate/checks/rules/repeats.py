@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from driftgate.agents.starts import folders_down_to
+from driftgate.agents.walk import folders_down_to
 from driftgate.checks.rules.inventory import Rule
 from driftgate.checks.rules.likeness import Gist, gist_of, reworded, wording
 from driftgate.checks.rules.owners import OF_THE_CONSTITUTION, precedence, reaches
 
-_FEWEST_WORDS = 3
-_INDEXED_WORDS, _MOST_CANDIDATES = 4, 12  # a rule is filed under its rarest words, in lists of bounded length
+_MIN_WORDS = 3
+_INDEXED_WORDS, _MAX_CANDIDATES = 4, 12  # a rule is filed under its rarest words, in lists of bounded length
 
 
 class Repeat(NamedTuple):
@@ -22,7 +22,7 @@ class Repeat(NamedTuple):
 def repeats(rules: Iterable[Rule]) -> Iterator[Repeat]:
     """Only a rule that repeats nothing can own others, so removing every copy leaves one."""
     gists = [(rule, gist_of(rule.text)) for rule in rules if _stands_alone(rule)]
-    gists = [(rule, gist) for rule, gist in gists if len(gist.words) >= _FEWEST_WORDS]
+    gists = [(rule, gist) for rule, gist in gists if len(gist.words) >= _MIN_WORDS]
     gists.sort(key=lambda entry: precedence(entry[0].source))
     frequency = Counter(word for _, gist in gists for word in gist.words)
     index: dict[tuple[str, str], list[tuple[Rule, Gist]]] = {}
@@ -38,7 +38,7 @@ def repeats(rules: Iterable[Rule]) -> Iterator[Repeat]:
             continue
         for key in keys:
             filed = index.setdefault((rule.source.folder, key), [])
-            if len(filed) < _MOST_CANDIDATES:
+            if len(filed) < _MAX_CANDIDATES:
                 filed.append((rule, gist))
 
 

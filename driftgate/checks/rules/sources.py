@@ -8,15 +8,22 @@ from typing import Literal, NamedTuple
 from driftgate.agents.files import InstructionFile, Kind, instruction_files
 from driftgate.agents.loaders import CLAUDE, COPILOT, GEMINI
 from driftgate.agents.scopes import scope_globs
-from driftgate.agents.starts import claude_starts
-from driftgate.agents.walk import ImportGraph
+from driftgate.agents.walk import ImportGraph, claude_starts
 from driftgate.checks.rules.mirrors import originals
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.authored import binary_path, is_test_data
+from driftgate.repo.authored import (
+    ARCHIVES,
+    SCAFFOLDS,
+    TEST_DATA,
+    binary_path,
+    has_placeholder,
+    in_folder,
+    is_test_data,
+)
 
 Family = Literal[
     "agents",
@@ -49,11 +56,6 @@ _READERS: dict[Kind, tuple[Family, frozenset[str]]] = {
 _LOADERS = {"claude": CLAUDE, "gemini": GEMINI, "copilot": COPILOT}
 _EVERY_FILE = {"**", "**/*", "*"}
 _PLAIN_CURSOR_RULE = regex(r"(?:^|/)\.cursor/rules/.*\.md\Z")
-# These speak of other projects, or of the past.
-_NOT_IN_FORCE = regex(
-    r"(?:^|/)(?:[\w.-]*(?:templates?|scaffolds?|boilerplates?|skeletons?|presets?|skills)_*|[._]?archived?)/|\{\{",
-    re.IGNORECASE,
-)
 _EVIDENCE: dict[Family, re.Pattern[str]] = {
     "readme": regex(r"(?:^|/)README\.md\Z"),
     "workflow": regex(r"(?:^|/)\.github/workflows/[^/]+\.ya?ml\Z"),
@@ -82,7 +84,7 @@ class Sources(NamedTuple):
 
 def instruction_sources(repo: Repo) -> Sources:
     """The files that steer agents, and what they import."""
-    return repo.cached(_instruction_sources)
+    return _instruction_sources(repo)
 
 
 def evidence_sources(repo: Repo) -> Sources:
@@ -102,6 +104,7 @@ def evidence_sources(repo: Repo) -> Sources:
     return sources
 
 
+@memoized
 def _instruction_sources(repo: Repo) -> Sources:
     files = [file for file in instruction_files(repo.tree) if _in_force(repo, file.path)]
     for_claude = {name for names in claude_starts(files).values() for name in names}
@@ -136,7 +139,7 @@ def _instruction_sources(repo: Repo) -> Sources:
 
 
 def _in_force(repo: Repo, path: str) -> bool:
-    return repo.owns(path) and not is_test_data(path) and not _NOT_IN_FORCE.search(path)
+    return repo.owns(path) and not in_folder(path, TEST_DATA, SCAFFOLDS, ARCHIVES) and not has_placeholder(path)
 
 
 def _source(repo: Repo, file: InstructionFile, for_claude: set[str]) -> Source | None:

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftgate.checks.specs.model import BEHAVIOR_FOLDERS, SUFFIX, Spec, read_project, resolve
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.globs import compile_glob
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.repo.authored import EXAMPLES, TEST_DATA, TESTS, in_folder
 
 _CODE = regex(r"\.(?:py|[jt]sx?|[mc]js|vue|svelte|go|rs|java|kt|cs|rb|php|swift|c|cc|cpp|sh)$")
-_NOT_PRODUCT = regex(
-    r"(?:^|/)(?:\.|(?:tests?|__tests__|specs?|e2e|fixtures?|examples?|docs?|templates|migrations|build)/"
-    r"|test_|conftest\.py$|setup\.py$|__init__\.py$)|[._](?:test|spec|config|d)\.\w+$"
-)
+_OTHER_FOLDERS = TESTS, TEST_DATA, EXAMPLES, "specs?|e2e|docs?|migrations|build"
+_OTHER_FILES = regex(r"(?:^|/)(?:\.|test_|conftest\.py$|setup\.py$|__init__\.py$)|[._](?:test|spec|config|d)\.\w+$")
 _LINK_KEYS = ("specifies", "implements", "extracted_from")
 _NAMED_SPEC = regex(r"\b(?:implements|satisfies|specified[- ]by|spec)\**:[ \t*`]*([\w./-]{1,300}\.spec\.md)", re.I)
 _GENERIC_NAMES = ("index", "main", "mod", "lib")
@@ -32,10 +31,11 @@ class Coverage(NamedTuple):
         return [path for path, specs in self.specs_of.items() if not specs]
 
 
+@memoized
 def coverage(repo: Repo) -> Coverage:
-    """Works in a project with no specs yet, too. Call it through `repo.cached`."""
-    specs = repo.cached(read_project).specs
-    code = [p for p in repo.tree.files if _CODE.search(p) and not _NOT_PRODUCT.search(p) and repo.owns(p)]
+    """Works in a project with no specs yet, too."""
+    specs = read_project(repo).specs
+    code = [p for p in repo.tree.files if _is_product_code(p) and repo.owns(p)]
     by_name: dict[str, list[str]] = {}
     for spec in specs.values():
         if spec.folder != "workspace":
@@ -74,7 +74,7 @@ def _declared(repo: Repo, spec: Spec) -> Iterator[str]:
             paths = [real] if real in repo.tree.entries else [path for path, _ in repo.tree.files_under(real)]
         else:
             paths = list(filter(compile_glob(target).fullmatch, repo.tree.files)) if "*" in target else []
-        yield from (path for path in paths if path not in repo.cached(read_project).specs)
+        yield from (path for path in paths if path not in read_project(repo).specs)
 
 
 def _named_in(repo: Repo, path: str, specs: dict[str, Spec], by_name: dict[str, list[str]]) -> Iterator[str]:
@@ -85,3 +85,7 @@ def _named_in(repo: Repo, path: str, specs: dict[str, Spec], by_name: dict[str, 
         yield from (real for real in map(repo.tree.follow, places) if real is not None and real in specs)
         if "/" not in target:
             yield from by_name.get(_plain(target.removesuffix(SUFFIX)), ())
+
+
+def _is_product_code(path: str) -> bool:
+    return bool(_CODE.search(path)) and not in_folder(path, *_OTHER_FOLDERS) and not _OTHER_FILES.search(path)

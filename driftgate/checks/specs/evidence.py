@@ -24,7 +24,7 @@ def standings(repo: Repo, passed: Collection[str], failed: Collection[str]) -> l
     for path, spec in project_of(repo).specs.items():
         if kind := _kind(spec):
             outcome = False if path in failed else True if path in passed else None
-            result.append(Standing(path, kind, *_state(spec, outcome, repo.cached(coverage).code_of[path])))
+            result.append(Standing(path, kind, *_state(spec, outcome, coverage(repo).code_of[path])))
     return result
 
 

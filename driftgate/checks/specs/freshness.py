@@ -4,9 +4,9 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import github_events, headings
-from driftgate.lazy import regex
 
 CURRENT, UNKNOWN = "CURRENT", "UNKNOWN"
 
@@ -24,8 +24,8 @@ class Origin(NamedTuple):
 
 def report_origin(document: Document) -> Origin:
     """From the last run in the report. A sweep has only the date in its title or file name."""
-    text, titles = document.text, document.parsed(headings)
-    html = [event for event in document.parsed(github_events) if event.kind == "Html"]
+    text, titles = document.text, headings(document)
+    html = [event for event in github_events(document) if event.kind == "Html"]
     blocks = [event.start for event in html if _BLOCK.search(event.data)]
     runs = [title for title in titles if title.plain.casefold().startswith("audit run")]
     if runs and runs[-1].start > max(blocks, default=-1):

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end
-from driftgate.lazy import regex
 
 _KEY = regex(r"""["']?([A-Za-z_][\w-]*)["']? ?:(?:\s|$)""")
 _QUOTED = regex(r"""(["'])(.*?)\1(?:\s+#.*)?$""")
@@ -28,6 +28,7 @@ class Field(NamedTuple):
         return " ".join(value.text for value in self.values)
 
 
+@memoized
 def fields(document: Document) -> dict[str, Field]:
     """The top-level keys. Empty for a file without frontmatter."""
     lines = document.text[: frontmatter_end(document.text)].rstrip("\n").split("\n")[1:-1]

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from driftgate.checks.specs import has_specs
 from driftgate.checks.specs.model import SUFFIX, project_of
 from driftgate.checks.specs.source_map import Scope, classify
-from driftgate.checks.wording import listing
-from driftgate.errors import NotApplicable, Unavailable
-from driftgate.finding import Finding, Place, found
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, Unavailable
+from driftgate.core.finding import Finding, Place, found
+from driftgate.core.lazy import memoized, regex
+from driftgate.core.wording import listing
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.history import Change
+from driftgate.repo.history import FileChange
 from driftgate.repo.tree import Tree, blob_id, commit_tree
 
 AGENTS = "AGENTS.md"
@@ -22,7 +24,7 @@ _MARK_LINES = 15
 
 
 class Freshness(NamedTuple):
-    generation: Change | None  # the last commit of AGENTS.md; None where the change in hand rewrites it
+    generation: FileChange | None  # the last commit of AGENTS.md; None where the change in hand rewrites it
     changed: dict[str, str]  # each source since then: "added", "removed" or "changed"
     scope: Scope
 
@@ -47,11 +49,12 @@ def generated_files(repo: Repo) -> list[str]:
     return [agents, *(path for path, _ in repo.tree.files_under("ctxt") if path.endswith(".md"))]
 
 
+@memoized
 def freshness(repo: Repo) -> Freshness:
     agents = generated_files(repo)[0]
-    if agents in repo.cached(_uncommitted):
+    if agents in _uncommitted(repo):
         return Freshness(None, {}, classify(repo.tree, {}))
-    generation = next((change for change in repo.cached(_log) if change.path == agents), None)
+    generation = next((change for change in _log(repo) if change.path == agents), None)
     if generation is None:
         raise Unavailable(f"no ordinary commit wrote {agents}", "regenerate it and commit the result")
     differences = _differences(commit_tree(repo.history.git, generation.commit), repo.tree, agents)
@@ -59,11 +62,25 @@ def freshness(repo: Repo) -> Freshness:
     return Freshness(generation, changed, classify(repo.tree, changed))
 
 
+@check(
+    "specs.context",
+    level="drift",
+    reads=Files("*", given=has_specs),
+    needs=("history",),
+    bad={"TODO": "A commit changes specs/workspace/patterns.spec.md."},
+    good={"TODO": "That commit, or a later one, regenerates AGENTS.md."},
+)
 def stale_context(repo: Repo) -> Iterator[Finding]:
+    """Generated context is older than its sources.
+
+    Agents follow AGENTS.md, not the workspace specs that it was made from.
+
+    Applies: A LiveSpec project whose AGENTS.md is marked as generated. It never blocks.
+    """
     agents = generated_files(repo)[0]
-    if repo.only_new:
+    if repo.change.only_new:
         raise NotApplicable("regenerating needs an agent, so it never holds up a commit")
-    state = repo.cached(freshness)
+    state = freshness(repo)
     if state.stale and state.generation:
         message = f"{listing(list(state.changed))} changed after it was generated in {state.generation.commit[:7]}"
         remedy = "have an agent regenerate it; `driftgate specs context` prints the scope"
@@ -71,13 +88,27 @@ def stale_context(repo: Repo) -> Iterator[Finding]:
         yield found("specs.context", Place(agents), "", message, remedy=remedy, evidence=evidence, confidence="medium")
 
 
+@check(
+    "specs.generated",
+    level="drift",
+    reads=Files("*", given=has_specs),
+    needs=("history",),
+    bad={"TODO": "A commit adds a rule to AGENTS.md alone."},
+    good={"TODO": "A commit adds the rule to specs/workspace/patterns.spec.md, and regenerates AGENTS.md."},
+)
 def edited_alone(repo: Repo) -> Iterator[Finding]:
-    """Files whose last change had no change of a source to follow. The marker holds no hash, so this is a guess."""
+    """A generated file changed without its sources.
+
+    The next regeneration erases a hand edit.
+
+    Applies: A LiveSpec project whose AGENTS.md is marked as generated. It never blocks.
+    """
+    # Files whose last change had no change of a source to follow. The marker holds no hash, so this is a guess.
     files = generated_files(repo)
-    if repo.only_new:
+    if repo.change.only_new:
         raise NotApplicable("a hand edit cannot be proven, so it never holds up a commit")
-    commits: dict[str, set[str]] = {"": set(repo.cached(_uncommitted))}  # newest first
-    for change in repo.cached(_log):
+    commits: dict[str, set[str]] = {"": set(_uncommitted(repo))}  # newest first
+    for change in _log(repo):
         commits.setdefault(change.commit, set()).add(change.path)
     unexplained: dict[str, str] = {}
     pending = set(files)
@@ -93,10 +124,12 @@ def edited_alone(repo: Repo) -> Iterator[Finding]:
             unexplained.clear()
 
 
-def _log(repo: Repo) -> list[Change]:
+@memoized
+def _log(repo: Repo) -> list[FileChange]:
     return repo.history.changes((*_WATCHED, generated_files(repo)[0]), "--topo-order")
 
 
+@memoized
 def _uncommitted(repo: Repo) -> dict[str, str]:
     history = repo.history
     if repo.tree.commit == history.commit:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from driftgate.checks.specs import has_specs
 from driftgate.checks.specs.model import project_of
 from driftgate.checks.specs.registries import FOLDER, PREFIXES, REQUIRED, Registry, read_registries
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.lazy import regex
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 from driftgate.repo.clock import stamp_time
 
 CHECK = "specs.registry"
@@ -21,9 +23,22 @@ _WORK_ITEM = regex(
 )
 
 
+@check(
+    "specs.registry",
+    level="drift",
+    reads=Files("*", given=has_specs),
+    bad={"TODO": "entries: []\n---\n## DEBT-004: Exports are built in memory"},
+    good={"TODO": "entries:\n  - id: DEBT-004\n---\n## DEBT-004: Exports are built in memory"},
+)
 def registry(repo: Repo) -> Iterator[Finding]:
+    """A registry is missing, or its index and body disagree.
+
+    Agents read the index alone, so an entry that it lacks is lost to them.
+
+    Applies: A LiveSpec project that keeps `registries/`. An overdue review is a note.
+    """
     project = project_of(repo)
-    registries, errors = repo.cached(read_registries)
+    registries, errors = read_registries(repo)
     if not (registries.keys() & PREFIXES.keys() or errors or _GOVERNING_SPEC in project.specs):
         raise NotApplicable("the project keeps no registries")
     yield from (unreadable(CHECK, error) for error in errors)

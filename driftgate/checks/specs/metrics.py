@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import headings, is_markdown
 from driftgate.formats.passages import Passage, passages
-from driftgate.lazy import regex
 from driftgate.repo.tree import Tree
 
 LEVELS = LIGHT, MODERATE, AGGRESSIVE = "light", "moderate", "aggressive"
@@ -20,7 +20,7 @@ LEVELS = LIGHT, MODERATE, AGGRESSIVE = "light", "moderate", "aggressive"
 _CONTEXT = regex(r"^ctxt/|(?:^|/)templates/")
 _WORD = regex(r"[\w./-]++")
 _EXAMPLE = regex(r"\W*+(?:examples?|good|bad|wrong|correct)\W{0,3}:|\W*+examples?\b", re.IGNORECASE)
-_SHORTEST_REPEAT = 40  # characters; shorter items, such as "Run the tests", repeat by chance
+_MIN_REPEAT_LENGTH = 40  # characters; shorter items, such as "Run the tests", repeat by chance
 
 
 class Metric(NamedTuple):
@@ -99,10 +99,10 @@ def _reach(tree: Tree, entry: str) -> tuple[dict[str, int], list[Unreadable]]:
 
 
 def _references(tree: Tree, document: Document) -> Iterator[str]:
-    from driftgate.agents.mentions import claude_mentions
+    from driftgate.agents.loaders import claude_mentions
 
-    imported = {mention.target for mention in document.parsed(claude_mentions)}
-    linked = {unquote(link.target.partition("#")[0]) for part in document.parsed(passages) for link in part.links}
+    imported = {mention.target for mention in claude_mentions(document)}
+    linked = {unquote(link.target.partition("#")[0]) for part in passages(document) for link in part.links}
     named = {word.rstrip(".") for word in _WORD.findall(document.text)}
     for written in sorted(filter(is_markdown, imported | linked | named)):
         real = tree.real_file(posixpath.join(posixpath.dirname(document.path), written)) or tree.real_file(written)
@@ -112,9 +112,9 @@ def _references(tree: Tree, document: Document) -> Iterator[str]:
 
 def _examples(document: Document) -> tuple[int, int]:
     """A concept is a level-2 section, with its subsections."""
-    concepts = {heading.start for heading in document.parsed(headings) if heading.level == 2 and not heading.nested}
+    concepts = {heading.start for heading in headings(document) if heading.level == 2 and not heading.nested}
     shown: set[int] = set()
-    for passage in document.parsed(passages):
+    for passage in passages(document):
         if passage.kind == "code" or _EXAMPLE.match(passage.source(document)):
             shown |= concepts & {heading.start for heading in (*passage.headings, passage)}
     return len(shown), len(concepts)
@@ -123,8 +123,8 @@ def _examples(document: Document) -> tuple[int, int]:
 def _repeats(documents: list[Document]) -> tuple[int, int]:
     files_by_text: Counter[str] = Counter()
     for document in documents:
-        texts = {_plain(part, document) for part in document.parsed(passages) if part.item or part.kind == "code"}
-        files_by_text.update(text for text in texts if len(text) >= _SHORTEST_REPEAT)
+        texts = {_plain(part, document) for part in passages(document) if part.item or part.kind == "code"}
+        files_by_text.update(text for text in texts if len(text) >= _MIN_REPEAT_LENGTH)
     return sum(count for count in files_by_text.values() if count > 1), files_by_text.total()
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from driftgate.checks.specs.model import BEHAVIOR_FOLDERS, Spec
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
-PREFERRED_LINES, MOST_LINES = 100, 200
+PREFERRED_LINES, MAX_LINES = 100, 200
 _DETAIL = regex(
     r"\b(?:uses?|using|via) (?:the )?(?!(?:an?|any|the|this|that|same|no)\b)[\w.`@/-]{1,40} "
     r"(?:library|package|crate|gem|SDK|ORM)\b|\bimplemented (?:with|using)\b",
@@ -28,8 +28,8 @@ class Advice(NamedTuple):
 
 
 def advice(spec: Spec) -> Iterator[Advice]:
-    if spec.length > MOST_LINES:
-        yield Advice("too-long", spec.path, None, f"{spec.length} lines; split it or trim it to {MOST_LINES}")
+    if spec.length > MAX_LINES:
+        yield Advice("too-long", spec.path, None, f"{spec.length} lines; split it or trim it to {MAX_LINES}")
     elif spec.length > PREFERRED_LINES:
         yield Advice("long", spec.path, None, f"{spec.length} lines; {PREFERRED_LINES} or fewer is preferred")
     # Strategy is where a project says how.

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from driftgate.checks.specs.frontmatter import Field, fields
-from driftgate.errors import NotApplicable, Unreadable
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import headings, opens_section
 from driftgate.formats.passages import passages
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 from driftgate.repo.tree import Tree
 
 SUFFIX = ".spec.md"
@@ -44,7 +44,7 @@ class Spec:
     def __init__(self, path: str, document: Document) -> None:
         self.path = path
         self.document = document
-        self.fields: dict[str, Field] = document.parsed(fields)
+        self.fields: dict[str, Field] = fields(document)
 
     @property
     def name(self) -> str:
@@ -62,7 +62,7 @@ class Spec:
 
     @property
     def title(self) -> str:
-        return next((h.plain for h in self.document.parsed(headings) if h.level == 1), self.name)
+        return next((h.plain for h in headings(self.document) if h.level == 1), self.name)
 
     def value(self, key: str) -> str:
         return self.fields[key].text if key in self.fields else ""
@@ -80,7 +80,7 @@ class Spec:
 
     def section(self, name: str) -> tuple[int, int] | None:
         """The offsets of the level-2 section with this name. One with more words after the name will do."""
-        starts = [heading for heading in self.document.parsed(headings) if opens_section(heading)]
+        starts = [heading for heading in headings(self.document) if opens_section(heading)]
         ends = [*(heading.start for heading in starts[1:]), len(self.document.text)]
         named = re.compile(rf"\W*{re.escape(name)}\b", re.IGNORECASE)
         matches = [(h, end) for h, end in zip(starts, ends, strict=False) if named.match(h.plain)]
@@ -90,7 +90,7 @@ class Spec:
     def bullets(self, section: str) -> list[Bullet]:
         start, end = self.section(section) or (0, 0)
         bullets = []
-        for passage in self.document.parsed(passages) if end else ():
+        for passage in passages(self.document) if end else ():
             if passage.item and start <= passage.start < end:
                 text = " ".join(passage.source(self.document).split())
                 marker = _MARKER.match(text)
@@ -113,12 +113,13 @@ class Project(NamedTuple):
 
 def project_of(repo: Repo) -> Project:
     """Raises `NotApplicable` in a repository that does not use LiveSpec."""
-    project = repo.cached(read_project)
+    project = read_project(repo)
     if not project.specs and not project.unreadable:
         raise NotApplicable(NO_SPECS)
     return project
 
 
+@memoized
 def read_project(repo: Repo) -> Project:
     """Empty where `*.spec.md` files are of another kind: tests, or another method's specs."""
     project = Project({}, [])

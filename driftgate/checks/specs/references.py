@@ -3,9 +3,11 @@
 import posixpath
 from collections.abc import Iterator
 
+from driftgate.checks.specs import has_specs
 from driftgate.checks.specs.model import UPWARD, Project, Relation, Spec, candidates, project_of, resolve
-from driftgate.checks.wording import listing
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.wording import listing
 from driftgate.formats.globs import compile_glob
 from driftgate.inputs import Repo
 
@@ -15,7 +17,20 @@ _INSTALLED = ".livespec/"  # the framework's own files, which a project need not
 _SHOWN_STEPS = 6
 
 
+@check(
+    "specs.reference",
+    level="drift",
+    reads=Files("*", given=has_specs),
+    bad={"TODO": "satisfies:\n  - specs/requirements/outcomes.spec.md"},
+    good={"TODO": "satisfies:\n  - specs/foundation/outcomes.spec.md"},
+)
 def references(repo: Repo) -> Iterator[Finding]:
+    """A spec's relation leads nowhere, or in a circle.
+
+    Relations are how a reader gets from a behavior to the reason for it.
+
+    Applies: A LiveSpec project: one whose `specs/**/*.spec.md` have `criticality` or `failure_mode`.
+    """
     project = project_of(repo)
     yield from (unreadable(CHECK, error) for error in project.unreadable)
     for spec in project.specs.values():

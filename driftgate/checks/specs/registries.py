@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from driftgate.checks.specs.frontmatter import Field, Value, fields, records
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import headings, opens_section
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 FOLDER = "registries"
 REQUIRED = ("decisions", "debt", "security")
@@ -46,6 +46,7 @@ class Registries(NamedTuple):
     unreadable: list[Unreadable]
 
 
+@memoized
 def read_registries(repo: Repo) -> Registries:
     result = Registries({}, [])
     for path, name in repo.tree.files_under(repo.tree.follow(FOLDER) or FOLDER):
@@ -60,12 +61,12 @@ def read_registries(repo: Repo) -> Registries:
 
 
 def _registry(document: Document, name: str) -> Registry:
-    keys = document.parsed(fields)
+    keys = fields(document)
     listed = records(keys["entries"]) if "entries" in keys else []
     entries = [Entry(record["id"].text, record["id"].line, record) for record in listed if "id" in record]
     sections = {
         match[0]: document.line_at(heading.start)
-        for heading in document.parsed(headings)
+        for heading in headings(document)
         if opens_section(heading) and (match := _ID.match(heading.plain))
     }
     return Registry(document.path, name, document, keys, entries, sections)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from driftgate.checks.specs import has_specs
 from driftgate.checks.specs.frontmatter import fields
 from driftgate.checks.specs.model import project_of
-from driftgate.checks.versions.plugins import livespec_groups
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.inputs import Repo
+from driftgate.project.packages import livespec_groups
 
 CHECK = "specs.routing"
 
@@ -17,7 +19,20 @@ def commands(repo: Repo) -> list[str]:
     return [path for path, name in names if name.endswith(".md") and "/" not in name]
 
 
+@check(
+    "specs.routing",
+    level="drift",
+    reads=Files("*", given=has_specs),
+    bad={"TODO": "routes-to: skills/check/SKILL.md"},
+    good={"TODO": "routes-to: skills/audit/SKILL.md"},
+)
 def routing(repo: Repo) -> Iterator[Finding]:
+    """A command does not lead to a skill.
+
+    A command without a route leaves its skill out of reach.
+
+    Applies: `commands/*.md` in the LiveSpec plugin's own repository.
+    """
     project_of(repo)
     if not commands(repo):
         raise NotApplicable("there are no commands")
@@ -26,7 +41,7 @@ def routing(repo: Repo) -> Iterator[Finding]:
     routes = {}
     for path in commands(repo):
         try:
-            routes[path] = repo.tree.document(path).parsed(fields).get("routes-to")
+            routes[path] = fields(repo.tree.document(path)).get("routes-to")
         except Unreadable as error:
             yield unreadable(CHECK, error)
     if routes and not any(routes.values()):

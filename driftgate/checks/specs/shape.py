@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from driftgate.checks.specs import has_specs
 from driftgate.checks.specs.frontmatter import fields
 from driftgate.checks.specs.model import MISSPELLED, SUFFIX, Spec, project_of
-from driftgate.errors import Unreadable
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.inputs import Repo
 
 FORMAT, LAYOUT = "specs.format", "specs.layout"
@@ -29,7 +31,20 @@ _CHOICES = {
 }
 
 
+@check(
+    "specs.format",
+    level="drift",
+    reads=Files("*", given=has_specs),
+    bad={"TODO": "## Requirements\n- [!] Each invoice is sent once"},
+    good={"TODO": "## Requirements\n- [!] Each invoice is sent once\n\n## Validation\n- A retry sends nothing"},
+)
 def spec_format(repo: Repo) -> Iterator[Finding]:
+    """A spec lacks a required field or section.
+
+    Without its failure mode and its validation, nobody can tell whether a spec matters or is met.
+
+    Applies: A LiveSpec project: one whose `specs/**/*.spec.md` have `criticality` or `failure_mode`.
+    """
     project = project_of(repo)
     yield from (unreadable(FORMAT, error) for error in project.unreadable)
     uses_full_set = 2 * sum("fidelity" in spec.fields for spec in project.specs.values()) > len(project.specs)
@@ -63,7 +78,20 @@ def format_faults(spec: Spec) -> Iterator[Finding]:
             yield found(FORMAT, place, key, f"`{key}` is spelled with an underscore", remedy=remedy, level="note")
 
 
+@check(
+    "specs.layout",
+    level="drift",
+    reads=Files("*", given=has_specs),
+    bad={"TODO": "specs/misc/billing.spec.md"},
+    good={"TODO": "specs/features/billing.spec.md"},
+)
 def layout(repo: Repo) -> Iterator[Finding]:
+    """A spec is outside the folders of the taxonomy.
+
+    The folder says what kind of spec it is, and where an agent will look for it.
+
+    Applies: A LiveSpec project: one whose `specs/**/*.spec.md` have `criticality` or `failure_mode`.
+    """
     project = project_of(repo)
     yield from (unreadable(LAYOUT, error) for error in project.unreadable)
     taxonomy = project.specs[TAXONOMY].document.text if TAXONOMY in project.specs else ""
@@ -88,7 +116,7 @@ def _misnamed(repo: Repo) -> Iterator[Finding]:
     for path, _ in repo.tree.files_under("specs"):
         if path.endswith(".md") and not path.endswith((SUFFIX, ".metaspec.md")) and "sync-conflict" not in path:
             try:
-                keys = repo.tree.document(path).parsed(fields)
+                keys = fields(repo.tree.document(path))
             except Unreadable as error:
                 yield unreadable(LAYOUT, error)
                 continue

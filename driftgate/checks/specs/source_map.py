@@ -5,16 +5,16 @@ import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.globs import matches
-from driftgate.lazy import regex
 from driftgate.repo.tree import Tree
 
 ARCHITECTURE = "specs/workspace/context-architecture.spec.md"
 _CAPTION = "generated file map"
 _SOURCE = regex(r"(?<![\w./-])[\w./-]+\.md")
 _TARGET = regex(r"\b(?:AGENTS\.md|ctxt/[\w*./-]{0,200}\.md)")
-_MOST_TARGETS = 4  # more than this is no longer a narrow patch
+_MAX_TARGETS = 4  # more than this is no longer a narrow patch
 
 
 class Row(NamedTuple):
@@ -28,6 +28,7 @@ class Scope(NamedTuple):
     targets: tuple[str, ...] = ()
 
 
+@memoized
 def source_map(document: Document) -> dict[str, Row]:
     """By the source's base name. Read by line, since the table may be indented too far to be one in Markdown."""
     rows: dict[str, Row] = {}
@@ -46,12 +47,12 @@ def source_map(document: Document) -> dict[str, Row]:
 
 def classify(tree: Tree, changed: Mapping[str, str]) -> Scope:
     """`changed` says of each source whether it was "added", "removed" or "changed"."""
-    rows = tree.document(ARCHITECTURE).parsed(source_map) if tree.is_file(ARCHITECTURE) else {}
+    rows = source_map(tree.document(ARCHITECTURE)) if tree.is_file(ARCHITECTURE) else {}
     scopes = [_scope(tree, path, how, rows) for path, how in changed.items()]
     if full := next((scope for scope in scopes if scope.kind == "FULL"), None):
         return full
     targets = tuple(sorted({target for scope in scopes for target in scope.targets}))
-    if len(targets) > _MOST_TARGETS:
+    if len(targets) > _MAX_TARGETS:
         return Scope("FULL", f"the changes reach {len(targets)} generated files")
     reason = "the map marks no changed source as structural" if targets else "no changed source has a generated target"
     return Scope("MINOR", reason, targets)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from driftgate.checks.text import keeps_meaning
 from driftgate.checks.text.characters import INVISIBLE, allowed_characters, beyond_ascii, code_point, describe
-from driftgate.finding import Edit, Finding, found
+from driftgate.core.check import EachFile, check
+from driftgate.core.finding import Edit, Finding, found
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
+from driftgate.formats.schema import FLAG, TEXTS, described
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _TYPOGRAPHY = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2022", "-"),
@@ -46,12 +49,34 @@ _NUMBER_BEFORE = regex(rf"\d[%{_UNITS}]?\s?\Z")
 _NUMBER_AFTER = regex(r"\s?[-+$\u2212]?\.?\d")
 
 
-def check(repo: Repo, document: Document) -> Iterator[Finding]:
-    others = document.parsed(beyond_ascii)
+@check(
+    "text.ascii",
+    level="drift",
+    reads=EachFile("*"),
+    options={
+        "text.allow": described(
+            "Characters to accept: code points such as U+2192, or the characters themselves.", TEXTS
+        ),
+        "text.ascii-only": described("Also report letters of other scripts, emoji and box drawing.", FLAG),
+    },
+    house_style=True,
+    fix=keeps_meaning,
+    bad={"TODO": "Run it twice <U+2014> the cache is cold."},
+    good={"TODO": "Run it twice - the cache is cold."},
+)
+def typography(repo: Repo, document: Document) -> Iterator[Finding]:
+    """A typographic character stands where ASCII would do.
+
+    Dashes, curly quotes and no-break spaces arrive by paste. They look like their ASCII forms, but a search misses them
+    and a shell rejects them.
+
+    Applies: Every text file, once the config, a hub or the `ascii` hook asks for it.
+    """
+    others = beyond_ascii(document)
     pattern = _ANY if repo.config.options("text").get("ascii-only") else _WITH_FORM
     if not others or not pattern.search(others):
         return
-    allowed = repo.cached(allowed_characters)
+    allowed = allowed_characters(repo)
     for match in pattern.finditer(document.text):
         character, offset = match[0], match.start()
         if character not in allowed and not (character in _OPERATORS and _beside_number(document, offset)):
@@ -93,6 +118,6 @@ def _quote_is_harmless(document: Document, offset: int, quote: str) -> bool:
     from driftgate.formats.prose import body_start, is_prose_file
 
     if is_prose_file(document.path):
-        return offset >= document.parsed(body_start)
-    comment = span_at(document.parsed(comments), offset)
+        return offset >= body_start(document)
+    comment = span_at(comments(document), offset)
     return comment is not None and not document.text.startswith(quote, comment.end)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 
@@ -17,6 +18,7 @@ INVISIBLE = BIDI_CONTROLS + DIRECTION_MARKS + ZERO_WIDTH + TAGS + SELECTORS
 _ASCII = bytes(range(128))
 
 
+@memoized
 def beyond_ascii(document: Document) -> str:
     """The text's other characters, which are far quicker to search than all of it."""
     return "" if document.text.isascii() else document.text.encode().translate(None, _ASCII).decode()
@@ -30,6 +32,7 @@ def describe(character: str) -> str:
     return f"{code_point(character)} {unicodedata.name(character, '')}".rstrip()
 
 
+@memoized
 def allowed_characters(repo: Repo) -> frozenset[str]:
     """An entry of `text.allow` is a code point, as in `U+2014`, or the characters themselves."""
     allowed: set[str] = set()

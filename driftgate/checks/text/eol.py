@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from driftgate.errors import NotApplicable, Unreadable
-from driftgate.finding import Finding, Place, Related, found
+from driftgate.core.check import EachFile, Files, check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, Related, found
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.repo.editorconfig import EditorConfig
@@ -14,8 +16,21 @@ _NO_DEMAND = ("", "unset", "native", "auto")  # the last two are not standard, b
 _OTHER_ENDS = {"lf": r"\r\n", "crlf": r"(?<!\r)\n", "cr": r"\r?\n"}
 
 
-def check(repo: Repo, document: Document) -> Iterator[Finding]:
-    setting = repo.cached(_end_of_line).setting_for(document.path)
+@check(
+    "text.eol",
+    level="drift",
+    reads=EachFile("*") + Files(".editorconfig", ".gitattributes"),
+    bad={"TODO": "`end_of_line = crlf` for *.bat, and `* text=auto eol=lf` in .gitattributes"},
+    good={"TODO": "`*.bat text eol=crlf` follows in .gitattributes"},
+)
+def eol(repo: Repo, document: Document) -> Iterator[Finding]:
+    """Line ends differ from what .editorconfig asks for.
+
+    An editor rewrites every line of such a file on its next save, and a shell script with CRLF does not run.
+
+    Applies: Text files for which an .editorconfig sets `end_of_line`.
+    """
+    setting = _end_of_line(repo).setting_for(document.path)
     if setting is None or setting.value in _NO_DEMAND:
         raise NotApplicable("no .editorconfig sets end_of_line")
     if setting.value not in _OTHER_ENDS:
@@ -30,7 +45,7 @@ def check(repo: Repo, document: Document) -> Iterator[Finding]:
         remedy = "make `eol` in .gitattributes and `end_of_line` in .editorconfig agree"
     elif converted and wanted == "crlf" and "eol" not in attributes:
         return  # git gives each machine its own line ends, whatever the author saved
-    elif (wrong := _wrong_ends(stored, wanted)) and document.path not in repo.cached(_hub_tree_files):
+    elif (wrong := _wrong_ends(stored, wanted)) and document.path not in _hub_tree_files(repo):
         line = stored.count("\n", 0, wrong[0].start()) + 1
         message = f"{len(wrong)} {'line ends' if len(wrong) == 1 else 'lines end'} with {_NAMES[wrong[0][0]]}"
         remedy = _remedy(wanted, converted, attributes)
@@ -47,10 +62,12 @@ def check(repo: Repo, document: Document) -> Iterator[Finding]:
     )
 
 
+@memoized
 def _end_of_line(repo: Repo) -> EditorConfig:
     return EditorConfig(repo.tree, "end_of_line")
 
 
+@memoized
 def _hub_tree_files(repo: Repo) -> set[str | None]:
     """A member must store these byte for byte, so their line ends are the hub's to choose."""
     units = () if repo.membership.is_hub else repo.known_units

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.errors import NotApplicable
-from driftgate.finding import Finding, Place, Related, found
+from driftgate.core.check import check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, Place, Related, found
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP, SETTINGS
 from driftgate.repo.editorconfig import EditorConfig
 
 _ID = "text.eol-defaults"
@@ -19,7 +21,20 @@ class Ending(NamedTuple):
     place: Place
 
 
+@check(
+    "text.eol-conflict",
+    level="drift",
+    reads=SETTINGS,
+    bad={"TODO": "`end_of_line = lf` under `[*]`, and `* text=auto eol=crlf`"},
+    good={"TODO": "`* text=auto eol=lf`"},
+)
 def conflict(repo: Repo) -> Iterator[Finding]:
+    """.editorconfig and .gitattributes set opposite default line ends.
+
+    Git writes one line end and the editor the other, so each checkout and each save undoes the last.
+
+    Applies: Repositories in which both files set a line end for every file.
+    """
     editors, git = _for_editors(repo, _ANY_FILE), _for_git(repo, _ANY_FILE)
     if not editors.value or not git.value:
         raise NotApplicable("the two files do not both set a default line end")
@@ -27,7 +42,22 @@ def conflict(repo: Repo) -> Iterator[Finding]:
         yield _conflict("text.eol-conflict", editors, git)
 
 
+@check(
+    "text.eol-defaults",
+    level="drift",
+    reads=SETTINGS,
+    house_style=True,
+    unless=NOT_SET_UP,
+    bad={"TODO": "`end_of_line = lf` under `[*]`, and `* -text`"},
+    good={"TODO": "`* text=auto eol=lf`"},
+)
 def defaults(repo: Repo) -> Iterator[Finding]:
+    """The default line end is not set in both .editorconfig and .gitattributes.
+
+    With only one of the two, line ends depend on each contributor's editor or git settings.
+
+    Applies: Every repository, once the config or a hub asks for it. The registry's `lineEndings` names the end.
+    """
     editors, git = _for_editors(repo, _ANY_FILE), _for_git(repo, _ANY_FILE)
     registered = repo.member.entry.get("lineEndings") if repo.membership.hub else None
     wanted = registered if registered in ("lf", "crlf") else editors.value or git.value or "lf"

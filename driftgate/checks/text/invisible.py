@@ -6,10 +6,11 @@ from typing import Literal
 
 from driftgate.checks.text import characters
 from driftgate.checks.text.characters import allowed_characters, beyond_ascii, code_point, describe
-from driftgate.finding import Finding, found
+from driftgate.core.check import EachFile, check
+from driftgate.core.finding import Finding, found
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 from driftgate.repo.authored import is_test_data
 
 Verdict = Literal["fine", "doubtful", "fault"]
@@ -22,7 +23,7 @@ _RIGHT_TO_LEFT = regex(
 )
 _FLAG_TAGS = regex("[\U000e0030-\U000e0039\U000e0061-\U000e007a]{3,7}\U000e007f")
 _BLACK_FLAG = "\U0001f3f4"
-_MOST_SELECTORS = 2  # a doubled or orphaned emoji selector is common, and too short to carry a message
+_MAX_SELECTORS = 2  # a doubled or orphaned emoji selector is common, and too short to carry a message
 
 # Arabic, Hebrew, the scripts of South and Southeast Asia, Mongolian, Tifinagh and their kin.
 _JOINING = "\u0590-\u109f\u1700-\u1cff\u2d30-\u2d7f\ua800-\uabff\ufb1d-\ufdff\ufe70-\ufefc\U00010a00-\U00011fff"
@@ -42,11 +43,25 @@ _NEEDED_BESIDE = {
 }
 
 
-def check(repo: Repo, document: Document) -> Iterator[Finding]:
-    others = document.parsed(beyond_ascii)
+@check(
+    "text.invisible",
+    level="defect",
+    reads=EachFile("*"),
+    bad={"TODO": 'if role == "admin<U+200B>":'},
+    good={"TODO": 'if role == "admin":'},
+)
+def invisible(repo: Repo, document: Document) -> Iterator[Finding]:
+    """A file holds an invisible or bidirectional control character.
+
+    A reviewer cannot see these characters, but a compiler or an agent reads them. They can reorder code on screen, hide
+    an instruction, or make two equal-looking names differ.
+
+    Applies: Every text file. Emoji sequences, and scripts that need joiners or direction marks, are fine.
+    """
+    others = beyond_ascii(document)
     if not others or not _ANY.search(others):
         return
-    allowed = repo.cached(allowed_characters)
+    allowed = allowed_characters(repo)
     for run in _runs(document.text):
         if not allowed.issuperset(run[0]) and (verdict := _verdict(document, run)) != "fine":
             recorded = run["one"] and is_test_data(document.path)
@@ -65,13 +80,13 @@ def _verdict(document: Document, run: re.Match[str]) -> Verdict:
     text, character = document.text, run[0][0]
     before, after = text[max(0, run.start() - 1) : run.start()], text[run.end() : run.end() + 1]
     if _BIDI_CONTROL.match(character):
-        return document.parsed(_bidi_verdicts)[document.line_at(run.start())]
+        return _bidi_verdicts(document)[document.line_at(run.start())]
     if run["tags"]:
         fine = before == _BLACK_FLAG and bool(_FLAG_TAGS.fullmatch(run[0]))
     elif run["selectors"]:
-        fine = len(run[0]) <= _MOST_SELECTORS and (max(run[0]) <= "\ufe0f" or not before.isascii())
+        fine = len(run[0]) <= _MAX_SELECTORS and (max(run[0]) <= "\ufe0f" or not before.isascii())
     elif character in characters.DIRECTION_MARKS:
-        fine = document.parsed(_has_right_to_left)
+        fine = _has_right_to_left(document)
     elif character in _NEEDED_BESIDE and re.search(f"[{_NEEDED_BESIDE[character]}]", before + after):
         fine = True
     else:
@@ -84,17 +99,19 @@ def _defuses_markup(before: str, after: str) -> bool:
     return before == "@" or before + after in ("*/", "/*", "{{", "``") or (after == "`" and before.isspace())
 
 
+@memoized
 def _has_right_to_left(document: Document) -> bool:
     return bool(_RIGHT_TO_LEFT.search(document.text))
 
 
+@memoized
 def _bidi_verdicts(document: Document) -> dict[int, Verdict]:
     """A control's reach ends with its line, so each line is judged whole."""
     verdicts: dict[int, Verdict] = {}
     for number, line in enumerate(document.lines, 1):
         if controls := _BIDI_CONTROL.findall(line):
             reverses_latin = re.search("\u202e[^\u202c\u202eA-Za-z]*+[A-Za-z]", line)
-            if reverses_latin or not document.parsed(_has_right_to_left):
+            if reverses_latin or not _has_right_to_left(document):
                 verdicts[number] = "fault"
             elif _RIGHT_TO_LEFT.search(line):
                 verdicts[number] = "fine" if _all_closed(controls) else "doubtful"

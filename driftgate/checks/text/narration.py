@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from driftgate.checks.text.wordlist import narration_hints
-from driftgate.finding import Finding, found
+from driftgate.core.check import EachFile, check
+from driftgate.core.finding import Finding, found
+from driftgate.core.lazy import regex
 from driftgate.formats.comments import comments, span_at
 from driftgate.formats.document import Document
 from driftgate.formats.prose import is_prose_file, prose_at
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 from driftgate.repo.authored import is_test_data
 
 # A bare "previously", "now" or "no longer" mostly speaks of the running program, so each phrase needs more.
@@ -33,10 +34,24 @@ _NARRATION = regex(
 _REACH = 80  # of a phrase, on each side of its hint
 
 
-def check(repo: Repo, document: Document) -> Iterator[Finding]:
+@check(
+    "text.narration",
+    level="note",
+    reads=EachFile("*"),
+    house_style=True,
+    bad={"TODO": "# We used to poll here; this now uses a queue."},
+    good={"TODO": "# A queue, because polling misses short bursts."},
+)
+def narration(repo: Repo, document: Document) -> Iterator[Finding]:
+    """A comment tells the history of the code.
+
+    A reader needs what holds now. The history is in git, where it does not go stale.
+
+    Applies: Comments and docstrings, once the config or a hub asks for it.
+    """
     if is_prose_file(document.path) or is_test_data(document.path) or not _may_narrate(document):
         return
-    spans = document.parsed(comments)
+    spans = comments(document)
     phrases = {match.start(): match for span in spans for match in _NARRATION.finditer(document.text, *span)}
     told = set()
     for start, _ in prose_at(document, sorted(phrases)):

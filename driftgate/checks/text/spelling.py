@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from driftgate.checks.text import keeps_meaning
 from driftgate.checks.text.wordlist import find_words, respellings
-from driftgate.finding import Finding, found
+from driftgate.core.check import EachFile, Files, check
+from driftgate.core.finding import Finding, found
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
+from driftgate.formats.schema import TEXT, TEXTS, described
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
-from driftgate.repo.cspell import CSpell, inline_words
+from driftgate.repo.cspell import CSPELL_NAMES, CSpell, inline_words
 
 _LEGAL_TEXT = regex(
     r"(?:^|/)licen[cs]es/"
@@ -20,7 +23,26 @@ _JOINED_BEFORE = regex(r"[a-z0-9)][_.]")
 _JOINED_AFTER = regex(r"[_.][a-z]|\([^s]| ?=")
 
 
-def check(repo: Repo, document: Document) -> Iterator[Finding]:
+@check(
+    "text.spelling",
+    level="drift",
+    reads=EachFile("*") + Files(*CSPELL_NAMES),
+    options={
+        "text.locale": described("The spelling to hold to.", {**TEXT, "enum": ["en-US", "en-GB"]}),
+        "text.words": described("Words to accept, in any letter case.", TEXTS),
+    },
+    house_style=True,
+    fix=keeps_meaning,
+    bad={"TODO": "# Normalise the colour."},
+    good={"TODO": "# Normalize the color."},
+)
+def spelling(repo: Repo, document: Document) -> Iterator[Finding]:
+    """A word is spelled for the other side of the Atlantic.
+
+    With two spellings in one project, a search finds half of the places.
+
+    Applies: Prose, comments and docstrings, once the config, a hub or the `spelling` hook asks for it.
+    """
     locale = repo.config.options("text").get("locale", "en-US")
     listed = find_words(document, locale)
     words = {start: word for start, word in listed.items() if not _plainly_code(document.text, start, len(word))}
@@ -30,10 +52,10 @@ def check(repo: Repo, document: Document) -> Iterator[Finding]:
     from driftgate.checks.text.usage import confidence_as_word, is_mentioned
     from driftgate.formats.prose import prose_at
 
-    cspell = repo.cached(_cspell)
+    cspell = _cspell(repo)
     if cspell.ignores(document.path):
         return
-    accepted = [repo.cached(_own_words), inline_words(document), *cspell.words(document.path)]
+    accepted = [_own_words(repo), inline_words(document), *cspell.words(document.path)]
     offsets = [offset for offset in sorted(words) if not any(words[offset] in known for known in accepted)]
     for start, prose in prose_at(document, offsets):
         end = start + len(words[start])
@@ -58,10 +80,12 @@ def _plainly_code(text: str, start: int, length: int) -> bool:
     return bool(_JOINED_BEFORE.fullmatch(before) or _JOINED_AFTER.match(after)) or before[-1:] + after[:1] == '""'
 
 
+@memoized
 def _cspell(repo: Repo) -> CSpell:
     return CSpell(repo.tree)
 
 
+@memoized
 def _own_words(repo: Repo) -> frozenset[str]:
     return frozenset(word.lower() for word in repo.config.options("text").get("words", ()))
 

@@ -2,11 +2,11 @@
 
 import re
 
-from driftgate.finding import Confidence
+from driftgate.core.finding import Confidence
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.comments import Span
 from driftgate.formats.document import Document
 from driftgate.formats.prose import is_prose_file
-from driftgate.lazy import regex
 
 _REACH = 200  # of context on each side, so that one long line stays linear
 
@@ -100,9 +100,10 @@ def _is_documented_name(document: Document, word: str, lead: str, after: str) ->
         return bool(_NAMING_TAG.search(lead))
     if word.islower() and _PARAMETER.match(after):
         return True
-    return document.path.endswith(".go") and word in document.parsed(_go_names)
+    return document.path.endswith(".go") and word in _go_names(document)
 
 
+@memoized
 def _go_names(document: Document) -> set[str]:
     return set(_GO_DECLARATION.findall(document.text))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
 
@@ -35,19 +36,20 @@ def respellings(locale: str) -> dict[bytes, bytes]:
 
 def find_words(document: Document, locale: str) -> dict[int, str]:
     """Each word that the locale spells otherwise, in lower case, by its offset, wherever in the text it stands."""
-    folded, present = document.parsed(_words)
+    folded, present = _words(document)
     wrong = (word for word in present if word in respellings(locale))
     return {offset: word.decode() for word in wrong for offset in _offsets(folded, word)}
 
 
 def narration_hints(document: Document) -> Iterator[int]:
     """The offsets near which a comment might tell the code's history."""
-    folded, present = document.parsed(_words)
+    folded, present = _words(document)
     for hint, words in _HINT_WORDS.items():
         if words <= present:
             yield from _offsets(folded, hint)
 
 
+@memoized
 def _words(document: Document) -> _Words:
     # An underscore is emphasis in Markdown, and part of a name anywhere else.
     table = _folding(_WORD_BYTES if is_markdown(document.path) else _WORD_BYTES + b"_")

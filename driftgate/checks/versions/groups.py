@@ -2,31 +2,25 @@
 
 import posixpath
 from collections.abc import Generator, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from driftgate.checks.versions.pairs import Pair
-from driftgate.checks.versions.values import Spot, Value, read_spot
-from driftgate.errors import Unreadable, did_you_mean
-from driftgate.finding import Finding, Place, found
+from driftgate.core.errors import Unreadable, did_you_mean
+from driftgate.core.finding import Finding, Place, found
 from driftgate.inputs import Repo
+from driftgate.project.versions import Spot, Value, VersionGroup, read_spot
 from driftgate.repo.tree import Tree
 
 CHECK = "versions.mismatch"
 _IN_CONFIG = "under `versions` in .driftgate.yml"
 
 
-class Group(NamedTuple):
-    source: Spot
-    mirrors: tuple[Spot, ...]
-    reason: str = "the config lists them as one group under `versions`"
-
-
-def configured_groups(repo: Repo) -> list[Group]:
+def configured_groups(repo: Repo) -> list[VersionGroup]:
     groups: Any = repo.config.settings.get("versions", ())
-    return [Group(_spot(group["source"]), tuple(map(_spot, group["mirrors"]))) for group in groups]
+    return [VersionGroup(_spot(group["source"]), tuple(map(_spot, group["mirrors"]))) for group in groups]
 
 
-def group_pairs(tree: Tree, group: Group) -> Iterator[Pair | Finding | Unreadable]:
+def group_pairs(tree: Tree, group: VersionGroup) -> Iterator[Pair | Finding | Unreadable]:
     """Where the source holds several values, the first is the truth."""
     sources = yield from _read(tree, group.source)
     mirrors = sources[1:]

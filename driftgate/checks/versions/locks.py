@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from driftgate.checks.versions.pairs import Pair, each, in_scope
-from driftgate.checks.versions.values import Value, value_at
-from driftgate.errors import Unreadable
+from driftgate.checks.versions.pairs import Pair, each
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.data import dig, load_data
 from driftgate.formats.document import Document
 from driftgate.formats.globs import matches
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.project.packages import in_scope
+from driftgate.project.versions import Value, value_at
 
 _REASON = "a lock file records the version of its own package"
 _JSON_VERSION = regex(r'"version"\s*:\s*"([^"\n]*)"')
@@ -83,6 +84,7 @@ def _located(value: Value) -> Value:
     return value
 
 
+@memoized
 def _local_entries(lock: Document) -> dict[str, list[_Entry]]:
     """The `[[package]]` tables that come from no registry, by name. A dynamic version is not recorded."""
     if (conflict := lock.text.find("\n<<<<<<< ")) >= 0:
@@ -126,7 +128,7 @@ def _crate(locks: set[str], repo: Repo, path: str) -> Iterator[Pair]:
     if dig(load_data(crate), "package", "version", "workspace") is True:
         source = value_at(repo.tree.document(root), "workspace", "package", "version")
     lock = repo.tree.document(lock_path)
-    entries = lock.parsed(_local_entries).get(name, [])
+    entries = _local_entries(lock).get(name, [])
     if source and len(entries) == 1 and not entries[0].source:
         locked = entries[0].version
         # Other entries spell out the version where the lock holds a second crate of this name.

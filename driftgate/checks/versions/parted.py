@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterator, Set
 
-from driftgate.checks.versions.packages import SCAFFOLD_DEFAULTS, Member, may_hold_version, members, package_folders
 from driftgate.checks.versions.pairs import Pair
-from driftgate.checks.versions.spelling import agree, bare
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.inputs import Repo
+from driftgate.project.packages import SCAFFOLD_DEFAULTS, VersionFile, may_hold_version, members, package_folders
+from driftgate.project.versions import agree, bare
 from driftgate.repo.tree import StoredTree, Tree
 
 PLACEHOLDER = "0.0.0"
@@ -43,7 +43,7 @@ def _touched_folders(tree: Tree, previous: Tree) -> set[str]:
     return folders
 
 
-def _pairs(files: list[tuple[Member, Member]]) -> Iterator[Pair]:
+def _pairs(files: list[tuple[VersionFile, VersionFile]]) -> Iterator[Pair]:
     steady = [new for old, new in files if agree(old.value, new.value)]
     moved = [(old, new) for old, new in files if not agree(old.value, new.value)]
     # A file that catches up with another is a repair, even if it leaves a third one behind.

@@ -1,36 +1,15 @@
-"""A plugin and its marketplace entry, and the four files of the LiveSpec framework's own repository."""
+"""A plugin and its marketplace entry."""
 
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
-from driftgate.checks.versions.groups import Group
-from driftgate.checks.versions.pairs import Pair, each, in_scope
-from driftgate.checks.versions.values import Spot, value_at
-from driftgate.errors import Unreadable
+from driftgate.checks.versions.pairs import Pair, each
+from driftgate.core.errors import Unreadable
 from driftgate.formats.data import dig, load_data
 from driftgate.inputs import Repo
-
-PLUGIN_FOLDERS = (".claude-plugin", ".cursor-plugin", ".codex-plugin")
-_PLUGIN = ".claude-plugin/plugin.json"
-_LIVESPEC = Group(
-    Spot(".livespec-version"),
-    (
-        Spot(_PLUGIN, "version"),
-        Spot(".claude-plugin/marketplace.json", "plugins[name=livespec].version"),
-        Spot("project.yaml", "livespec.version"),
-    ),
-    "LiveSpec takes its version from .livespec-version",
-)
-
-
-def livespec_groups(repo: Repo) -> list[Group]:
-    """A project that only uses LiveSpec has a plugin.json, if any, that versions the project."""
-    if not (in_scope(repo, _LIVESPEC.source.file) and in_scope(repo, _PLUGIN)):
-        return []
-    if dig(load_data(repo.tree.document(_PLUGIN)), "name") != "livespec":
-        return []
-    return [_LIVESPEC._replace(mirrors=tuple(spot for spot in _LIVESPEC.mirrors if in_scope(repo, spot.file)))]
+from driftgate.project.packages import PLUGIN_FOLDERS, in_scope
+from driftgate.project.versions import value_at
 
 
 def marketplace_pairs(repo: Repo) -> Iterator[Pair | Unreadable]:

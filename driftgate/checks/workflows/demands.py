@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from driftgate.errors import NotApplicable, Unavailable
+from driftgate.core.errors import NotApplicable, Unavailable
 from driftgate.formats.data import dig
 from driftgate.formats.globs import matches
 from driftgate.hub.repo_config import declared_rulesets

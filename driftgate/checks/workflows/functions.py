@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from driftgate.checks.workflows.values import Unknown, as_text, compare, first_unknown, some, truth
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 MAX_TEXT = 100_000  # nested `format` and `join` calls grow exponentially
 

@@ -3,7 +3,8 @@
 import posixpath
 from typing import NamedTuple
 
-from driftgate.finding import Place
+from driftgate.core.finding import Place
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.workflow import jobs
@@ -26,7 +27,7 @@ class Workflow(NamedTuple):
 
 
 def read_workflow(tree: Tree, path: str) -> Workflow:
-    return tree.document(path).parsed(_parse)
+    return _parse(tree.document(path))
 
 
 def local_callee(tree: Tree, job: Node) -> str | None:
@@ -44,8 +45,9 @@ def words(node: Node | None) -> list[str]:
     return [element.text for element in node.elements()] if isinstance(node.value, list) else [node.text]
 
 
+@memoized
 def _parse(document: Document) -> Workflow:
-    root = document.parsed(parse_yaml)
+    root = parse_yaml(document)
     on = root.get("on")
     if on is None:
         triggers = {}

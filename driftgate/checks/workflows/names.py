@@ -8,9 +8,9 @@ from driftgate.checks.workflows.matrix import Leg, leaves, matrix_context
 from driftgate.checks.workflows.simulate import Job, Run
 from driftgate.checks.workflows.triggers import Outcome
 from driftgate.checks.workflows.values import as_text
-from driftgate.finding import Place
+from driftgate.core.finding import Place
 
-_LONGEST_MATRIX_NAME = 100
+_MAX_MATRIX_NAME_LENGTH = 100
 
 
 class Name(NamedTuple):
@@ -65,7 +65,7 @@ def _spellings(written: str, run: Run) -> list[str]:
         forms = [_with_values(text, run.leg.own), _with_values(text, matrix_context(run.leg))]
     else:
         forms = [f"{text} ({ANY_TEXT}"]
-    forms += [form[: _LONGEST_MATRIX_NAME - 3] + "..." for form in forms if len(form) > _LONGEST_MATRIX_NAME]
+    forms += [form[: _MAX_MATRIX_NAME_LENGTH - 3] + "..." for form in forms if len(form) > _MAX_MATRIX_NAME_LENGTH]
     return list(dict.fromkeys([*forms, text] if computed else forms))
 
 

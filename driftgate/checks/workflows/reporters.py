@@ -8,11 +8,11 @@ from driftgate.checks.workflows.model import Workflow, read_workflow, words
 from driftgate.checks.workflows.names import Name, check_names
 from driftgate.checks.workflows.simulate import simulate
 from driftgate.checks.workflows.triggers import activity_types, filter_of, lets_through
-from driftgate.errors import Unreadable
-from driftgate.finding import Place
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Place
+from driftgate.core.lazy import regex
 from driftgate.formats.node import Node
 from driftgate.hub.calls import workflow_paths
-from driftgate.lazy import regex
 from driftgate.repo.tree import Tree
 
 # A push to the head branch reports on the same commit, so it satisfies a pull request too.

@@ -7,14 +7,17 @@ from driftgate.checks.workflows.evaluate import ANY_TEXT
 from driftgate.checks.workflows.names import Name
 from driftgate.checks.workflows.reporters import Obstacle, Reporter, Survey, survey
 from driftgate.checks.workflows.triggers import filter_of, lets_through
-from driftgate.errors import NotApplicable, did_you_mean
-from driftgate.finding import Confidence, Finding, Place, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, did_you_mean
+from driftgate.core.finding import Confidence, Finding, Place, found, unreadable
+from driftgate.core.lazy import regex
+from driftgate.formats.schema import TEXTS, described
 from driftgate.hub.calls import workflow_paths
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
+from driftgate.project.reads import NOT_SET_UP
 from driftgate.repo.branches import Branches, read_branches
 from driftgate.repo.git import GitError
-from driftgate.repo.tree import Entry, Tree, commit_tree
+from driftgate.repo.tree import Tree, TreeEntry, commit_tree
 
 CHECK = "workflows.required-check"
 
@@ -23,7 +26,27 @@ _PATTERN = regex(r"[*?\[]")
 _EXTERNAL = "list it under `workflows.external-checks` in .driftgate.yml"
 
 
+@check(
+    "workflows.required-check",
+    level="defect",
+    reads=Files("*"),
+    needs=("hub",),
+    options={
+        "workflows.external-checks": described(
+            "Required status checks that something other than a workflow reports.", TEXTS
+        )
+    },
+    unless=NOT_SET_UP,
+    bad={"TODO": "name: Tests  # the ruleset requires Test"},
+    good={"TODO": "name: Test"},
+)
 def required_checks(repo: Repo) -> Iterator[Finding]:
+    """A ruleset requires a status check that a pull request does not report.
+
+    GitHub waits for the check forever, so the pull request cannot be merged.
+
+    Applies: A ruleset in the hub's `repo-config/`, or on GitHub under `--live`, requires a status check.
+    """
     demands = demands_of(repo)
     external = repo.config.options("workflows").get("external-checks", ())
     checks = [demand for demand in demands.checks if demand.context not in external]
@@ -58,12 +81,12 @@ def _on_other_branch(repo: Repo, demand: Demand, faults: list[Finding], foreign_
         own = commit_tree(history.git, tip)
     except GitError:  # a clone without trees
         return [_unproven(fault, demand.branch) for fault in faults]
-    if repo.previous is not None and _workflow_files(repo.previous) == _workflow_files(own):
+    if repo.change.base is not None and _workflow_files(repo.change.base) == _workflow_files(own):
         return faults  # the change being judged starts from that branch's workflows
     return faults if any(_judge(own, demand, survey(own, demand.branch), foreign_workflows)) else []
 
 
-def _workflow_files(tree: Tree) -> dict[str, Entry]:
+def _workflow_files(tree: Tree) -> dict[str, TreeEntry]:
     return {path: tree.entries[path] for path in workflow_paths(tree)}
 
 

@@ -7,11 +7,14 @@ from driftgate.checks.workflows.event import PULL_REQUESTS, Event
 from driftgate.checks.workflows.model import read_workflow
 from driftgate.checks.workflows.simulate import Job, simulate
 from driftgate.checks.workflows.triggers import Outcome, started
-from driftgate.errors import NotApplicable, Unavailable, Unreadable, did_you_mean
-from driftgate.finding import Finding, Place, found, unreadable
+from driftgate.core.check import Files, check
+from driftgate.core.errors import NotApplicable, Unavailable, Unreadable, did_you_mean
+from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.formats.schema import described, list_of
 from driftgate.hub.calls import WORKFLOWS
-from driftgate.hub.scenarios import declared_scenarios
+from driftgate.hub.scenarios import SCENARIO, declared_scenarios
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 
 CHECK = "workflows.scenario"
 
@@ -25,7 +28,23 @@ class _Absent(Exception):
         self.outcome = Outcome(False, place, reason)
 
 
+@check(
+    "workflows.scenario",
+    level="defect",
+    reads=Files("*"),
+    needs=("hub",),
+    options={"workflows.scenarios": described("Events, and the jobs that each should run.", list_of(SCENARIO))},
+    unless=NOT_SET_UP,
+    bad={"TODO": "if: github.ref == 'main'"},
+    good={"TODO": "if: github.ref == 'refs/heads/main'"},
+)
 def scenarios(repo: Repo) -> Iterator[Finding]:
+    """A job runs or is skipped against what a scenario expects.
+
+    A wrong condition shows only when its event comes: a pull request publishes, or a release does not.
+
+    Applies: The hub's `spec/scenarios.json`, or `workflows.scenarios` in the config, declares a scenario.
+    """
     declared = list(repo.config.options("workflows").get("scenarios", ()))
     hub_unread = False
     try:

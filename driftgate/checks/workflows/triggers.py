@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from driftgate.checks.wording import listing
 from driftgate.checks.workflows.event import PULL_REQUESTS, Event
 from driftgate.checks.workflows.model import Workflow, words
-from driftgate.finding import Place
+from driftgate.core.finding import Place
+from driftgate.core.wording import listing
 from driftgate.formats.filters import selects
 from driftgate.formats.node import Node
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _NUMBER = regex(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _HEXADECIMAL = regex(r"0x[0-9a-fA-F]{1,16}")

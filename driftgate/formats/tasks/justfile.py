@@ -2,9 +2,9 @@
 
 import posixpath
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.tasks.model import FILE_NAMES, Include, Tasks
-from driftgate.lazy import regex
 
 _RECIPE = regex(r"""(?:\[[^\]]*+\]\s*+)*+@?([A-Za-z_][\w-]*+)((?:"[^"]*+"|'[^']*+'|[^:#"'])*+:(?!=).*)""")
 _ALIAS = regex(r"alias\s++([\w-]++)\s*+:=")
@@ -12,6 +12,7 @@ _IMPORT = regex(r"""import\??\s++x?["']([^"']++)""")
 _MODULE = regex(r"""mod\??\s++([\w-]++)\s*+(?:x?["']([^"']++)|#|$)""")
 
 
+@memoized
 def recipes(document: Document) -> Tasks:
     bodies: dict[str, list[str]] = {}
     includes = []

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.tasks.model import Include, Tasks
-from driftgate.lazy import regex
 
 _ASSIGNMENT = regex(r"(?:(?:export|override|private) ++)*+([^\s:=?+!]++)\s*+(:{0,3}|[?+!])=(.*)")
 _INCLUDE = regex(r"(?:-|s)?include\s(.*)")
@@ -18,6 +18,7 @@ _MAX_BODY = 20  # lines
 _MAX_EXPANSION = 10_000
 
 
+@memoized
 def targets(document: Document) -> Tasks:
     recipes: dict[str, list[str]] = {}
     variables: dict[str, str] = {}

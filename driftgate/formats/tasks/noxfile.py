@@ -2,11 +2,13 @@
 
 import ast
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.pyfile import parse_python
 from driftgate.formats.tasks.model import Include, Tasks
 
 
+@memoized
 def sessions(document: Document) -> Tasks:
     nodes = list(ast.walk(parse_python(document)))
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef) and node.decorator_list]

@@ -2,15 +2,17 @@
 
 import posixpath
 
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.tasks.model import FILE_NAMES, Include, Tasks
 
 
+@memoized
 def tasks(document: Document) -> Tasks:
     from driftgate.formats.yamlfile import parse_yaml
 
-    root = document.parsed(parse_yaml)
+    root = parse_yaml(document)
     bodies = {}
     for name, task in _entries(root, "tasks"):
         bodies.update(dict.fromkeys(_aliases(task), ""))

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.data import load_data
 from driftgate.formats.document import Document
 from driftgate.formats.globs import expand_braces
 from driftgate.formats.tasks.model import Tasks
-from driftgate.lazy import regex
 
 _CONDITION = regex(r"^[ \t]*+(?:\w++[ \t]*+=[ \t]*+)?([\w{}!,. -]++):\s", re.MULTILINE)
 _NAME = regex(r"(?:\{[^{}]*+\}|[^\s,{}])++")
@@ -16,6 +16,7 @@ _RANGE = regex(r"(?<=[{,])(\d{1,3})-(\d{1,3})(?=[,}])")
 _ADDS_ENVIRONMENTS = regex(r"tox[-_]ansible|\{\d+-\}|\{-\d+\}")
 
 
+@memoized
 def environments(document: Document) -> Tasks | None:
     """None for a file that holds only other tools' settings."""
     if not document.path.endswith(".toml"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.wording import listing
+from driftgate.core.wording import listing
 from driftgate.reports.escape import markdown, markdown_code
 from driftgate.reports.fleet import lines
 from driftgate.reports.fleet.sweep import Sweep

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from driftgate.finding import short_digest
+from driftgate.core.finding import short_digest
 
 Data = Mapping[str, Any]
 
 SCHEMA_VERSION = 1
-FEWEST_SHARING = 3
+MIN_SHARING = 3
 
 
 def is_blocking(finding: Data) -> bool:
@@ -69,11 +69,11 @@ class Sweep:
     def questions(self) -> list[dict[str, Any]]:
         """The misses of at least three repositories, and at least half of those that the check applied to."""
         shared: dict[tuple[str, str, str], dict[str, Any]] = {}
-        for entry in self.entries() if max(self._misses.values(), default=0) >= FEWEST_SHARING else ():
+        for entry in self.entries() if max(self._misses.values(), default=0) >= MIN_SHARING else ():
             findings = filter(is_blocking, entry.get("report", {}).get("findings", ()))
             for miss, finding in {miss_of(finding): finding for finding in findings}.items():
                 applied = self._applied[finding["check"]]
-                if self._misses[hash(miss)] >= max(FEWEST_SHARING, applied / 2):
+                if self._misses[hash(miss)] >= max(MIN_SHARING, applied / 2):
                     about = {key: finding[key] for key in ("check", "path", "subject", "message")}
                     question = shared.setdefault(miss, {**about, "of": applied, "repositories": []})
                     question["repositories"].append(entry["name"])

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from driftgate.checks.refs.shapes import MAX_PATH_LENGTH
+from driftgate.core.lazy import regex
 from driftgate.formats.shell import Word
-from driftgate.lazy import regex
 
 _NAME = regex(r"[\w@](?:[\w:.+@/-]*\w)?", re.ASCII)
 _PLACEHOLDER = regex(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.change import is_edited
 from driftgate.checks.refs.commands.call import is_placeholder
 from driftgate.checks.refs.commands.extensions import dead_hooks, extension_manifests
@@ -14,11 +15,12 @@ from driftgate.checks.refs.commands.uses import Miss, Proof, Use, uses_in
 from driftgate.checks.refs.cues import cue_at, setting_of
 from driftgate.checks.refs.proof import age_of
 from driftgate.checks.refs.sources import Source, over_sources, within_limit
-from driftgate.errors import NotApplicable, did_you_mean
-from driftgate.finding import Confidence, Finding, found, unreadable
+from driftgate.core.check import check
+from driftgate.core.errors import NotApplicable, did_you_mean
+from driftgate.core.finding import Confidence, Finding, found, unreadable
+from driftgate.core.lazy import regex
 from driftgate.formats.tasks.model import is_manifest
 from driftgate.inputs import Repo
-from driftgate.lazy import regex
 
 _CHECK = "refs.command"
 _TO_COME = regex(
@@ -29,7 +31,23 @@ _TO_COME = regex(
 _FORBIDDEN = regex(r"(?:\bnever|\bnot|n't|\bavoid)\W{1,4}(?:run|call)(?:n?ing)?\W{1,4}[^`\n]*$", re.IGNORECASE)
 
 
+@check(
+    "refs.command",
+    level="drift",
+    reads=REFERENCES,
+    fix="safe",
+    subject="path",
+    bad={"TODO": "Run `npm run test:unit` before a commit."},
+    good={"TODO": "Run `npm run test` before a commit."},
+)
 def dead_commands(repo: Repo) -> Iterator[Finding]:
+    """A command names a script, target, task or module that is not there.
+
+    An agent runs it, meets an error, and then guesses at another command or skips the step.
+
+    Applies: The repository has an agent instruction file, or `refs.include` names other documents. A spec-kit
+    `extension.yml` is checked in any case.
+    """
     yield from dead_hooks(repo)
     try:
         yield from over_sources(repo, _CHECK, lambda sources: _judge(repo, sources))
@@ -40,16 +58,16 @@ def dead_commands(repo: Repo) -> Iterator[Finding]:
 
 def _judge(repo: Repo, sources: list[Source]) -> Iterator[Finding]:
     now = Manifests(repo.tree)
-    if repo.only_new and not _may_drop_a_name(repo):
+    if repo.change.only_new and not _may_drop_a_name(repo):
         sources = [source for source in sources if is_edited(repo, source.path)]
     uses = (use for source in sources for use in within_limit(repo, source, uses_in(source)))
     misses = [miss for use in uses if (miss := _miss(now, use))]
     misses = [miss for miss in misses if not _is_denied(miss)]
     proofs = _proofs_in_change(repo, now, misses)
-    if repo.only_new:
+    if repo.change.only_new:
         misses = _due(repo, misses, proofs)
     unproven = [miss for miss in misses if miss not in proofs]
-    repo.past.wanted |= any(miss.places and miss.evidence for miss in unproven)
+    repo.removal_history.wanted |= any(miss.places and miss.evidence for miss in unproven)
     proofs |= proofs_in_history(repo, now, [miss for miss in unproven if miss.noun != "module"])
     proofs |= module_proofs(repo, [miss for miss in misses if miss.noun == "module"])
     for miss in misses:
@@ -69,10 +87,10 @@ def _is_denied(miss: Miss) -> bool:
 
 
 def _may_drop_a_name(repo: Repo) -> bool:
-    if repo.previous is None:
+    if repo.change.base is None:
         return True
     entries = repo.tree.entries
-    changed = [path for path, entry in repo.previous.entries.items() if entries.get(path) != entry]
+    changed = [path for path, entry in repo.change.base.entries.items() if entries.get(path) != entry]
     if any(is_manifest(path) or (path.endswith((".py", "server.js")) and path not in entries) for path in changed):
         return True
     # A Taskfile may include any YAML file.
@@ -80,9 +98,9 @@ def _may_drop_a_name(repo: Repo) -> bool:
 
 
 def _proofs_in_change(repo: Repo, now: Manifests, misses: list[Miss]) -> dict[Miss, Proof]:
-    if not misses or repo.past.previous is None:
+    if not misses or repo.removal_history.previous is None:
         return {}
-    before = Manifests(repo.past.previous)
+    before = Manifests(repo.removal_history.previous)
     broken = [miss for miss in misses if _resolved_in(before, miss)]
     return {miss: proof_in_change(miss, before, now) for miss in broken}
 

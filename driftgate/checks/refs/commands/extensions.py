@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from driftgate.checks.refs.change import is_edited
-from driftgate.errors import Unreadable, did_you_mean
-from driftgate.finding import Finding, found, unreadable
+from driftgate.core.errors import Unreadable, did_you_mean
+from driftgate.core.finding import Finding, found, unreadable
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
@@ -20,7 +20,7 @@ def extension_manifests(repo: Repo) -> list[str]:
 def dead_hooks(repo: Repo) -> Iterator[Finding]:
     for path in extension_manifests(repo):
         try:
-            if not repo.only_new or is_edited(repo, path):
+            if not repo.change.only_new or is_edited(repo, path):
                 yield from _in_manifest(repo.tree.document(path))
         except Unreadable as error:
             yield unreadable("refs.command", error)

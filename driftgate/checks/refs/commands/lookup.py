@@ -4,15 +4,15 @@ import posixpath
 import re
 from itertools import islice
 
-from driftgate.agents.starts import folders_down_to
+from driftgate.agents.walk import folders_down_to
 from driftgate.checks.refs.commands.call import is_name
 from driftgate.checks.refs.commands.manifests import Manifests
 from driftgate.checks.refs.commands.uses import Miss, Use
 from driftgate.checks.refs.cues import setting_of
-from driftgate.checks.wording import listing
+from driftgate.core.lazy import regex
+from driftgate.core.wording import listing
 from driftgate.formats.shell import Word
 from driftgate.formats.tasks.model import FILE_NAMES
-from driftgate.lazy import regex
 from driftgate.repo.authored import is_test_data
 from driftgate.repo.tree import Tree
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 from driftgate.formats.tasks import justfile, makefile, noxfile, package, taskfile, tox
 from driftgate.formats.tasks.model import FILE_NAMES, Tasks
@@ -80,7 +80,7 @@ class Manifests:
 
     def _read(self, path: str, reader: Callable[[Document], T], otherwise: T) -> T:
         try:
-            return self.tree.document(path).parsed(reader)
+            return reader(self.tree.document(path))
         except Unreadable as error:
             self._errors[path] = error
             return otherwise

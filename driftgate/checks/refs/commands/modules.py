@@ -6,7 +6,7 @@ import sys
 
 from driftgate.checks.refs.commands.lookup import start_folders
 from driftgate.checks.refs.commands.uses import Miss, Proof, Use
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.inputs import Repo
 from driftgate.repo.tree import Tree
 
@@ -37,18 +37,20 @@ def look_up_module(tree: Tree, use: Use) -> Miss | None:
 
 def module_proofs(repo: Repo, misses: list[Miss]) -> dict[Miss, Proof]:
     gone = {miss: _former_file(repo, miss) for miss in misses}
-    fates = repo.past.fates(set(filter(None, gone.values())))
+    removed_paths = repo.removal_history.removed_paths(set(filter(None, gone.values())))
     return {
-        miss: Proof(f"{path}: {fate.evidence}", fate.removal.commit, _new_name(miss.word.text, path, fate.now_at))
+        miss: Proof(
+            f"{path}: {removed.evidence}", removed.removal.commit, _new_name(miss.word.text, path, removed.now_at)
+        )
         for miss, path in gone.items()
-        if (fate := fates.get(path))
+        if (removed := removed_paths.get(path))
     }
 
 
 def _former_file(repo: Repo, miss: Miss) -> str:
     """History is asked only about what the change in hand does not explain."""
-    in_change = next(filter(repo.past.in_change.at, miss.places), "")
-    return in_change or next(filter(repo.past.ever.at, miss.places), "")
+    in_change = next(filter(repo.removal_history.in_change.at, miss.places), "")
+    return in_change or next(filter(repo.removal_history.ever.at, miss.places), "")
 
 
 def _new_name(name: str, old: str, new: str | None) -> str | None:

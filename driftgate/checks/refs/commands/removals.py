@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from driftgate.checks.refs.commands.manifests import READERS, Manifests
 from driftgate.checks.refs.commands.uses import Miss, Proof
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 from driftgate.formats.tasks.model import Tasks
 from driftgate.inputs import Repo
 from driftgate.repo.git import BlobError, GitError
-from driftgate.repo.history import Change, History
+from driftgate.repo.history import FileChange, History
 from driftgate.repo.tree import Tree
 
 _MAX_COMMITS = 2000
@@ -67,7 +67,7 @@ class _Versions:
     def __init__(self, tree: Tree, history: History, paths: set[str]) -> None:
         self._tree = tree
         self._git = history.git
-        self._changes: dict[str, list[Change]] = defaultdict(list)
+        self._changes: dict[str, list[FileChange]] = defaultdict(list)
         self._documents: dict[str, Document | None] = {}
         try:
             changes = history.changes(paths, "--diff-filter=MD", f"--max-count={_MAX_COMMITS}")
@@ -101,6 +101,6 @@ class _Versions:
                 self._documents[object_id] = None
                 self._documents[object_id] = Document(path, self._git.blob(object_id))
             document = self._documents[object_id]
-            return document.parsed(READERS[tool]) or _NOTHING if document and holding in document.text else None
+            return READERS[tool](document) or _NOTHING if document and holding in document.text else None
         except (BlobError, Unreadable):
             return None

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from driftgate.checks.refs.commands.call import Arguments, Call, is_name, split
 from driftgate.checks.refs.commands.node import node_calls
 from driftgate.checks.refs.invocations import Invocation
+from driftgate.core.lazy import regex
 from driftgate.formats.shell import Word
-from driftgate.lazy import regex
 
 _PYTHON = regex(r"(?:.*/)?(?:python[\d.]*|py)(?:\.exe)?")
 _ENGLISH = regex(

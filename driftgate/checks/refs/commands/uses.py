@@ -49,7 +49,7 @@ class Proof(NamedTuple):
 def uses_in(source: Source) -> list[Use]:
     return [
         Use(source, command.passage, command.words[0].text, command.folders, call)
-        for command in source.document.parsed(invocations)
+        for command in invocations(source.document)
         if command.folders is not None
         for call in calls_in(command)
         if len(call.folder) + len(call.file) <= MAX_PATH_LENGTH

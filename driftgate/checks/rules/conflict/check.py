@@ -8,11 +8,14 @@ from driftgate.checks.rules.conflict.project import Project
 from driftgate.checks.rules.conflict.stance import Stance, excludes
 from driftgate.checks.rules.conflict.vocabulary import DATA_LANGUAGES, FILLER, LANGUAGE_OF, words
 from driftgate.checks.rules.inventory import obstacles, rules_of
-from driftgate.finding import Finding, Related, found, unreadable
+from driftgate.core.check import Names, check
+from driftgate.core.finding import Finding, Related, found, unreadable
+from driftgate.core.wording import shortened
 from driftgate.inputs import Repo
+from driftgate.project.reads import INSTRUCTIONS
 
 CHECK = "rules.conflict"
-_MOST_RIVALS = 32  # distinct stances kept for one topic, which keeps the comparison linear
+_MAX_RIVALS = 32  # distinct stances kept for one topic, which keeps the comparison linear
 _QUOTED_LENGTH = 120
 # Folder names that a heading uses as plain words.
 _COMMON_NAMES = words("""
@@ -23,7 +26,21 @@ _COMMON_NAMES = words("""
 _Key = tuple[str, str, str, frozenset[str]]
 
 
+@check(
+    "rules.conflict",
+    level="defect",
+    reads=INSTRUCTIONS + Names("*"),
+    quotes=True,
+    bad={"TODO": "AGENTS.md: Always use pnpm.\nCLAUDE.md: Package manager: yarn"},
+    good={"TODO": "AGENTS.md: Always use pnpm.\nCLAUDE.md: @AGENTS.md"},
+)
 def conflicts(repo: Repo) -> Iterator[Finding]:
+    """A rule contradicts another rule, or the repository's own configuration.
+
+    An agent cannot obey both, and picks one without saying so.
+
+    Applies: The repository has an agent instruction file.
+    """
     rules = rules_of(repo)
     yield from obstacles(repo, CHECK)
     project = Project(repo)
@@ -53,12 +70,12 @@ def _between_rules(claims: list[Claim], project: Project) -> Iterator[Finding]:
         for glob in claim.globs or ("",):
             seen = earlier.setdefault((claim.stance.topic, claim.folder, glob, claim.area), {})
             rivals += [other for other in seen.values() if _clash(claim, other, project)]
-            if len(seen) < _MOST_RIVALS:
+            if len(seen) < _MAX_RIVALS:
                 seen.setdefault(claim.stance, claim)
         if rivals:
             other = max(rivals, key=lambda rival: _proven(claim, rival))
             rule = other.rule
-            related = Related(rule.path, rule.line, f'says "{_quoted(rule.text)}"')
+            related = Related(rule.path, rule.line, f'says "{shortened(rule.text, _QUOTED_LENGTH)}"')
             remedy = "keep one of the two rules, or say where each of them holds"
             yield _finding(claim, other.stance, related, _proven(claim, other), remedy)
 
@@ -104,13 +121,9 @@ def _finding(claim: Claim, other: Stance, related: Related, proven: bool, remedy
         claim.rule.place,
         subject,
         message,
-        evidence=f'"{_quoted(claim.rule.text)}"; {where} {related.message}',
+        evidence=f'"{shortened(claim.rule.text, _QUOTED_LENGTH)}"; {where} {related.message}',
         remedy=remedy,
         level="defect" if proven else "drift",
         confidence="high" if proven else "medium",
         related=[related],
     )
-
-
-def _quoted(text: str) -> str:
-    return text if len(text) <= _QUOTED_LENGTH else text[: _QUOTED_LENGTH - 3] + "..."

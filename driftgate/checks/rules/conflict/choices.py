@@ -7,7 +7,7 @@ from typing import NamedTuple
 from driftgate.checks.rules.conflict.clauses import Clause, is_narrowed, unknown_words
 from driftgate.checks.rules.conflict.stance import Stance
 from driftgate.checks.rules.conflict.vocabulary import words
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 
 class Choice(NamedTuple):
@@ -106,7 +106,7 @@ CHOICES = (
         needs=r"^(?=.*(?:\bprs?\b|pull request)).*\b(?:target|against|base)",
     ),
 )
-_MOST_UNKNOWN = 2
+_MAX_UNKNOWN = 2
 _SUBCOMMAND = regex(r"\b(?:npm|pnpm|yarn|bun|uv|pip|poetry|pdm|pipenv) (?:install|i|add|run|ci|sync|test)\b")
 # The name is part of another tool's command, or of another term.
 _NO_CHOICE = regex(r"\buv pip\b|\bnpm (?:packages?|scripts?|registry)|\btab (?:width|size)")
@@ -134,7 +134,7 @@ def choices_in(clause: Clause) -> Iterator[Stance]:
             continue
         unknown = unknown_words(clause, rest.replace(" / ", " "), choice.known)
         command = bool(_SUBCOMMAND.search(text))
-        if len(unknown) > _MOST_UNKNOWN or (unknown and is_narrowed(rest, clause)):
+        if len(unknown) > _MAX_UNKNOWN or (unknown and is_narrowed(rest, clause)):
             continue
         firm = not unknown and not (command and (clause.negated or "pip" in values))
         if firm or not clause.negated:  # a ban on one use of a tool is no ban on the tool

@@ -21,10 +21,10 @@ from driftgate.checks.rules.conflict.vocabulary import (
     tokens,
 )
 from driftgate.checks.rules.inventory import Rule
+from driftgate.core.lazy import regex
 from driftgate.formats.globs import expand_braces
-from driftgate.lazy import regex
 
-_LONGEST_RULE = 600
+_MAX_RULE_LENGTH = 600
 _MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md", "constitution.md", ".cursorrules")
 _BY_LANGUAGE = ("indentation", "indent width", "quote style", "line length", "minimum coverage", TOPIC)
 _PROHIBITIONS = regex(r"\b(?:do nots?|don'ts|never|avoid|not to do|must not|forbidden|prohibited)\W*$")
@@ -64,7 +64,7 @@ def claims_of(rules: list[Rule], folder_names: frozenset[str]) -> Iterator[Claim
         # The title of a main file names the project. That of a topic file, such as "Frontend", names a part.
         titled = len(outermost[rule.path]) == 1 and rule.path.endswith(_MAIN_FILES)
         context = _context(rule.headings, rule.leads, folder_names, titled)
-        if context is None or len(rule.text) > _LONGEST_RULE:
+        if context is None or len(rule.text) > _MAX_RULE_LENGTH:
             continue
         text = plain(rule.text)
         stances = list(_stances(_EVERYWHERE.sub("repo", text), context))

@@ -13,9 +13,10 @@ from driftgate.checks.rules.conflict.vocabulary import (
     languages_in,
     tokens,
 )
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
+from driftgate.formats.passages import sentence_end
 
-_SENTENCE_END = regex(r"(?<!e\.g)(?<!i\.e)[.!](?: |$)")
+_SENTENCE_END = regex(sentence_end(".!", "(?: |$)"))
 _LABEL = regex(r"([^:,;]{1,40}): ")
 _REASON = regex(r" (?:because|since|so that|to (?:avoid|prevent|ensure|keep)|for (?:consistency|readability))\b")
 _HARMLESS_CONDITION = regex(r"\bwhen (?:committing(?: changes)?|merging|installing|writing code|formatting)\b")

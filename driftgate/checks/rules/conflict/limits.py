@@ -7,7 +7,7 @@ from driftgate.checks.rules.conflict.choices import INDENT_WORDS
 from driftgate.checks.rules.conflict.clauses import Clause, is_narrowed, unknown_words
 from driftgate.checks.rules.conflict.stance import Stance
 from driftgate.checks.rules.conflict.vocabulary import words
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 _BOUND = "max maximum limit limited under below within up most more than longer exceed exceeds exceeding less fewer"
 _LINES = words(f"{_BOUND} line lines length width wrap wrapped print char chars character characters column columns")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from driftgate.checks.rules.conflict.clauses import split_label
 from driftgate.checks.rules.conflict.stance import Stance
 from driftgate.checks.rules.conflict.vocabulary import NEGATION, tokens, words
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 TOPIC = "action: "
 _OPENING = regex(
@@ -36,7 +36,7 @@ _SAME = {
 _EMPTY = words("a an the any all your our every each ever always directly please be code this project repo")
 _NOISE_LABEL = words("important critical note rule warning remember required mandatory style")
 _QUALIFIER = words("for in on to when before after with")
-_MOST_WORDS = 12
+_MAX_WORDS = 12
 
 
 def orders_in(sentence: str, negated_list: bool) -> Iterator[Stance]:
@@ -76,7 +76,7 @@ def _order(text: str, negated_list: bool) -> tuple[list[str], bool, bool] | None
 
 
 def _stances(action: list[str], forbidden: bool, stressed: bool) -> Iterator[Stance]:
-    if not action or len(action) > _MOST_WORDS or NEGATION.search(" ".join(action)):
+    if not action or len(action) > _MAX_WORDS or NEGATION.search(" ".join(action)):
         return
     kept = [_SAME.get(word, word) for word in action if word not in _EMPTY]
     # Here "any" is the type of that name, and no empty word.

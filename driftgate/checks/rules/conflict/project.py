@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from driftgate.checks.rules.conflict.claims import Claim
 from driftgate.checks.rules.conflict.settings import Setting, Settings
-from driftgate.checks.rules.conflict.stance import Stance, compare_versions, excludes
+from driftgate.checks.rules.conflict.stance import Stance, excludes
 from driftgate.checks.rules.conflict.vocabulary import DATA_LANGUAGES, LANGUAGE_OF
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
+from driftgate.formats.version import compare_versions
 from driftgate.inputs import Repo
 from driftgate.repo.editorconfig import EditorConfig
 

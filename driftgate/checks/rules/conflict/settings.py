@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftgate.checks.rules.conflict.stance import Kind, Stance
-from driftgate.errors import Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.formats.data import parse_data
 from driftgate.formats.node import Node
+from driftgate.formats.version import numbers_of
 from driftgate.repo.tree import Tree
 
 
@@ -125,7 +126,7 @@ class Settings:
             if path.endswith(".prettierrc") and not document.text.lstrip().startswith(("{", "/")):
                 from driftgate.formats.yamlfile import parse_yaml
 
-                return document.parsed(parse_yaml)
+                return parse_yaml(document)
             return parse_data(document)
         except Unreadable as error:
             self.errors[path] = error
@@ -160,7 +161,7 @@ class Settings:
                 if pin := re.fullmatch(rf"(?:==)?{_VERSION}(?:\.[x*])?", text):
                     yield Setting(Stance(topic, "exact", (pin[1],)), path, line)
                 elif floors and len(floors) > text.count("||"):
-                    lowest = min(floors, key=lambda version: [int(part) for part in version.split(".")])
+                    lowest = min(floors, key=numbers_of)
                     yield Setting(Stance(topic, "minimum", (lowest,)), path, line)
 
     def _lines(self, folder: str, topic: str) -> Iterator[Setting]:

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from driftgate.formats.version import compare_versions
+
 Kind = Literal["pick", "ban", "minimum", "exact"]
 
 
@@ -31,11 +33,3 @@ def excludes(one: Stance, other: Stance) -> bool:
         case ("exact", "exact") | ("minimum", "minimum"):
             return all(compare_versions(left, right) for left in one.values for right in other.values)
     return False
-
-
-def compare_versions(left: str, right: str) -> int:
-    """At the precision of the shorter one, so that 20 is the same as 20.11."""
-    for first, second in zip(left.split("."), right.split("."), strict=False):
-        if int(first) != int(second):
-            return int(first) - int(second)
-    return 0

@@ -2,7 +2,7 @@
 
 import re
 
-from driftgate.lazy import regex
+from driftgate.core.lazy import regex
 
 
 def words(text: str) -> frozenset[str]:

@@ -1,1 +1,0 @@
-"""Runs checks over a `Repo`, silences what the user has silenced, and compares two trees."""

@@ -1,0 +1,1 @@
+"""The branch model that the hub's registry states."""

@@ -1,8 +1,0 @@
-"""Phrases that several checks use."""
-
-from collections.abc import Sequence
-
-
-def listing(items: Sequence[str], most: int = 5) -> str:
-    shown = ", ".join(items[:most])
-    return f"{shown} and {len(items) - most} more" if len(items) > most else shown

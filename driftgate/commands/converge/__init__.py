@@ -1,0 +1,1 @@
+"""`driftgate converge`: fixes as pull requests."""

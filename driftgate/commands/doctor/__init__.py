@@ -1,0 +1,1 @@
+"""`driftgate doctor`: this machine's tools."""

@@ -1,0 +1,1 @@
+"""`driftgate issue`: the convergence issue."""

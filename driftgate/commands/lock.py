@@ -1,0 +1,87 @@
+"""Makes the text of `.driftgate.lock`, for `lock` and `init`."""
+
+import os
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from driftgate.core.config import LOCK_PATH
+from driftgate.core.errors import DriftgateError, Unreadable
+from driftgate.engine.audit import open_subject
+from driftgate.engine.policy import Options, open_policy
+from driftgate.formats.jsonfile import load_json
+from driftgate.formats.schema import check_format_version
+from driftgate.hub.defaults import defaults_for
+from driftgate.hub.lock import FORMAT_VERSION, Lock, dump_lock
+from driftgate.hub.registry import read_registry
+from driftgate.inputs import Repo
+from driftgate.repo.remote import is_url
+from driftgate.repo.settings import read_settings
+from driftgate.repo.tree import Tree
+from driftgate.reports.output import warn
+
+
+class NewLock(NamedTuple):
+    text: str
+    units: int
+    commit: str | None
+
+
+def make_lock(options: Options) -> NewLock | None:
+    """None for a repository that is its own hub."""
+    with ExitStack() as stack:
+        location, tree, history, _ = open_subject(options, stack)
+        if location.bare:
+            raise DriftgateError(f"{options.path} is a bare repository, so there is nowhere to write {LOCK_PATH}")
+        options = _as_last_time(options, tree, location.root)
+        policy = open_policy(location, tree, history, options, stack, ignore_lock=True)
+        hub = policy.membership.hub
+        if hub is None:
+            raise DriftgateError("there is no hub to lock: pass `--hub`, or set `hub` in .driftgate.yml")
+        if policy.own_hub:
+            return None
+        repo = Repo(tree, policy.config, policy.membership)
+        member, standard = repo.member, repo.standard
+        source = from_root(hub.source, location.root) if options.hub else hub.source
+        name = member.name if member.listed else None
+        # Writing it reads the hub's history, and a cloned hub is gone once the stack closes.
+        text = dump_lock(Lock(source, hub.commit, name, defaults_for(hub, member), standard))
+        if read_registry(hub) and not member.listed:
+            warn(f"the hub's registry does not list {member.name}, so nothing that depends on its types is locked")
+        if not standard.has_history():
+            warn("the hub is shallow or has no history, so this lock cannot tell a stale copy from a modified one")
+    return NewLock(text, len(standard.units), hub.commit)
+
+
+def _as_last_time(options: Options, tree: Tree, root: str) -> Options:
+    """The old lock supplies the hub and the name where neither the options nor the config do."""
+    remembered = _remembered(tree)
+    settings = read_settings(tree)
+    hub = None if "hub" in settings else remembered.get("hub")
+    if hub and not is_url(hub):
+        hub = os.path.join(root, hub)
+    name = None if "repo" in settings else remembered.get("repo")
+    return options._replace(hub=options.hub or hub, repo=options.repo or name)
+
+
+def _remembered(tree: Tree) -> dict[str, str]:
+    """A damaged lock is simply replaced, and one from a later release is not."""
+    try:
+        document = tree.document(LOCK_PATH)
+        data = load_json(document)
+    except Unreadable:
+        return {}
+    if not isinstance(data, dict):
+        return {}
+    if isinstance(data.get("version"), int):
+        check_format_version(document, data["version"], FORMAT_VERSION)
+    return {key: value for key, value in data.items() if isinstance(value, str)}
+
+
+def from_root(source: str, root: str) -> str:
+    """The lock is committed, so it names no folder by where it lies on one machine."""
+    if is_url(source):
+        return source
+    try:
+        return os.path.relpath(os.path.realpath(os.path.expanduser(source)), root).replace(os.sep, "/")
+    except ValueError:  # another drive
+        return source

@@ -1,0 +1,1 @@
+"""An audit in MemoryLint's format."""

@@ -1,0 +1,1 @@
+"""`driftgate fix --report`: the fixes of a saved report."""

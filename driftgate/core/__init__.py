@@ -1,0 +1,1 @@
+"""What everything else is built on: findings, checks, the config and errors."""

@@ -1,0 +1,12 @@
+"""Phrases that several checks use."""
+
+from collections.abc import Sequence
+
+
+def listing(items: Sequence[str], most: int = 5) -> str:
+    shown = ", ".join(items[:most])
+    return f"{shown} and {len(items) - most} more" if len(items) > most else shown
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3].rstrip() + "..."

@@ -1,0 +1,1 @@
+"""Opens a repository, selects and runs the checks, silences findings, and compares before with after."""

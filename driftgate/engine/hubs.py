@@ -1,0 +1,83 @@
+"""Opens a hub from a path or a URL."""
+
+import os
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from driftgate.core.errors import DriftgateError
+from driftgate.hub.manifests import Hub, HubError
+from driftgate.repo.disk import FolderTree
+from driftgate.repo.git import Git, GitError, locate
+from driftgate.repo.history import History
+from driftgate.repo.remote import is_url, online_git, token_in, without_credentials
+from driftgate.repo.tree import Tree, commit_tree
+from driftgate.reports.output import warn
+
+
+class HubAddress(NamedTuple):
+    """Enough for another process to read a hub that this one holds open."""
+
+    source: str
+    folder: str
+    commit: str | None
+
+
+def address_of(hub: Hub) -> HubAddress:
+    folder = hub.history.git.folder if hub.history else os.path.realpath(os.path.expanduser(hub.source))
+    return HubAddress(hub.source, folder, hub.commit)
+
+
+def reopen_hub(address: HubAddress) -> Hub:
+    """It gives no warnings, since the process that opened it has."""
+    git = Git(address.folder)
+    tree = commit_tree(git, address.commit) if address.commit else FolderTree(address.folder)
+    return Hub(address.source, tree, History(git, address.commit) if address.commit else None)
+
+
+def open_hub(source: str, folder: str, ref: str | None, stack: ExitStack) -> Hub:
+    """The hub at `ref`, or at its tip. A path is taken from `folder`. A URL is cloned, for as long as `stack` lasts."""
+    shown = without_credentials(source)
+    if is_url(source):
+        git = _clone(source, stack)
+    else:
+        path = os.path.realpath(os.path.join(folder, os.path.expanduser(source)))
+        if not os.path.isdir(path):
+            raise HubError(f"the hub {shown} is neither a folder nor a URL")
+        location = locate(path)
+        if location.git is None or not (location.bare or location.root == path):
+            if ref:
+                raise HubError(f"the hub {shown} is not a git repository, so it has no ref {ref}")
+            return Hub(shown, FolderTree(path), None, warn)
+        git = location.git
+    stack.enter_context(git)
+    commit = git.require_commit(ref or "HEAD", f"the hub {shown}")
+    return Hub(shown, commit_tree(git, commit), History(git, commit), warn)
+
+
+def refuse_planted(path: str, root: str, tree: Tree) -> None:
+    """A change may turn the hub's folder into a symlink, or into files that git would take for a repository."""
+    from driftgate.reports.output import refuse_detour
+
+    path, inside = os.path.abspath(path), os.path.join(root, "")
+    if not path.startswith(inside):
+        return
+    parts = path.removeprefix(inside).split(os.sep)
+    refuse_detour(root, os.path.join(*parts))
+    parts = os.path.realpath(path).removeprefix(inside).split(os.sep)
+    for depth in range(1, len(parts) + 1):
+        if (head := "/".join([*parts[:depth], "HEAD"])) in tree.entries:
+            raise HubError(f"{head} makes the hub's folder a git repository of the change's own, so it is not read")
+
+
+def _clone(url: str, stack: ExitStack) -> Git:
+    import tempfile
+
+    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="driftgate-hub-", ignore_cleanup_errors=True))
+    token = token_in("DRIFTGATE_HUB_TOKEN", "GITHUB_TOKEN")
+    try:
+        git = online_git(folder, token, url)
+        git.run("clone", "--quiet", "--bare", "--template=", "--", without_credentials(url), ".")
+    except GitError as error:
+        cure = "a private hub needs DRIFTGATE_HUB_TOKEN, and `--offline` checks against the lock alone"
+        raise DriftgateError(without_credentials(f"the hub {url} cannot be cloned: {error} ({cure})")) from None
+    return Git(folder)

@@ -1,0 +1,1 @@
+"""What two or more groups of checks read through a `Repo`."""

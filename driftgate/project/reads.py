@@ -1,0 +1,131 @@
+"""The sets of files that checks of several groups declare as their `reads`.
+
+Each errs toward too many files, and costs far less than the checks' exact answer.
+"""
+
+import posixpath
+from functools import cached_property
+
+from driftgate.agents.files import RULE_FOLDERS, instruction_files
+from driftgate.core.check import Files, Names
+from driftgate.core.lazy import memoized, regex
+from driftgate.inputs import Repo
+from driftgate.repo.ignore import matcher
+from driftgate.repo.tree import Tree
+
+# For `unless`, in a check that would only list absences in a repository that has taken next to nothing from its hub.
+NOT_SET_UP = "carried.not-stood-up", "the repository is not stood up"
+
+_DOCUMENTS = (".md", ".markdown", ".mdx", ".rst", ".adoc")
+_CODE = (
+    *(".py", ".pyi", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte", ".html", ".css", ".scss"),
+    *(".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".go", ".rs", ".java", ".kt", ".scala", ".swift", ".dart"),
+    *(".rb", ".php", ".lua", ".ex", ".sql", ".sh"),
+)
+_CODE_FOR_TOOLS = ("setup.py", "noxfile.py")
+_AGENT_WORDS = ("agent", "claude", "codex", "constitution", "copilot", "cursor", "gemini", "memory", "skill")
+# These can make an agent load a file of any name.
+_AGENT_SETTINGS = (".gemini/settings.json", ".codex/config.toml")
+_BEFORE_ANCHOR = regex(r"(?<![\w./-])([\w./-]++)(?:[?:][^\s#]{0,500}+)?#")
+_ESCAPE = regex(r"%([2-7][0-9A-Fa-f])")
+_AT_WORD = regex(r"@(?<![A-Za-z0-9]@)\S")
+
+
+def may_be_settings(repo: Repo, path: str) -> bool:
+    """Any file but ordinary code and documents."""
+    hidden = "/." in f"/{path}"
+    return hidden or not path.endswith(_CODE + _DOCUMENTS) or posixpath.basename(path) in _CODE_FOR_TOOLS
+
+
+def may_instruct(repo: Repo, path: str) -> bool:
+    """A file that an agent loads, or that is named as if one should."""
+    name = posixpath.basename(path).lower()
+    named = path.endswith(_DOCUMENTS) and ("copilot" in path or any(word in name for word in _AGENT_WORDS))
+    return named or path in _instructions(repo).texts
+
+
+def may_be_imported(repo: Repo, path: str) -> bool:
+    """Whether a file exists decides whether a word is an import, a near miss or a broken import."""
+    return _instructions(repo).open_ended or _instructions(repo).names(path)
+
+
+def may_be_linked_into(repo: Repo, path: str) -> bool:
+    return _instructions(repo).links_into(path)
+
+
+SETTINGS = Files(may_be_settings)
+INSTRUCTIONS = SETTINGS + Files(may_instruct)  # settings decide which files an agent loads
+IMPORTS = Names(may_be_imported)
+LINKED_SECTIONS = Files(may_be_linked_into)
+
+
+class _Instructions:
+    def __init__(self, texts: dict[str, str], open_ended: bool) -> None:
+        self.texts = texts  # by real path
+        self.open_ended = open_ended  # an `@` word leads to no file, or an agent's settings may name more files
+
+    def links_into(self, path: str) -> bool:
+        """Whether a link with an anchor may lead to this file."""
+        return path.endswith(self._anchored)
+
+    def names(self, path: str) -> bool:
+        """Whether the file's name, less its extension, is written anywhere."""
+        stem = posixpath.basename(path).partition(".")[0].casefold()
+        return stem in self._folded
+
+    @cached_property
+    def _folded(self) -> str:
+        return "\n".join(self.texts.values()).replace("\\", "").casefold()
+
+    @cached_property
+    def _anchored(self) -> tuple[str, ...]:
+        """How each path before a `#` ends."""
+        lines = [line for text in self.texts.values() for line in text.split("\n") if "#" in line.lstrip("#")]
+        written = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), "\n".join(lines))
+        # A backslash is Markdown's escape, or a folder's end on Windows.
+        readings = written.replace("\\", "") + "\n" + written.replace("\\", "/") if "\\" in written else written
+        return tuple({posixpath.normpath("/" + path).lstrip("/") for path in _BEFORE_ANCHOR.findall(readings)} - {""})
+
+
+@memoized
+def _instructions(repo: Repo) -> _Instructions:
+    """Raises `Unreadable`."""
+    tree = repo.tree
+    files = instruction_files(tree)
+    importing = [role.name for file in files for role in file.roles if role.kind != "skill"]
+    pages = (path for path in tree.entries if path.endswith(".md"))
+    importing += [path for path in pages if any(f"{folder}/" in path for folder in RULE_FOLDERS)]
+    settings = _agent_settings(tree)
+    if settings:
+        importing += [path for path in tree.entries if posixpath.basename(path) in settings and tree.is_file(path)]
+    imported, loose = _with_imports(tree, importing)
+    include = tuple(repo.config.options("refs").get("include", ()))
+    paths = [*(file.path for file in files), *imported, *(filter(matcher(include), tree.files) if include else ())]
+    return _Instructions(
+        {document.path: document.text for document in map(tree.document, paths)}, loose or bool(settings)
+    )
+
+
+def _agent_settings(tree: Tree) -> str:
+    settings = [path for path in tree.entries if path.endswith(_AGENT_SETTINGS)]
+    return "\n".join(tree.document(path).text for path in [*settings, *filter(tree.is_file, _AGENT_SETTINGS)])
+
+
+def _with_imports(tree: Tree, starts: list[str]) -> tuple[set[str], bool]:
+    """The files and all that any loader would import from them at any depth, and whether an import found nothing."""
+    seen, pending, loose = set(starts), list(starts), False
+    real_names = len(tree.entries) + len(starts)
+    while pending:
+        name = pending.pop()
+        if not _AT_WORD.search(tree.document(name).text):
+            continue
+        from driftgate.agents.loaders import CLAUDE, GEMINI, imports_of
+
+        if len(seen) > real_names:
+            raise tree.document(name).error("its imports go round a symlink")
+        for link in *imports_of(tree, CLAUDE, name), *imports_of(tree, GEMINI, name):
+            loose |= link.target.status != "file"
+            if link.target.status in ("file", "refused-type") and link.target.name not in seen:
+                seen.add(link.target.name)
+                pending.append(link.target.name)
+    return seen, loose
