@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import subprocess
 import textwrap
 from pathlib import Path
@@ -17,6 +18,11 @@ class Run(NamedTuple):
     status: int
     out: str
     err: str
+
+    @property
+    def verdict(self):
+        """A hook's exit status, and `path:line check` for each finding that it printed."""
+        return self.status, [" ".join(found) for found in re.findall(r"(?m)^(\S.*?:\d+): (\S+)", self.out)]
 
 
 class Terminal(io.StringIO):

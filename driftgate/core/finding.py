@@ -115,7 +115,7 @@ def found(
     related: Iterable[Related] = (),
     edits: Iterable[Edit] = (),
 ) -> Finding:
-    """A finding, at the catalog's level for the check unless another is given."""
+    """A finding, at the check's own level unless another is given."""
     path, line, column, end_line = place
     return Finding(
         check=check,

@@ -40,29 +40,30 @@ def test_a_second_fault_of_the_same_kind_is_caught_at_its_own_line(old_fault):
 
 def test_a_moved_file_keeps_its_faults_old(old_fault):
     old_fault.git("mv", "a.md", "moved.md")
-    assert old_fault.hook("ascii").status == 0
+    assert old_fault.hook("ascii").verdict == (0, [])
 
 
 def test_only_what_is_staged_counts(old_fault):
     old_fault.stage({"b.md": "staged\n"}).write({"b.md": f"unstaged {DASH}\n"})
-    assert old_fault.hook("ascii").status == 0
+    assert old_fault.hook("ascii").verdict == (0, [])
     old_fault.stage().write({"b.md": "mended, and not staged\n"})
-    assert old_fault.hook("ascii").status == 1
+    assert old_fault.hook("ascii").verdict == (1, ["b.md:1 text.ascii"])
 
 
 def test_switching_a_check_on_is_no_fault(old_fault):
-    assert old_fault.stage({".driftgate.yml": "extend-select: [text.ascii]\n"}).hook("driftgate").status == 0
+    assert old_fault.stage({".driftgate.yml": "extend-select: [text.ascii]\n"}).hook("driftgate").verdict == (0, [])
 
 
 def test_the_driftgate_hook_leaves_house_style_off_and_a_named_hook_obeys_ignore(repo):
     repo.stage({"a.md": DASH})
-    assert (repo.hook("driftgate").status, repo.hook("ascii").status) == (0, 1)
-    assert repo.stage({".driftgate.yml": "ignore: [text.ascii]\n"}).hook("ascii").status == 0
+    assert repo.hook("driftgate").verdict == (0, [])
+    assert repo.hook("ascii").verdict == (1, ["a.md:1 text.ascii"])
+    assert repo.stage({".driftgate.yml": "ignore: [text.ascii]\n"}).hook("ascii").verdict == (0, [])
 
 
 def test_files_with_no_staged_change_are_judged_whole(old_fault):
     assert places(old_fault.hook("ascii", "a.md", "b.md")) == [("a.md:1", "text.ascii")]
-    assert old_fault.hook("ascii", "b.md").status == 0
+    assert old_fault.hook("ascii", "b.md").verdict == (0, [])
 
 
 def test_a_ref_range_is_judged_between_its_ends(old_fault, monkeypatch):
@@ -80,7 +81,7 @@ def test_a_merge_does_not_answer_for_the_other_side(old_fault):
     old_fault.git("switch", "--quiet", "main")
     old_fault.commit({"b.md": "ours\n"})
     old_fault.git("merge", "--no-commit", "side")
-    assert old_fault.hook("ascii").status == 0
+    assert old_fault.hook("ascii").verdict == (0, [])
     run = old_fault.stage({"b.md": f"added in the merge {DASH}\n"}).hook("ascii")
     assert places(run) == [("b.md:1", "text.ascii")]
 
@@ -88,11 +89,11 @@ def test_a_merge_does_not_answer_for_the_other_side(old_fault):
 def test_a_merge_does_not_answer_for_versions_that_the_other_side_parted(repo):
     repo.commit({"VERSION": "2.3.0\n", "package.json": {"name": "shop", "version": "2.3.0"}})
     repo.git("switch", "--quiet", "--create", "side")
-    assert repo.stage({"VERSION": "2.4.0\n"}).hook("version-sync").status == 1
+    assert repo.stage({"VERSION": "2.4.0\n"}).hook("version-sync").verdict == (1, ["package.json:3 versions.mismatch"])
     repo.commit()
     repo.git("switch", "--quiet", "main")
     repo.git("merge", "--no-ff", "--no-commit", "side")
-    assert repo.hook("version-sync").status == 0
+    assert repo.hook("version-sync").verdict == (0, [])
 
 
 def test_it_runs_from_a_subfolder(repo):
@@ -116,9 +117,9 @@ def test_a_commit_that_only_deletes_a_carried_file_is_caught(member):
 
 def test_a_busy_hub_breaks_no_commit_and_neither_does_refreshing_the_lock(member, hub):
     hub.commit({"lint.toml": "second\n"})
-    assert member.hook("verbatim-drift", "lint.toml").status == 0
+    assert member.hook("verbatim-drift", "lint.toml").verdict == (0, [])
     member.driftgate("lock")
-    assert member.stage().hook("verbatim-drift").status == 0
+    assert member.stage().hook("verbatim-drift").verdict == (0, [])
     assert places(member.hook("verbatim-drift", "lint.toml")) == [("lint.toml:1", "carried.stale")]
 
 
@@ -140,7 +141,10 @@ def test_with_a_remote_hub_and_no_lock_the_hook_says_that_it_could_not_look(repo
 
 def test_repairing_the_manifest_of_ones_own_hub_passes(repo):
     repo.commit({".driftgate.yml": "hub: .\n", "spec/files.json": "{broken"})
-    assert repo.stage({"spec/files.json": {"baseline": [{"path": "LICENSE"}]}}).hook("verbatim-drift").status == 0
+    assert repo.stage({"spec/files.json": {"baseline": [{"path": "LICENSE"}]}}).hook("verbatim-drift").verdict == (
+        0,
+        [],
+    )
 
 
 @pytest.mark.parametrize(
