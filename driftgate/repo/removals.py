@@ -54,7 +54,12 @@ class RemovalHistory:
         self._reader: Thread | None = None
         self._deletions: list[FileChange] | None = None
         self._failed = False
-        self.wanted = False  # whether anything has asked for history
+        self._was_read = False
+
+    @property
+    def was_read(self) -> bool:
+        """Whether any question so far has needed the deletions in history."""
+        return self._was_read
 
     @property
     def partial(self) -> bool:
@@ -85,7 +90,7 @@ class RemovalHistory:
 
     @cached_property
     def ever(self) -> Removals:
-        self.wanted = True
+        self._was_read = True
         self.look_ahead()
         if self._reader:
             self._reader.join()

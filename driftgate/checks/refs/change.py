@@ -15,7 +15,7 @@ def worth_judging(repo: Repo, sources: list[Source], gaps_in: Callable[[Source],
     removed = Index(repo.removal_history.in_change.paths)
     gaps = []
     for source in sources:
-        if removed.paths or is_edited(repo, source.path):
+        if removed.paths or not repo.change.spares(source.path):
             earlier = repo.removal_history.document_before(None, source.path)
             old_lines = {line.strip() for line in earlier.lines} if earlier else set()
             own = gaps_in(source)
@@ -25,10 +25,6 @@ def worth_judging(repo: Repo, sources: list[Source], gaps_in: Callable[[Source],
             }
             gaps += [gap for gap in own if gap.mention.site.written in due]
     return gaps
-
-
-def is_edited(repo: Repo, path: str) -> bool:
-    return repo.change.base is None or repo.change.base.entries.get(path) != repo.tree.entries.get(path)
 
 
 def _hit(gap: Gap, removed: Index) -> bool:

@@ -8,11 +8,11 @@ from urllib.parse import unquote
 
 from driftgate.checks.refs import REFERENCES, shapes
 from driftgate.checks.refs.anchors import dead_anchor
-from driftgate.checks.refs.change import is_edited, worth_judging
+from driftgate.checks.refs.change import worth_judging
 from driftgate.checks.refs.mentions import Mention
 from driftgate.checks.refs.paths import as_finding
 from driftgate.checks.refs.places import joined, places_of
-from driftgate.checks.refs.sources import Site, Source, over_sources, within_limit
+from driftgate.checks.refs.sources import Scan, Site, Source
 from driftgate.checks.refs.survey import Gap
 from driftgate.checks.refs.verdict import verdicts
 from driftgate.core.check import check
@@ -57,29 +57,27 @@ def dead_links(repo: Repo) -> Iterator[Finding]:
 
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
-
-    def judge(sources: list[Source]) -> Iterator[Finding]:
-        gaps = worth_judging(repo, sources, lambda source: list(_gaps(repo, source)))
-        yield from (as_finding("refs.link", verdict) for verdict in verdicts(repo, gaps))
-        for source in sources:
-            yield from _dead_anchors(repo, source)
-
-    return over_sources(repo, "refs.link", judge)
+    scan = Scan(repo, "refs.link")
+    gaps = worth_judging(repo, scan.sources, lambda source: list(_gaps(scan, source)))
+    findings = [as_finding("refs.link", verdict) for verdict in verdicts(repo, gaps)]
+    findings += [finding for source in scan.sources for finding in _dead_anchors(scan, source)]
+    return scan.report(findings)
 
 
-def _dead_anchors(repo: Repo, source: Source) -> Iterator[Finding]:
+def _dead_anchors(scan: Scan, source: Source) -> Iterator[Finding]:
+    repo = scan.repo
     if not re.search(r"\]\([^()\s#]*+#|\]: *+(?:(?!\]:)[^\s#])*+#", source.document.text):
         return
-    for target in within_limit(repo, source, _targets(source)):
+    for target in scan.within_limit(source, _targets(source)):
         path = target.file(repo) if target.anchor else None
-        if path and (not repo.change.only_new or is_edited(repo, path) or is_edited(repo, source.path)):
+        if path and not repo.change.spares(path, source.path):
             site = target.mention.site
             yield from dead_anchor(repo, site._replace(end=site.end + 1 + len(target.anchor)), path, target.anchor)
 
 
-def _gaps(repo: Repo, source: Source) -> Iterator[Gap]:
-    places = places_of(repo)
-    for mention, bases, _ in within_limit(repo, source, _targets(source)):
+def _gaps(scan: Scan, source: Source) -> Iterator[Gap]:
+    places = places_of(scan.repo)
+    for mention, bases, _ in scan.within_limit(source, _targets(source)):
         gap = Gap(mention, mention.path, bases, [])
         paths = [path for index, path in enumerate(gap.candidates) if index == 0 or not path.startswith("..")]
         if any(map(places.has, paths)) or any(map(places.ignored, paths)):

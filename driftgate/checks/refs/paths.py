@@ -7,7 +7,7 @@ from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.change import worth_judging
 from driftgate.checks.refs.mentions import Mention, mentions_in
 from driftgate.checks.refs.places import places_of
-from driftgate.checks.refs.sources import Source, over_sources, within_limit
+from driftgate.checks.refs.sources import Scan, Source
 from driftgate.checks.refs.survey import Gap, gaps_among
 from driftgate.checks.refs.verdict import Verdict, verdicts
 from driftgate.core.check import check
@@ -34,23 +34,19 @@ def dead_paths(repo: Repo) -> Iterator[Finding]:
 
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
+    scan = Scan(repo, "refs.path")
     unmatched: list[Finding] = []
 
     def gaps_in(source: Source) -> list[Gap]:
-        mentions = within_limit(repo, source, mentions_in(source))
+        mentions = scan.within_limit(source, mentions_in(source))
         unmatched.extend(_past_brace_limit(mentions))
         gaps = gaps_among(places_of(repo), mentions)
         if gaps and not repo.change.only_new:
             repo.removal_history.look_ahead()
         return gaps
 
-    def judge(sources: list[Source]) -> Iterator[Finding]:
-        gaps = worth_judging(repo, sources, gaps_in)
-        for verdict in verdicts(repo, gaps):
-            yield as_finding("refs.path", verdict)
-        yield from unmatched
-
-    return over_sources(repo, "refs.path", judge)
+    gaps = worth_judging(repo, scan.sources, gaps_in)
+    return scan.report([as_finding("refs.path", verdict) for verdict in verdicts(repo, gaps)] + unmatched)
 
 
 def _past_brace_limit(mentions: list[Mention]) -> Iterator[Finding]:

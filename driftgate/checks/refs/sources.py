@@ -1,7 +1,7 @@
 """The files whose references are checked, and a place in one of them."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -74,43 +74,41 @@ def stripped_lines(document: Document) -> list[str]:
     return [line.strip() for line in document.lines]
 
 
-def within_limit(repo: Repo, source: Source, references: Iterable[T]) -> list[T]:
-    """The references, or none if there are too many, which `over_sources` then reports."""
-    listed = list(islice(references, MAX_REFERENCES + 1))
-    if len(listed) <= MAX_REFERENCES:
-        return listed
-    _overfull(repo).add(source.path)
-    return []
+class Scan:
+    """One check's pass over the sources. Raises `NotApplicable` if there are none."""
 
+    def __init__(self, repo: Repo, check: str) -> None:
+        self.repo = repo
+        self.sources, self._errors = _sources(repo)
+        self._check = check
+        self._over_limit: set[str] = set()
+        if not (self.sources or self._errors):
+            raise NotApplicable("there is no instruction file")
 
-@memoized
-def _overfull(repo: Repo) -> set[str]:
-    return set()
+    def within_limit(self, source: Source, references: Iterable[T]) -> list[T]:
+        """The references, or none if there are too many, which `report` then says."""
+        listed = list(islice(references, MAX_REFERENCES + 1))
+        if len(listed) <= MAX_REFERENCES:
+            return listed
+        self._over_limit.add(source.path)
+        return []
 
+    def report(self, findings: list[Finding], *, needs_history: bool = False) -> Iterator[Finding]:
+        """The findings, and what kept the check from seeing or proving more.
 
-def sources_of(repo: Repo) -> list[Source]:
-    """Those that can be read. `over_sources` reports the rest."""
-    sources, errors = _sources(repo)
-    if not (sources or errors):
-        raise NotApplicable("there is no instruction file")
-    return sources
-
-
-def over_sources(repo: Repo, check: str, judge: Callable[[list[Source]], Iterator[Finding]]) -> Iterator[Finding]:
-    """A check's findings, with what kept it from seeing or proving more."""
-    overfull = _overfull(repo)
-    overfull.clear()
-    findings = list(judge(sources_of(repo)))
-    for path in sorted(overfull):
-        message = f"it has more than {MAX_REFERENCES:,} references, so they were not checked"
-        remedy = "split the file, or list it under `exclude` in .driftgate.yml"
-        findings.append(found(check, Place(path), "", message, remedy=remedy, level="unverified"))
-    yield from _unless_copied(repo, findings) if repo.membership.name else findings
-    yield from (unreadable(check, error) for error in _sources(repo)[1])
-    if repo.removal_history.wanted and repo.removal_history.partial:
-        message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
-        remedy = "run `git fetch --unshallow`, or audit a full clone"
-        yield found(check, Place(), "", message, remedy=remedy, level="unverified")
+        `needs_history` is for a check that reads history by other means than `repo.removal_history`.
+        """
+        repo, check = self.repo, self._check
+        yield from _unless_copied(repo, findings) if repo.membership.name else findings
+        for path in sorted(self._over_limit):
+            message = f"it has more than {MAX_REFERENCES:,} references, so they were not checked"
+            remedy = "split the file, or list it under `exclude` in .driftgate.yml"
+            yield found(check, Place(path), "", message, remedy=remedy, level="unverified")
+        yield from (unreadable(check, error) for error in self._errors)
+        if (needs_history or repo.removal_history.was_read) and repo.removal_history.partial:
+            message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
+            remedy = "run `git fetch --unshallow`, or audit a full clone"
+            yield found(check, Place(), "", message, remedy=remedy, level="unverified")
 
 
 def _unless_copied(repo: Repo, findings: list[Finding]) -> Iterator[Finding]:

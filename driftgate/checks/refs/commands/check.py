@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from driftgate.checks.refs import REFERENCES
-from driftgate.checks.refs.change import is_edited
 from driftgate.checks.refs.commands.call import is_placeholder
 from driftgate.checks.refs.commands.extensions import dead_hooks, extension_manifests
 from driftgate.checks.refs.commands.lookup import look_up
@@ -14,7 +13,7 @@ from driftgate.checks.refs.commands.removals import proof_in_change, proofs_in_h
 from driftgate.checks.refs.commands.uses import Miss, Proof, Use, uses_in
 from driftgate.checks.refs.cues import cue_at, setting_of
 from driftgate.checks.refs.proof import age_of
-from driftgate.checks.refs.sources import Source, over_sources, within_limit
+from driftgate.checks.refs.sources import Scan
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Confidence, Finding, found, unreadable
@@ -50,30 +49,33 @@ def dead_commands(repo: Repo) -> Iterator[Finding]:
     """
     yield from dead_hooks(repo)
     try:
-        yield from over_sources(repo, _CHECK, lambda sources: _judge(repo, sources))
+        yield from _dead_names(repo)
     except NotApplicable:
         if not extension_manifests(repo):
             raise
 
 
-def _judge(repo: Repo, sources: list[Source]) -> Iterator[Finding]:
-    now = Manifests(repo.tree)
+def _dead_names(repo: Repo) -> Iterator[Finding]:
+    scan, now = Scan(repo, _CHECK), Manifests(repo.tree)
+    sources = scan.sources
     if repo.change.only_new and not _may_drop_a_name(repo):
-        sources = [source for source in sources if is_edited(repo, source.path)]
-    uses = (use for source in sources for use in within_limit(repo, source, uses_in(source)))
+        sources = [source for source in sources if not repo.change.spares(source.path)]
+    uses = (use for source in sources for use in scan.within_limit(source, uses_in(source)))
     misses = [miss for use in uses if (miss := _miss(now, use))]
     misses = [miss for miss in misses if not _is_denied(miss)]
     proofs = _proofs_in_change(repo, now, misses)
     if repo.change.only_new:
         misses = _due(repo, misses, proofs)
     unproven = [miss for miss in misses if miss not in proofs]
-    repo.removal_history.wanted |= any(miss.places and miss.evidence for miss in unproven)
     proofs |= proofs_in_history(repo, now, [miss for miss in unproven if miss.noun != "module"])
     proofs |= module_proofs(repo, [miss for miss in misses if miss.noun == "module"])
-    for miss in misses:
-        if confidence := _confidence(repo, miss, proofs.get(miss)):
-            yield _finding(miss, proofs.get(miss), confidence)
-    yield from (unreadable(_CHECK, error) for error in now.obstacles.values())
+    findings = [
+        _finding(miss, proofs.get(miss), confidence)
+        for miss in misses
+        if (confidence := _confidence(repo, miss, proofs.get(miss)))
+    ]
+    findings += [unreadable(_CHECK, error) for error in now.obstacles.values()]
+    return scan.report(findings, needs_history=any(miss.places and miss.evidence for miss in unproven))
 
 
 def _miss(manifests: Manifests, use: Use) -> Miss | None:
@@ -125,7 +127,7 @@ def _due(repo: Repo, misses: list[Miss], proofs: dict[Miss, Proof]) -> list[Miss
     due = set()
     for miss in misses:
         path = miss.use.source.path
-        if miss in proofs or (is_edited(repo, path) and age_of(repo, miss.site, None) != "line"):
+        if miss in proofs or (not repo.change.spares(path) and age_of(repo, miss.site, None) != "line"):
             due.add((path, miss.word.text))
     return [miss for miss in misses if (miss.use.source.path, miss.word.text) in due]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.refs.change import is_edited
 from driftgate.core.errors import Unreadable, did_you_mean
 from driftgate.core.finding import Finding, found, unreadable
 from driftgate.formats.data import parse_data
@@ -20,7 +19,7 @@ def extension_manifests(repo: Repo) -> list[str]:
 def dead_hooks(repo: Repo) -> Iterator[Finding]:
     for path in extension_manifests(repo):
         try:
-            if not repo.change.only_new or is_edited(repo, path):
+            if not repo.change.spares(path):
                 yield from _in_manifest(repo.tree.document(path))
         except Unreadable as error:
             yield unreadable("refs.command", error)
