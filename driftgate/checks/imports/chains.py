@@ -8,16 +8,16 @@ from itertools import pairwise
 from driftgate.agents.files import role_of
 from driftgate.agents.loaders import Import
 from driftgate.agents.walk import ImportGraph
-from driftgate.checks.imports.survey import Survey, blind_spots, is_prose, survey_of
+from driftgate.checks.imports.sessions import SessionImports, is_prose, session_imports
 from driftgate.core.check import check
 from driftgate.core.errors import Unavailable
 from driftgate.core.finding import Finding, Place, Related, found
 from driftgate.inputs import Repo
 from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
-MAX_TANGLED_IMPORTS = 500
+_MAX_IMPORTS_IN_CYCLES = 500
 
-Edges = dict[str, dict[str, Import]]  # the first import of each file, by importer
+_Edges = dict[str, dict[str, Import]]  # the first import of each file, by importer
 
 
 @check(
@@ -36,10 +36,10 @@ def depth(repo: Repo) -> Iterator[Finding]:
 
     Applies: The repository has a file whose `@` imports Claude Code, Gemini CLI or Copilot CLI expands.
     """
-    survey = survey_of(repo)
-    yield from blind_spots("imports.depth", survey)
+    sessions = session_imports(repo)
+    yield from sessions.unreadable_files("imports.depth")
     reported = set()
-    for loader, step in survey.lost:
+    for loader, step in sessions.too_deep:
         link = step.via
         if link is None or link.mention.incidental or (link.importer, step.path) in reported:
             continue
@@ -71,18 +71,18 @@ def cycle(repo: Repo) -> Iterator[Finding]:
 
     Applies: The repository has a file whose `@` imports Claude Code, Gemini CLI or Copilot CLI expands.
     """
-    survey = survey_of(repo)
-    yield from blind_spots("imports.cycle", survey)
+    sessions = session_imports(repo)
+    yield from sessions.unreadable_files("imports.cycle")
     reported = set()
-    for graph in survey.graphs:
-        edges = _tangled(_edges(repo, survey, graph))
-        for ring in _rings(edges):
+    for graph in sessions.graphs:
+        edges = _within_cycles(_edges(repo, sessions, graph))
+        for ring in _shortest_cycles(edges):
             if ring not in reported:
                 reported.add(ring)
                 yield _cycle_finding(repo, edges, ring)
 
 
-def _cycle_finding(repo: Repo, edges: Edges, ring: tuple[str, ...]) -> Finding:
+def _cycle_finding(repo: Repo, edges: _Edges, ring: tuple[str, ...]) -> Finding:
     chain = (*ring, ring[0])
     *leading, closing = (edges[importer][imported] for importer, imported in pairwise(chain))
     return found(
@@ -96,10 +96,10 @@ def _cycle_finding(repo: Repo, edges: Edges, ring: tuple[str, ...]) -> Finding:
     )
 
 
-def _edges(repo: Repo, survey: Survey, graph: ImportGraph) -> Edges:
+def _edges(repo: Repo, sessions: SessionImports, graph: ImportGraph) -> _Edges:
     """Past the hop limit too: a long cycle is still one."""
-    edges: Edges = {}
-    pending = [(reading.path, reading.imports) for reading in survey.readings if reading.loader is graph.loader]
+    edges: _Edges = {}
+    pending = [(importer.path, importer.imports) for importer in sessions.files if importer.loader is graph.loader]
     known = {path for path, _ in pending}
     while pending:
         path, imports = pending.pop()
@@ -114,7 +114,7 @@ def _edges(repo: Repo, survey: Survey, graph: ImportGraph) -> Edges:
     return edges
 
 
-def _tangled(edges: Edges) -> Edges:
+def _within_cycles(edges: _Edges) -> _Edges:
     """What is left without the files that lead to no cycle, and those that no cycle leads to."""
     importers: dict[str, list[str]] = {}
     for importer, targets in edges.items():
@@ -122,9 +122,9 @@ def _tangled(edges: Edges) -> Edges:
             importers.setdefault(target, []).append(importer)
     kept = _blocked({path: list(targets) for path, targets in edges.items()}) & _blocked(importers)
     tangle = {path: {target: link for target, link in edges[path].items() if target in kept} for path in sorted(kept)}
-    if sum(map(len, tangle.values())) > MAX_TANGLED_IMPORTS:
+    if sum(map(len, tangle.values())) > _MAX_IMPORTS_IN_CYCLES:
         raise Unavailable(
-            f"more than {MAX_TANGLED_IMPORTS:,} imports form cycles, which is too many to list",
+            f"more than {_MAX_IMPORTS_IN_CYCLES:,} imports form cycles, which is too many to list",
             "put the mentions that only point to a file in backticks",
         )
     return tangle
@@ -144,7 +144,7 @@ def _blocked(graph: Mapping[str, list[str]]) -> set[str]:
     return set()
 
 
-def _rings(edges: Edges) -> Iterator[tuple[str, ...]]:
+def _shortest_cycles(edges: _Edges) -> Iterator[tuple[str, ...]]:
     """The shortest cycle through each import. Listing every cycle would take exponential time."""
     for first in edges:
         came_from = {first: first}
