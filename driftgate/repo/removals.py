@@ -29,7 +29,7 @@ class RemovedPath(NamedTuple):
     now_at: str | None = None
 
 
-class Removals:
+class RemovalIndex:
     """The latest removal of each file."""
 
     def __init__(self, removals: Iterable[Removal]) -> None:
@@ -74,9 +74,9 @@ class RemovalHistory:
         return self._given_previous
 
     @cached_property
-    def in_change(self) -> Removals:
+    def in_change(self) -> RemovalIndex:
         gone = self.previous.entries.keys() - self._tree.entries.keys() if self.previous else ()
-        return Removals(Removal(0, path, None) for path in gone)
+        return RemovalIndex(Removal(0, path, None) for path in gone)
 
     def look_ahead(self) -> None:
         """Lets git read the history while the caller goes on with other files."""
@@ -89,7 +89,7 @@ class RemovalHistory:
             self._deletions = history.deletions()
 
     @cached_property
-    def ever(self) -> Removals:
+    def ever(self) -> RemovalIndex:
         self._was_read = True
         self.look_ahead()
         if self._reader:
@@ -98,7 +98,7 @@ class RemovalHistory:
         self._failed = self._history is not None and self._deletions is None
         ages = {commit: age for age, commit in enumerate(dict.fromkeys(c.commit for c in deletions), 1)}
         committed = [Removal(ages[c.commit], c.path, c.commit) for c in deletions if c.path not in self._tree.entries]
-        return Removals([*self.in_change.by_path.values(), *committed])
+        return RemovalIndex([*self.in_change.by_path.values(), *committed])
 
     def removals_at(self, path: str) -> list[Removal]:
         return self.in_change.at(path) or self.ever.at(path)

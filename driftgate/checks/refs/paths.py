@@ -4,12 +4,11 @@ import posixpath
 from collections.abc import Iterator
 
 from driftgate.checks.refs import REFERENCES
-from driftgate.checks.refs.change import worth_judging
 from driftgate.checks.refs.mentions import Mention, mentions_in
-from driftgate.checks.refs.places import places_of
-from driftgate.checks.refs.sources import Scan, Source
-from driftgate.checks.refs.survey import Gap, gaps_among
-from driftgate.checks.refs.verdict import Verdict, verdicts
+from driftgate.checks.refs.pathnames import finder_of
+from driftgate.checks.refs.sources import Scan, SourceDocument
+from driftgate.checks.refs.unresolved import UnresolvedPath, unresolved_among, worth_judging
+from driftgate.checks.refs.verdicts import Verdict, verdicts
 from driftgate.core.check import check
 from driftgate.core.finding import Finding, found
 from driftgate.formats.globs import expand_braces
@@ -37,16 +36,16 @@ def dead_paths(repo: Repo) -> Iterator[Finding]:
     scan = Scan(repo, "refs.path")
     unmatched: list[Finding] = []
 
-    def gaps_in(source: Source) -> list[Gap]:
+    def unresolved_in(source: SourceDocument) -> list[UnresolvedPath]:
         mentions = scan.within_limit(source, mentions_in(source))
         unmatched.extend(_past_brace_limit(mentions))
-        gaps = gaps_among(places_of(repo), mentions)
-        if gaps and not repo.change.only_new:
+        unresolved = unresolved_among(finder_of(repo), mentions)
+        if unresolved and not repo.change.only_new:
             repo.removal_history.look_ahead()
-        return gaps
+        return unresolved
 
-    gaps = worth_judging(repo, scan.sources, gaps_in)
-    return scan.report([as_finding("refs.path", verdict) for verdict in verdicts(repo, gaps)] + unmatched)
+    unresolved = worth_judging(repo, scan.sources, unresolved_in)
+    return scan.report([as_finding("refs.path", verdict) for verdict in verdicts(repo, unresolved)] + unmatched)
 
 
 def _past_brace_limit(mentions: list[Mention]) -> Iterator[Finding]:
@@ -60,19 +59,19 @@ def _past_brace_limit(mentions: list[Mention]) -> Iterator[Finding]:
             )
 
 
-def as_finding(check: str, verdict: Verdict) -> Finding:
-    site = verdict.gap.mention.site
-    new = _respelled(verdict.gap, verdict.now_at) if verdict.now_at else None
+def as_finding(check_id: str, verdict: Verdict) -> Finding:
+    site = verdict.ref.mention.site
+    new = _respelled(verdict.ref, verdict.now_at) if verdict.now_at else None
     remedy = "correct it, or remove the reference"
     if verdict.now_at or verdict.likely:
-        rest = verdict.gap.mention.path.removeprefix(verdict.gap.path.rstrip("/"))  # such as `/<name>/`
+        rest = verdict.ref.mention.path.removeprefix(verdict.ref.path.rstrip("/"))  # such as `/<name>/`
         meant = new or (verdict.now_at and verdict.now_at + rest)
         remedy = f"write {meant}" if meant else f"write {verdict.likely} if that is meant, or remove the reference"
     return found(
-        check,
+        check_id,
         site.place,
         site.written,
-        f"{verdict.gap.mention.path} {verdict.state}",
+        f"{verdict.ref.mention.path} {verdict.state}",
         evidence=verdict.evidence,
         remedy=remedy,
         confidence=verdict.confidence,
@@ -80,17 +79,17 @@ def as_finding(check: str, verdict: Verdict) -> Finding:
     )
 
 
-def _respelled(gap: Gap, target: str) -> str | None:
+def _respelled(ref: UnresolvedPath, target: str) -> str | None:
     """The new path, written in the manner of the old one. None where one edit cannot say it."""
-    mention, written = gap.mention, gap.mention.site.written
+    mention, written = ref.mention, ref.mention.site.written
     slash = "/" * written.endswith("/")
-    if gap.path != mention.path or (" " in target and mention.form != "link"):
+    if ref.path != mention.path or (" " in target and mention.form != "link"):
         return None
     if mention.form != "link" and f"/{posixpath.basename(target)}" in mention.site.nearby.replace(written, ""):
         return None  # the line may name the new path already, as the other half of a pair
     if mention.form == "link":
-        return _link_to(gap, target) + slash
-    for base, old in zip(gap.bases, gap.candidates, strict=True):
+        return _link_to(ref, target) + slash
+    for base, old in zip(ref.bases, ref.candidates, strict=True):
         if posixpath.dirname(old) == posixpath.dirname(target):
             return written.rstrip("/").removesuffix(posixpath.basename(old)) + posixpath.basename(target) + slash
         if mention.form != "entry" and target.startswith(base + "/" * bool(base)):
@@ -99,10 +98,10 @@ def _respelled(gap: Gap, target: str) -> str | None:
     return None
 
 
-def _link_to(gap: Gap, target: str) -> str:
+def _link_to(ref: UnresolvedPath, target: str) -> str:
     from urllib.parse import quote
 
-    written = gap.mention.site.written
-    relative = posixpath.relpath("/" + target, "/" + gap.bases[0])
+    written = ref.mention.site.written
+    relative = posixpath.relpath("/" + target, "/" + ref.bases[0])
     start = "/" if written.startswith("/") else "./" if written.startswith("./") and relative[:3] != "../" else ""
     return start + quote(relative)

@@ -1,9 +1,10 @@
-"""The files whose references are checked, and a place in one of them."""
+"""The files whose references are checked, a place in one of them, and what that file held earlier."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from driftgate.agents.files import RULE_FOLDERS, Role, instruction_files
 from driftgate.agents.loaders import CLAUDE
@@ -20,17 +21,20 @@ from driftgate.repo.ignore import matcher
 
 T = TypeVar("T")
 
-MAX_REFERENCES = 10_000  # of one kind, in one file
-_REACH = 2000  # characters
+_MAX_REFERENCES = 10_000  # of one kind, in one file
+_MAX_NEARBY = 2000  # characters
 
 _IMPORTING = ("claude", "claude-local", "claude-rule", "agents", "gemini", "copilot")
+_USUAL_NAMES = ("CLAUDE.md", "AGENTS.md")  # one is often renamed to the other
 
 
-class Source(NamedTuple):
+class SourceDocument(NamedTuple):
+    """A file whose references are checked."""
+
     document: Document
     roles: tuple[Role, ...]  # none for an imported file, or one that the config adds
     folders: tuple[str, ...]  # where a reader would start a relative path, nearest first
-    portable: bool  # a skill or a template: it may speak of whichever project it is used in
+    for_any_project: bool  # a skill or a template: it may speak of whichever project it is used in
 
     @property
     def path(self) -> str:
@@ -40,7 +44,7 @@ class Source(NamedTuple):
 class Site(NamedTuple):
     """Where a reference is written."""
 
-    source: Source
+    source: SourceDocument
     passage: Passage
     start: int
     end: int
@@ -56,22 +60,17 @@ class Site(NamedTuple):
     @property
     def line(self) -> str:
         document = self.source.document
-        return stripped_lines(document)[document.line_at(self.start) - 1]
+        return _stripped_lines(document)[document.line_at(self.start) - 1]
 
     @property
     def nearby(self) -> str:
         """Its line, or the part of an endless one that lies around it."""
-        if len(self.line) <= 2 * _REACH:
+        if len(self.line) <= 2 * _MAX_NEARBY:
             return self.line
         document = self.source.document
         number = document.line_at(self.start) - 1
         column = self.start - document.line_starts[number]
-        return document.lines[number][max(0, column - _REACH) : column + _REACH].strip()
-
-
-@memoized
-def stripped_lines(document: Document) -> list[str]:
-    return [line.strip() for line in document.lines]
+        return document.lines[number][max(0, column - _MAX_NEARBY) : column + _MAX_NEARBY].strip()
 
 
 class Scan:
@@ -85,10 +84,10 @@ class Scan:
         if not (self.sources or self._errors):
             raise NotApplicable("there is no instruction file")
 
-    def within_limit(self, source: Source, references: Iterable[T]) -> list[T]:
+    def within_limit(self, source: SourceDocument, references: Iterable[T]) -> list[T]:
         """The references, or none if there are too many, which `report` then says."""
-        listed = list(islice(references, MAX_REFERENCES + 1))
-        if len(listed) <= MAX_REFERENCES:
+        listed = list(islice(references, _MAX_REFERENCES + 1))
+        if len(listed) <= _MAX_REFERENCES:
             return listed
         self._over_limit.add(source.path)
         return []
@@ -101,7 +100,7 @@ class Scan:
         repo, check = self.repo, self._check
         yield from _unless_copied(repo, findings) if repo.membership.name else findings
         for path in sorted(self._over_limit):
-            message = f"it has more than {MAX_REFERENCES:,} references, so they were not checked"
+            message = f"it has more than {_MAX_REFERENCES:,} references, so they were not checked"
             remedy = "split the file, or list it under `exclude` in .driftgate.yml"
             yield found(check, Place(path), "", message, remedy=remedy, level="unverified")
         yield from (unreadable(check, error) for error in self._errors)
@@ -125,7 +124,7 @@ def _unless_copied(repo: Repo, findings: list[Finding]) -> Iterator[Finding]:
 
 
 @memoized
-def _sources(repo: Repo) -> tuple[list[Source], list[Unreadable]]:
+def _sources(repo: Repo) -> tuple[list[SourceDocument], list[Unreadable]]:
     roles = {file.path: file.roles for file in instruction_files(repo.tree) if _is_read(repo, file.path)}
     importing = [path for path in roles if any(role.kind in _IMPORTING for role in roles[path])]
     imported = {step.path: step.chain[0] for step in ImportGraph(repo.tree, CLAUDE).walk(importing) if step.hops}
@@ -143,10 +142,10 @@ def _sources(repo: Repo) -> tuple[list[Source], list[Unreadable]]:
         own = roles.get(path, ())
         names = [path, *(role.name for role in own), imported.get(path, path)]
         # Copilot reads .github at the root alone, so one further down came with another project.
-        is_stray = bool(own) and all(role.kind.startswith("copilot") and role.folder for role in own)
+        is_foreign = bool(own) and all(role.kind.startswith("copilot") and role.folder for role in own)
         is_template = in_folder(path, SCAFFOLDS) or has_placeholder(path)
-        portable = is_stray or is_template or any(role.kind == "skill" for role in own)
-        sources.append(Source(document, own, _folders(names, own), portable))
+        for_any_project = is_foreign or is_template or any(role.kind == "skill" for role in own)
+        sources.append(SourceDocument(document, own, _folders(names, own), for_any_project))
     return sources, errors
 
 
@@ -157,3 +156,34 @@ def _is_read(repo: Repo, path: str) -> bool:
 def _folders(names: list[str], roles: tuple[Role, ...]) -> tuple[str, ...]:
     above = [folder for name in names for folder in reversed(folders_down_to(posixpath.dirname(name)))]
     return tuple(dict.fromkeys([*(role.folder for role in roles[:1]), *above]))
+
+
+def held_before(repo: Repo, site: Site, commit: str | None) -> Literal["line", "reference", "neither"]:
+    """What the file held just before a commit: this very line, the reference on another line, or neither."""
+    source = site.source
+    names = [source.path, *(role.name for role in source.roles)]
+    names += [posixpath.join(source.folders[0], name) for name in _USUAL_NAMES]
+    earlier = [
+        document for name in dict.fromkeys(names) if (document := repo.removal_history.document_before(commit, name))
+    ]
+    if any(_has_line(document, site.line) for document in earlier):
+        return "line"
+    # With the literal first, the search can skip ahead to it.
+    written = re.escape(site.written)
+    whole = re.compile(rf"{written}(?<![\w/.-]{written})(?![\w-])")
+    return "reference" if any(whole.search(document.text) for document in earlier) else "neither"
+
+
+@memoized
+def _has_line(document: Document, line: str) -> bool:
+    return line in line_set(document) or line in document.text
+
+
+@memoized
+def line_set(document: Document) -> set[str]:
+    return set(_stripped_lines(document))
+
+
+@memoized
+def _stripped_lines(document: Document) -> list[str]:
+    return [line.strip() for line in document.lines]

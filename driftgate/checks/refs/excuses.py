@@ -9,10 +9,10 @@ from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, sentence_end
 
 # "absent" outweighs any evidence. The others yield only to a line that was there before its target went.
-Cue = Literal["absent", "past", "made", "example", "elsewhere"]
+Excuse = Literal["absent", "past", "made", "example", "elsewhere"]
 _Part = Literal["clause", "before", "after", "sentence", "lead", "heading"]
 
-_WINDOW = 300  # characters on each side; it keeps one endless line linear
+_MAX_CONTEXT = 300  # characters on each side; it keeps one endless line linear
 _MAX_BASES = 10
 _SENTENCE_END = regex(r"(?<!\bex)" + sentence_end(".!?;", r"(?:\*\*)?\s") + "|\u3002")
 _DASH = regex(r"\u2014|\s[\u2013-]-?\s")
@@ -76,7 +76,7 @@ _EAST_ASIAN = (
     "\u4f8b|\u5982|\uc608|\u5220\u9664|\u524a\u9664|\uc0ad\uc81c|\u751f\u6210|\uc0dd\uc131|\u521b\u5efa|\u4f5c\u6210"
 )
 
-_CUES: tuple[tuple[Cue, _Part, str], ...] = (
+_EXCUSES: tuple[tuple[Excuse, _Part, str], ...] = (
     ("absent", "clause", rf"\b{_NEGATION}(?:[^\w,:(]+\w+){{0,4}}(?:[^\w:(]|\bor\b)*$"),
     ("absent", "clause", r"(?:\bnot|n't|\bnever|\bavoid) (?:re-?)?(?:creat|add|introduc|put|plac|commit)\w*\b[^,:(]*$"),
     ("absent", "before", r"\b(?:if|when|unless|whether)(?: (?:there is|there's|an?|no))?[\s*]*$"),
@@ -120,11 +120,13 @@ _CUES: tuple[tuple[Cue, _Part, str], ...] = (
     ("elsewhere", "lead", r"\b(?:urls?|routes?|endpoints?|import(?: paths?)?)\W*(?:$|\|)"),
     ("elsewhere", "heading", r"\b(?:branch\w*|upstream|downstream|external|(?:related|other|sibling) (?:repo|proj))"),
 )
-_CUE_PATTERNS = [(cue, part, regex(pattern, re.IGNORECASE)) for cue, part, pattern in _CUES]
+_EXCUSE_PATTERNS = [(excuse, part, regex(pattern, re.IGNORECASE)) for excuse, part, pattern in _EXCUSES]
 
 
-def cue_at(site: Site, among: tuple[Cue, ...] = get_args(Cue), *, at_home: bool = False) -> Cue | None:
-    """The weightiest cue. In a section whose other paths exist (`at_home`), no heading makes an example of one."""
+def excuse_at(
+    site: Site, among: tuple[Excuse, ...] = get_args(Excuse), *, among_live_paths: bool = False
+) -> Excuse | None:
+    """The weightiest excuse. In a section whose other paths exist, no heading makes an example of one."""
     before, after = _around(site)
     document = site.source.document
     parts = {
@@ -137,20 +139,22 @@ def cue_at(site: Site, among: tuple[Cue, ...] = get_args(Cue), *, at_home: bool 
     }
     if "absent" in among and _OTHER_BRANCH.search(document.text, max(0, site.passage.start - 100), site.passage.start):
         return "absent"  # the step before this one leaves the tree that is being judged
-    nearby = _TOOL.findall(document.text, max(0, site.start - _WINDOW), site.end + _WINDOW)
+    nearby = _TOOL.findall(document.text, max(0, site.start - _MAX_CONTEXT), site.end + _MAX_CONTEXT)
     if len({_LANGUAGE_OF[tool] for tool in nearby}) >= 3:
         parts["lead"] += " | examples"  # one command for each of several languages
-    if at_home:
+    if among_live_paths:
         parts["heading"] = re.sub(r"(?i)example|template|naming", "", parts["heading"])
-    return next((cue for cue, part, pattern in _CUE_PATTERNS if cue in among and pattern.search(parts[part])), None)
+    return next(
+        (excuse for excuse, part, pattern in _EXCUSE_PATTERNS if excuse in among and pattern.search(parts[part])), None
+    )
 
 
-def is_pointed_at(site: Site) -> bool:
+def is_said_to_exist(site: Site) -> bool:
     """Words such as "see" and "configured in" say that it is there."""
     return _POINTER.search(_around(site)[0]) is not None
 
 
-def is_put_to_use(site: Site) -> bool:
+def is_run_or_copied(site: Site) -> bool:
     """What is run or copied must be there already, whatever else its sentence makes."""
     return _USED.search(_around(site)[0]) is not None
 
@@ -161,18 +165,18 @@ def stated_bases(document: Document) -> list[str]:
     return list(dict.fromkeys(_STATED_BASE.findall(document.text)))[:_MAX_BASES]
 
 
-def may_hide_a_cue(site: Site) -> bool:
-    """The words before it are in a script that the cues hardly cover, or it is said to be in some other place."""
+def may_hide_an_excuse(site: Site) -> bool:
+    """The words before it are in a script that the patterns hardly cover, or it is said to be in another place."""
     before, _ = _around(site)
     text = site.source.document.text
     return bool(re.search(r"[^\W\x00-\u024f]", before) or _IN_ANOTHER_PLACE.match(text, site.end))
 
 
-def setting_of(site: Site) -> str:
+def surrounding_text(site: Site) -> str:
     """All the text that could name the folder or package that a reference starts from."""
     document, passage = site.source.document, site.passage
-    own = document.text[max(passage.start, site.start - 3 * _WINDOW) : min(passage.end, site.end + _WINDOW)]
-    outer = [outer.ending(document, 3 * _WINDOW) for outer in (*passage.headings, *passage.leads)]
+    own = document.text[max(passage.start, site.start - 3 * _MAX_CONTEXT) : min(passage.end, site.end + _MAX_CONTEXT)]
+    outer = [outer.ending(document, 3 * _MAX_CONTEXT) for outer in (*passage.headings, *passage.leads)]
     return "\n".join([*outer, own])
 
 
@@ -184,7 +188,7 @@ def _subheadings(passage: Passage) -> tuple[Passage, ...]:
 def _around(site: Site) -> tuple[str, str]:
     """The sentence before the reference and after it. In code, the line and the comment above it."""
     passage, document = site.passage, site.source.document
-    start, end = max(passage.start, site.start - _WINDOW), min(passage.end, site.end + _WINDOW)
+    start, end = max(passage.start, site.start - _MAX_CONTEXT), min(passage.end, site.end + _MAX_CONTEXT)
     before, after = passage.words(document, start, site.start), passage.words(document, site.end, end)
     if passage.kind == "code":
         *above, line = before.split("\n")
@@ -197,13 +201,13 @@ def _around(site: Site) -> tuple[str, str]:
 
 
 def _opening(passage: Passage, document: Document) -> str:
-    return _own_words(passage.words(document, end=passage.start + _WINDOW))
+    return _own_words(passage.words(document, end=passage.start + _MAX_CONTEXT))
 
 
 def _last_sentence(passage: Passage, document: Document) -> str:
-    return _own_words(_SENTENCE_END.split(passage.words(document, passage.end - _WINDOW).rstrip())[-1])
+    return _own_words(_SENTENCE_END.split(passage.words(document, passage.end - _MAX_CONTEXT).rstrip())[-1])
 
 
 def _own_words(text: str) -> str:
-    """A word inside another path is no cue."""
+    """A word inside another path is no excuse."""
     return _PATHLIKE.sub("  ", text.replace("\u2019", "'").replace("\n", " "))

@@ -1,1 +1,0 @@
-"""Commands that name a script, target or module that is not there."""
