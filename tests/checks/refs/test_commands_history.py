@@ -32,7 +32,7 @@ def test_a_line_that_outlived_its_target_is_dead_even_as_an_example(repo):
 
 def test_a_script_that_only_called_its_program_is_not_missed(repo):
     repo.commit({**scripts(tsc="tsc -b"), "AGENTS.md": "Run `yarn tsc`.\n"})
-    assert repo.stage(scripts()).hook("dead-references").status == 0
+    assert repo.stage(scripts()).hook("dead-references") == (0, "", "")
     repo.commit()
     assert repo.findings("refs.command") == []
 
@@ -66,15 +66,14 @@ def test_the_hook_blocks_a_drop_without_a_log(repo, no_log, change, evidence):
 
 def test_the_hook_passes_over_old_faults(repo, no_log):
     repo.commit({**scripts(), "AGENTS.md": "Run `npm run gone`.\n"})
-    assert (
-        repo.stage({**scripts(a="b"), "AGENTS.md": "Run `npm run gone`.\n\nMore.\n"}).hook("dead-references").status
-        == 0
-    )
+    repo.stage({**scripts(a="b"), "AGENTS.md": "Run `npm run gone`.\n\nMore.\n"})
+    assert repo.hook("dead-references") == (0, "", "")
 
 
 def test_the_hook_blocks_a_new_dead_command(repo):
     repo.commit({**scripts(), "AGENTS.md": "# Shop\n"})
-    assert repo.stage({"AGENTS.md": "Run `npm run gone`.\n"}).hook("dead-references").status == 1
+    run = repo.stage({"AGENTS.md": "Run `npm run gone`.\n"}).hook("dead-references")
+    assert (run.status, "refs.command the script gone does not exist" in run.out) == (1, True)
 
 
 def test_the_hook_blocks_the_removal_of_a_module(repo, no_log):

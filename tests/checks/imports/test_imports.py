@@ -223,7 +223,7 @@ def test_hook_blocks_what_is_new_and_lets_old_faults_through(repo, change, said)
     text = "Read @NOTES @README.md @a.md @gone.md @CLAUDE.md now"
     files = {"p/NOTES": "n", "p/README.md": "r", "README.md": "top", "p/a.md": "@c.md\n", "p/c.md": ""}
     repo.commit({"p/CLAUDE.md": text, **files})
-    assert repo.stage({"other.txt": "x"}).hook("import-syntax").status == 0
+    assert repo.stage({"other.txt": "x"}).hook("import-syntax") == (0, "", "")
     run = repo.stage(change).hook("import-syntax")
     assert run.status == 1
     assert said in run.out
@@ -236,7 +236,7 @@ def test_deleting_the_target_of_a_linked_instruction_file_is_caught_once(repo):
     assert run.status == 1
     assert "symlink to AGENTS.md, which does not exist, so agents load nothing from it (this change removes" in run.out
     repo.commit()
-    assert repo.stage({"a.md": "Other.\n"}).hook("import-syntax").status == 0
+    assert repo.stage({"a.md": "Other.\n"}).hook("import-syntax") == (0, "", "")
     assert repo.status("imports.missing") == "fail"
 
 
