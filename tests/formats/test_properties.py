@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 
 from driftgate.agents.loaders import claude_mentions, gemini_mentions
 from driftgate.agents.scopes import scope_globs
+from driftgate.checks.refs.manifests import READERS
+from driftgate.checks.refs.mentions import diagram
 from driftgate.core.errors import Unreadable
 from driftgate.formats import filters, globs, shell
 from driftgate.formats.comments import comments
-from driftgate.formats.diagram import diagram
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import headings, section_end
 from driftgate.formats.passages import passages
 from driftgate.formats.prose import prose_at
-from driftgate.formats.tasks import justfile, makefile, noxfile, package, taskfile, tox
 from driftgate.formats.tomlfile import load_toml, parse_toml
 from driftgate.formats.workflow import job_span
 from driftgate.formats.xmlfile import parse_xml
@@ -130,11 +130,11 @@ def test_a_filter_matches_as_the_plain_regex_does(pattern, name):
 @pytest.mark.parametrize(
     ("parser", "path", "head", "entry"),
     [
-        (makefile.targets, "Makefile", "", "{}:\n\techo\n"),
-        (justfile.recipes, "justfile", "", "{}:\n  echo\n"),
-        (taskfile.tasks, "Taskfile.yml", "tasks:\n", "  {}: echo\n"),
-        (tox.environments, "tox.ini", "[tox]\n", "[testenv:{}]\n"),
-        (noxfile.sessions, "noxfile.py", "import nox\n", "@nox.session\ndef {}(session): pass\n"),
+        (READERS["make"], "Makefile", "", "{}:\n\techo\n"),
+        (READERS["just"], "justfile", "", "{}:\n  echo\n"),
+        (READERS["task"], "Taskfile.yml", "tasks:\n", "  {}: echo\n"),
+        (READERS["tox"], "tox.ini", "[tox]\n", "[testenv:{}]\n"),
+        (READERS["nox"], "noxfile.py", "import nox\n", "@nox.session\ndef {}(session): pass\n"),
     ],
 )
 @settings(SEEDED, max_examples=15)
@@ -150,7 +150,7 @@ def test_a_manifest_gives_back_its_names_and_survives_noise(parser, path, head, 
 @given(NAMES)
 def test_data_files_give_back_their_names(names):
     members = ", ".join(f'"{name}": "x"' for name in names)
-    assert list(package.scripts(document(f'{{"scripts": {{{members}}}}}', "package.json")).bodies) == names
+    assert list(READERS["node"](document(f'{{"scripts": {{{members}}}}}', "package.json")).bodies) == names
     toml = document("".join(f"[{name}]\nkey = ['{name}']\n" for name in names), "a.toml")
     assert parse_toml(toml).plain() == load_toml(toml)
     xml = parse_xml(document("<r>" + "".join(f"<e>{name}</e>" for name in names) + "</r>", "a.xml"))

@@ -24,10 +24,16 @@ _Edges = dict[str, dict[str, Import]]  # the first import of each file, by impor
     "imports.depth",
     level="defect",
     reads=INSTRUCTIONS + IMPORTS,
-    fix="safe",
     subject="path",
-    bad={"TODO": "CLAUDE.md -> a.md -> b.md -> c.md -> d.md -> e.md"},
-    good={"TODO": "CLAUDE.md imports e.md itself."},
+    bad={
+        "CLAUDE.md": "@a.md\n",
+        "a.md": "@b.md\n",
+        "b.md": "@c.md\n",
+        "c.md": "@d.md\n",
+        "d.md": "@e.md\n",
+        "e.md": "Indent with tabs.\n",
+    },
+    good={"CLAUDE.md": "@e.md\n@a.md\n"},
 )
 def depth(repo: Repo) -> Iterator[Finding]:
     """An @ import lies past the loader's hop limit.
@@ -58,10 +64,9 @@ def depth(repo: Repo) -> Iterator[Finding]:
     "imports.cycle",
     level="drift",
     reads=INSTRUCTIONS + IMPORTS,
-    fix="safe",
     subject="arbitrary",
-    bad={"TODO": "CLAUDE.md has @docs/style.md, and docs/style.md has @../CLAUDE.md"},
-    good={"TODO": "Only CLAUDE.md imports the other file."},
+    bad={"CLAUDE.md": "@docs/style.md\n", "docs/style.md": "These rules add to @../CLAUDE.md in all code.\n"},
+    good={"docs/style.md": "These rules add to `CLAUDE.md` in all code.\n"},
 )
 def cycle(repo: Repo) -> Iterator[Finding]:
     """Files import each other in a cycle.

@@ -48,8 +48,13 @@ class _NearMiss(NamedTuple):
     reads=INSTRUCTIONS + IMPORTS,
     fix="safe",
     subject="path",
-    bad={"TODO": "@docs/style.md, after the file was renamed"},
-    good={"TODO": "@docs/code-style.md"},
+    bad={
+        "CLAUDE.md": "@docs/style.md\n",
+        "docs/code-style.md": "Indent with tabs.\n",
+        "earlier:docs/style.md": "Indent with tabs.\n",
+        "earlier:docs/code-style.md": None,
+    },
+    good={"CLAUDE.md": "@docs/code-style.md\n"},
 )
 def missing(repo: Repo) -> Iterator[Finding]:
     """An @ import names a file that does not exist.
@@ -68,8 +73,8 @@ def missing(repo: Repo) -> Iterator[Finding]:
     reads=INSTRUCTIONS + IMPORTS,
     fix="safe",
     subject="path",
-    bad={"TODO": "Follow @docs/style.md."},
-    good={"TODO": "Follow @docs/style.md in all code."},
+    bad={"CLAUDE.md": "Follow @docs/style.md.\n", "docs/style.md": "Indent with tabs.\n"},
+    good={"CLAUDE.md": "Follow @docs/style.md in all code.\n"},
 )
 def syntax(repo: Repo) -> Iterator[Finding]:
     """An @ import misses a file that exists.

@@ -1,6 +1,6 @@
 """References in instruction files that lead nowhere."""
 
 from driftgate.core.check import Evidence, Removals
-from driftgate.project.reads import INSTRUCTIONS, LINKED_SECTIONS
+from driftgate.project.reads import INSTRUCTIONS
 
-REFERENCES = INSTRUCTIONS + Removals("*") + LINKED_SECTIONS + Evidence("*")
+REFERENCES = INSTRUCTIONS + Removals("*") + Evidence("*")

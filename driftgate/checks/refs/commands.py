@@ -52,8 +52,12 @@ class _Proof(NamedTuple):
     reads=REFERENCES,
     fix="safe",
     subject="path",
-    bad={"TODO": "Run `npm run test:unit` before a commit."},
-    good={"TODO": "Run `npm run test` before a commit."},
+    bad={
+        "AGENTS.md": "Run `npm run test:unit` before a commit.\n",
+        "package.json": '{"scripts": {"test": "vitest"}}\n',
+        "earlier:package.json": '{"scripts": {"test:unit": "vitest"}}\n',
+    },
+    good={"AGENTS.md": "Run `npm run test` before a commit.\n"},
 )
 def dead_commands(repo: Repo) -> Iterator[Finding]:
     """A command names a script, target, task or module that is not there.

@@ -24,6 +24,7 @@ from driftgate.formats.document import Document
 from driftgate.formats.markdown import headings, is_markdown
 from driftgate.formats.passages import Link, Passage, passages
 from driftgate.inputs import Repo
+from driftgate.project.reads import LINKED_SECTIONS
 
 _NOT_RELATIVE = regex(r"[a-z][a-z0-9+.-]*:|//|~|www\.", re.IGNORECASE)
 _PLACEHOLDER = regex(r"[<{$*|]|\.\.\.|\u2026|^[A-Z_]+$|^(?:url|link|path|href)\b[^./]*$")
@@ -54,11 +55,11 @@ class _LinkTarget(NamedTuple):
 @check(
     "refs.link",
     level="drift",
-    reads=REFERENCES,
+    reads=REFERENCES + LINKED_SECTIONS,
     fix="safe",
     subject="path",
-    bad={"TODO": "[Testing](docs/guide.md#tests)"},
-    good={"TODO": "[Testing](docs/guide.md#testing)"},
+    bad={"AGENTS.md": "Follow [the guide](docs/Guide.md#testing).\n", "docs/guide.md": "# Testing\n"},
+    good={"AGENTS.md": "Follow [the guide](docs/guide.md#testing).\n"},
 )
 def dead_links(repo: Repo) -> Iterator[Finding]:
     """A relative link leads to no file, or to no heading.

@@ -23,8 +23,13 @@ from driftgate.inputs import Repo
     options={"refs.include": described("Files to check besides agent instruction files, in gitignore syntax.", TEXTS)},
     fix="safe",
     subject="path",
-    bad={"TODO": "The loader is in `src/load.py`."},
-    good={"TODO": "The loader is in `src/io/load.py`."},
+    bad={
+        "AGENTS.md": "The loader is in `src/load.py`.\n",
+        "src/io/load.py": "def load(): ...\n",
+        "earlier:src/load.py": "def load(): ...\n",
+        "earlier:src/io/load.py": None,
+    },
+    good={"AGENTS.md": "The loader is in `src/io/load.py`.\n"},
 )
 def dead_paths(repo: Repo) -> Iterator[Finding]:
     """An instruction file names a file, folder or glob that is not there.
