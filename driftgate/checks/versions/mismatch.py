@@ -1,22 +1,24 @@
-"""`versions.mismatch`."""
+"""`versions.mismatch`, and the groups that are spelled out: one source of truth, and the places that must repeat it."""
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Generator, Iterator
+from typing import Any
 
-from driftgate.checks.versions import VERSION_FILES
-from driftgate.checks.versions.groups import CHECK, configured_groups, group_pairs
-from driftgate.checks.versions.locks import lock_pairs
-from driftgate.checks.versions.pairs import Pair
+from driftgate.checks.versions import VERSION_FILES, configured_path
+from driftgate.checks.versions.pairs import VersionPair, known_pairs
 from driftgate.checks.versions.parted import parted_pairs
-from driftgate.checks.versions.plugins import marketplace_pairs
 from driftgate.core.check import check
-from driftgate.core.errors import NotApplicable, Unreadable
-from driftgate.core.finding import Finding, Related, found, unreadable
+from driftgate.core.errors import NotApplicable, Unreadable, did_you_mean
+from driftgate.core.finding import Finding, Place, Related, found, unreadable
 from driftgate.formats.data import Keys
 from driftgate.formats.schema import TEXT, described, list_of, record
 from driftgate.inputs import Repo
 from driftgate.project.packages import livespec_groups
-from driftgate.project.versions import agree, respelled, rewriting
+from driftgate.project.versions import Spot, Value, VersionGroup, agree, read_spot, respelled, rewriting
+from driftgate.repo.tree import Tree
 
+CHECK = "versions.mismatch"
+_IN_CONFIG = "under `versions` in .driftgate.yml"
 _SPOT = record(
     ("file",),
     file=described(
@@ -41,8 +43,8 @@ _GROUP = record(
     reads=VERSION_FILES,
     options={"versions": described("Groups of files that must hold the same version.", list_of(_GROUP))},
     fix="safe",
-    bad={"TODO": 'pyproject.toml: version = "1.4.0"\nshop/__init__.py: __version__ = "1.3.2"'},
-    good={"TODO": 'pyproject.toml: version = "1.4.0"\nshop/__init__.py: __version__ = "1.4.0"'},
+    bad={"package.json": '{"version": "1.4.0"}\n', "package-lock.json": '{"version": "1.3.2"}\n'},
+    good={"package-lock.json": '{"version": "1.4.0"}\n'},
 )
 def mismatch(repo: Repo) -> Iterator[Finding]:
     """A file repeats a version and disagrees with its source.
@@ -55,9 +57,9 @@ def mismatch(repo: Repo) -> Iterator[Finding]:
     """
     applies = False
     said = set()
-    for item in _everything(repo):
+    for item in _pairs_and_faults(repo):
         applies = True
-        if isinstance(item, Pair):
+        if isinstance(item, VersionPair):
             if agree(item.source, item.mirror):
                 continue
             finding = _finding(item)
@@ -70,27 +72,30 @@ def mismatch(repo: Repo) -> Iterator[Finding]:
         raise NotApplicable("no group is configured, and no file is known to repeat a version")
 
 
-def _everything(repo: Repo) -> Iterator[Pair | Finding | Unreadable]:
+def _pairs_and_faults(repo: Repo) -> Iterator[VersionPair | Finding | Unreadable]:
     """A value that a group governs answers to that group alone."""
-    groups = configured_groups(repo)
+    configured: Any = repo.config.settings.get("versions", ())
+    groups = [VersionGroup(_spot(group["source"]), tuple(map(_spot, group["mirrors"]))) for group in configured]
     try:
         groups += livespec_groups(repo)
     except Unreadable as error:
         yield error
     governed: set[tuple[str, Keys]] = set()
     for group in groups:
-        for item in group_pairs(repo.tree, group):
-            if isinstance(item, Pair):
+        for item in _group_pairs(repo.tree, group):
+            if isinstance(item, VersionPair):
                 governed.update((value.path, value.keys) for value in (item.source, item.mirror))
             yield item
-    for pair in (*lock_pairs(repo), *marketplace_pairs(repo)):
-        if not (isinstance(pair, Pair) and pair.mirror.keys and (pair.mirror.path, pair.mirror.keys) in governed):
+    for pair in known_pairs(repo):
+        if not (
+            isinstance(pair, VersionPair) and pair.mirror.keys and (pair.mirror.path, pair.mirror.keys) in governed
+        ):
             yield pair
     if repo.change.base is not None:
         yield from parted_pairs(repo, repo.change.base, {path for path, _ in governed})
 
 
-def _finding(pair: Pair) -> Finding:
+def _finding(pair: VersionPair) -> Finding:
     """The subject is the stale value alone, so a file that was already behind is not new when the source moves on."""
     source, mirror = pair.source, pair.mirror
     wanted = respelled(mirror, source.text)
@@ -106,3 +111,58 @@ def _finding(pair: Pair) -> Finding:
         related=[Related(source.path, source.line, f"the source of {source.text}")],
         edits=rewriting(mirror, source.text) if pair.editable and pair.confidence == "high" else (),
     )
+
+
+def _spot(settings: dict[str, str]) -> Spot:
+    return Spot(**settings)._replace(file=configured_path(settings))
+
+
+def _group_pairs(tree: Tree, group: VersionGroup) -> Iterator[VersionPair | Finding | Unreadable]:
+    """Where the source holds several values, the first is the truth."""
+    sources = yield from _values_at(tree, group.source)
+    mirrors = sources[1:]
+    for spot in group.mirrors:
+        mirrors += yield from _values_at(tree, spot)
+    if sources:
+        yield from (VersionPair(sources[0], mirror, group.reason) for mirror in mirrors)
+
+
+def _values_at(tree: Tree, spot: Spot) -> Generator[Finding | Unreadable, None, list[Value]]:
+    if not tree.is_file(spot.file):
+        yield _no_file(tree, spot.file)
+        return []
+    try:
+        values = read_spot(tree, spot)
+    except Unreadable as error:
+        yield error
+        return []
+    if not values:
+        yield _no_version(tree.document(spot.file).path, spot)
+    elif not (spot.key or spot.pattern) and "\n" in values[0].text:
+        remedy = f"give it a `key` or a `pattern` {_IN_CONFIG}"
+        yield _missing(values[0].path, "", f"{spot.file} holds more than a version", remedy)
+        return []
+    return values
+
+
+def _no_file(tree: Tree, path: str) -> Finding | Unreadable:
+    if tree.opaque(path):
+        return Unreadable(path, "it lies in a submodule or outside the repository")
+    folder, name = posixpath.split(path)
+    hint = did_you_mean(name, (inner for _, inner in tree.files_under(folder) if "/" not in inner), cutoff=0.85)
+    message = f"{path} should hold a version, but there is no such file{hint}"
+    return _missing(path, "", message, f"restore the file, or correct its path {_IN_CONFIG}")
+
+
+def _no_version(path: str, spot: Spot) -> Finding:
+    if spot.pattern:
+        message = f"nothing in {path} matches the version pattern `{spot.pattern}`"
+        return _missing(path, spot.pattern, message, f"restore the version, or correct the pattern {_IN_CONFIG}")
+    if spot.key:
+        message = f"{path} has no version at the key `{spot.key}`"
+        return _missing(path, spot.key, message, "add the version there, or correct the key if .driftgate.yml names it")
+    return _missing(path, "", f"{path} should hold a version, but is empty", "write the version in it")
+
+
+def _missing(path: str, subject: str, message: str, remedy: str) -> Finding:
+    return found(CHECK, Place(path), subject, message, remedy=remedy)

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Set
 
-from driftgate.checks.versions.pairs import Pair
+from driftgate.checks.versions.pairs import VersionPair
 from driftgate.core.errors import Unreadable
 from driftgate.inputs import Repo
 from driftgate.project.packages import SCAFFOLD_DEFAULTS, VersionFile, may_hold_version, members, package_folders
@@ -13,7 +13,7 @@ from driftgate.repo.tree import StoredTree, Tree
 PLACEHOLDER = "0.0.0"
 
 
-def parted_pairs(repo: Repo, previous: Tree, declared: Set[str]) -> Iterator[Pair | Unreadable]:
+def parted_pairs(repo: Repo, previous: Tree, declared: Set[str]) -> Iterator[VersionPair | Unreadable]:
     """Leaves out a package that has a `declared` file: its group says which files belong together."""
     folders = set(package_folders(repo))
     if isinstance(repo.tree, StoredTree):  # a working tree's ids do not show its unstaged changes
@@ -43,7 +43,7 @@ def _touched_folders(tree: Tree, previous: Tree) -> set[str]:
     return folders
 
 
-def _pairs(files: list[tuple[VersionFile, VersionFile]]) -> Iterator[Pair]:
+def _pairs(files: list[tuple[VersionFile, VersionFile]]) -> Iterator[VersionPair]:
     steady = [new for old, new in files if agree(old.value, new.value)]
     moved = [(old, new) for old, new in files if not agree(old.value, new.value)]
     # A file that catches up with another is a repair, even if it leaves a third one behind.
@@ -53,14 +53,16 @@ def _pairs(files: list[tuple[VersionFile, VersionFile]]) -> Iterator[Pair]:
         if bare(old.value.text) == PLACEHOLDER:
             continue
         if leader is None or leader[1] is new:
-            yield Pair(new.value, new.value, "")  # looked at, and bound to no other file
+            yield VersionPair(new.value, new.value, "")  # looked at, and bound to no other file
             continue
         source = leader[1]
         reason = f"both were {old.value.text} before this change"
         by_chance = may_agree_by_chance(old.value.text, source.name, new.name)
         # Where files moved to different versions, nothing says which of them is right.
         editable = all(agree(now.value, source.value) for was, now in moved if agree(was.value, old.value))
-        yield Pair(source.value, new.value, reason, editable=editable, confidence="medium" if by_chance else "high")
+        yield VersionPair(
+            source.value, new.value, reason, editable=editable, confidence="medium" if by_chance else "high"
+        )
 
 
 def may_agree_by_chance(version: str, one: str, other: str) -> bool:

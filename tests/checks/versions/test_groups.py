@@ -114,18 +114,20 @@ def test_a_missing_source_is_no_pass(repo):
 
 
 @pytest.mark.parametrize(
-    ("before", "change", "blocked"),
+    ("before", "change", "message"),
     [
-        ("111", {"a": "2"}, True),
-        ("111", {"b": "2"}, True),
-        ("111", {"b": None}, True),
-        ("111", {"a": "2", "b": "2", "c": "2"}, False),
-        ("211", {"b": "2"}, False),
-        ("211", {"other": "x"}, False),
-        ("221", {"a": "3", "b": "3"}, False),
-        ("221", {"c": "0"}, True),
+        ("111", {"a": "2"}, "the version is 1, but a:1 has 2"),
+        ("111", {"b": "2"}, "the version is 2, but a:1 has 1"),
+        ("111", {"b": None}, "b should hold a version, but there is no such file"),
+        ("111", {"a": "2", "b": "2", "c": "2"}, ""),
+        ("211", {"b": "2"}, ""),
+        ("211", {"other": "x"}, ""),
+        ("221", {"a": "3", "b": "3"}, ""),
+        ("221", {"c": "0"}, "the version is 0, but a:1 has 2"),
     ],
 )
-def test_the_hook_blocks_what_is_new(repo, before, change, blocked):
+def test_the_hook_blocks_what_is_new(repo, before, change, message):
     repo.commit({**dict(zip("abc", before, strict=True)), **group({"file": "a"}, {"file": "b"}, {"file": "c"})})
-    assert repo.stage(change).hook("version-sync").status == int(blocked)
+    run = repo.stage(change).hook("version-sync")
+    assert run.status == (1 if message else 0)
+    assert message in run.out if message else not run.out

@@ -42,7 +42,8 @@ def test_a_file_left_behind(repo, path, content, line):
 )
 def test_independent_versions(repo, others):
     repo.commit({**project("1.2.0"), **others})
-    assert repo.stage(project("1.3.0")).hook("version-sync").status == 0
+    run = repo.stage(project("1.3.0")).hook("version-sync")
+    assert (run.status, run.out) == (0, "")
 
 
 def test_a_shared_scaffold_default_is_only_a_guess(repo):
@@ -53,7 +54,8 @@ def test_a_shared_scaffold_default_is_only_a_guess(repo):
 
 def test_repairing_one_of_two_files_passes(repo):
     repo.commit({**project("1.3.0"), "VERSION": "1.2.0", "package.json": {"version": "1.2.0"}})
-    assert repo.stage({"VERSION": "1.3.0"}).hook("version-sync").status == 0
+    run = repo.stage({"VERSION": "1.3.0"}).hook("version-sync")
+    assert (run.status, run.out) == (0, "")
 
 
 def test_unstaged_changes_count_in_the_working_tree(repo):
@@ -66,4 +68,5 @@ def test_unstaged_changes_count_in_the_working_tree(repo):
 def test_a_configured_group_replaces_the_guess(repo):
     config = {"versions": [{"source": {"file": "VERSION"}, "mirrors": [{"file": "copy"}]}]}
     repo.commit({**project("1.2.0"), "VERSION": "1.2.0", "copy": "1.2.0", ".driftgate.yml": config})
-    assert repo.stage({"VERSION": "1.3.0", "copy": "1.3.0"}).hook("version-sync").status == 0
+    run = repo.stage({"VERSION": "1.3.0", "copy": "1.3.0"}).hook("version-sync")
+    assert (run.status, run.out) == (0, "")
