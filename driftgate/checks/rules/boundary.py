@@ -1,19 +1,27 @@
-"""`rules.boundary`: a rule outside the file that the ownership matrix gives it to."""
+"""`rules.boundary`: a design rule outside the constitution, or a working rule inside it."""
 
 import posixpath
 from collections.abc import Iterator
 
 from driftgate.agents.walk import folders_down_to
-from driftgate.checks.rules.categories import Category, Guess, classify
-from driftgate.checks.rules.inventory import Rule, excerpt, obstacles, rules_of
-from driftgate.checks.rules.likeness import wording
-from driftgate.checks.rules.owners import CONSTITUTION, OF_THE_CONSTITUTION, canonical_owner
-from driftgate.core.check import Names, check
+from driftgate.checks.rules.inventory import (
+    CONSTITUTION,
+    OF_THE_CONSTITUTION,
+    Category,
+    CategoryGuess,
+    Rule,
+    classify,
+    excerpt,
+    normalized,
+    rules_of,
+    unread_parts,
+)
+from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Destination, Finding, Place, found
 from driftgate.inputs import Repo
 from driftgate.project.copied_text import copied_lines
-from driftgate.project.reads import INSTRUCTIONS
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
 CHECK = "rules.boundary"
 _SECTIONS: dict[Category, str] = {
@@ -24,15 +32,16 @@ _SECTIONS: dict[Category, str] = {
     "tooling": "Tooling",
     "personal_preference": "Style",
 }
+_DESIGN_RULE = "## Architecture\n\n- Keep the service layer free of HTTP types.\n"
 
 
 @check(
     "rules.boundary",
     level="drift",
-    reads=INSTRUCTIONS + Names("*"),
+    reads=INSTRUCTIONS + IMPORTS,
     quotes=True,
-    bad={"TODO": "AGENTS.md, under Architecture: Keep the service layer free of HTTP types."},
-    good={"TODO": "The constitution says it."},
+    bad={"AGENTS.md": _DESIGN_RULE, CONSTITUTION: "# Principles\n"},
+    good={"AGENTS.md": "- Run the tests before you push.\n", CONSTITUTION: f"# Principles\n\n{_DESIGN_RULE}"},
 )
 def misplaced(repo: Repo) -> Iterator[Finding]:
     """A rule lies outside the file that owns its kind.
@@ -48,20 +57,20 @@ def misplaced(repo: Repo) -> Iterator[Finding]:
     if not projects:
         raise NotApplicable("this is not a spec-kit project")
     rules = rules_of(repo)
-    yield from obstacles(repo, CHECK)
+    yield from unread_parts(repo, CHECK)
     guesses = [(rule, classify(rule.text, rule.headings)) for rule in rules if _is_movable(rule)]
-    held = {(rule.path, wording(rule.text)) for rule in rules}
+    held = {(rule.path, normalized(rule.text)) for rule in rules}
     sections = {(rule.path, guess.category): guess.heading for rule, guess in reversed(guesses) if guess.heading}
-    documents = {rule.path: rule.source.document for rule in rules}
+    documents = {rule.path: rule.file.document for rule in rules}
     carried = {path: copied_lines(repo, document) for path, document in documents.items()}
     absent = set()
     for rule, guess in guesses:
-        project = next((f for f in reversed(folders_down_to(rule.source.folder)) if f in projects), None)
+        project = next((f for f in reversed(folders_down_to(rule.file.folder)) if f in projects), None)
         if project is None or not _is_misplaced(rule, guess, project) or rule.line in carried[rule.path]:
             continue
-        name = canonical_owner(guess.category, project)
+        name = posixpath.join(project, CONSTITUTION if guess.category in OF_THE_CONSTITUTION else "AGENTS.md")
         owner = repo.tree.real_file(name) or name
-        if owner != rule.path and (owner, wording(rule.text)) not in held:  # other files may restate the owner
+        if owner != rule.path and (owner, normalized(rule.text)) not in held:  # other files may restate the owner
             yield _finding(rule, guess, owner, sections.get((owner, guess.category), _SECTIONS[guess.category]))
             if name.endswith(CONSTITUTION) and not repo.tree.is_file(name):
                 absent.add(name)
@@ -85,23 +94,23 @@ def _is_movable(rule: Rule) -> bool:
     return rule.directive or (rule.bullet and not rule.leads and not rule.text.startswith(("`", "*", "[")))
 
 
-def _is_misplaced(rule: Rule, guess: Guess, project: str) -> bool:
+def _is_misplaced(rule: Rule, guess: CategoryGuess, project: str) -> bool:
     if not (guess.heading and (guess.cues or rule.directive)) and not (rule.directive and len(guess.cues) > 1):
         return False
-    if rule.source.family == "constitution":
+    if rule.file.family == "constitution":
         return guess.category not in OF_THE_CONSTITUTION and not _is_constitutional(rule, guess)
     # A nested or scoped file may hold what concerns only its own part.
-    return guess.category in OF_THE_CONSTITUTION and rule.source.folder == project and not rule.source.globs
+    return guess.category in OF_THE_CONSTITUTION and rule.file.folder == project and not rule.file.globs
 
 
-def _is_constitutional(rule: Rule, guess: Guess) -> bool:
+def _is_constitutional(rule: Rule, guess: CategoryGuess) -> bool:
     """Spec-kit's own template has a constitution hold its governance, and principles of testing."""
     headings = " ".join(rule.headings).lower()
     about_tests = guess.category == "infrastructure" and "test" in guess.heading.lower()
     return "governance" in headings or ("principle" in headings and about_tests)
 
 
-def _finding(rule: Rule, guess: Guess, owner: str, section: str) -> Finding:
+def _finding(rule: Rule, guess: CategoryGuess, owner: str, section: str) -> Finding:
     signs = [f'its heading "{guess.heading}"'] if guess.heading else []
     signs += [f"its words ({', '.join(guess.cues)})"] if guess.cues else []
     agreed = len(signs) == 2

@@ -1,33 +1,80 @@
-"""`rules.duplicate`: a rule, or a whole file, that is kept in two places."""
+"""`rules.duplicate`: a whole file that is a copy of another, and then each rule that repeats one."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from driftgate.checks.rules.copies import near_copies, near_copy_finding
-from driftgate.checks.rules.inventory import Rule, excerpt, obstacles, rules_of
-from driftgate.checks.rules.likeness import gist_of
-from driftgate.checks.rules.owners import loads_with
-from driftgate.checks.rules.repeats import Repeat, repeats
-from driftgate.core.check import Names, check
-from driftgate.core.finding import Destination, Edit, Finding, Related, found
+from driftgate.agents.walk import folders_down_to
+from driftgate.checks.rules.files import RuleFile
+from driftgate.checks.rules.inventory import OF_THE_CONSTITUTION, Rule, excerpt, normalized, rules_of, unread_parts
+from driftgate.core.check import check
+from driftgate.core.finding import Destination, Edit, Finding, Place, Related, found
 from driftgate.core.lazy import regex
+from driftgate.core.wording import listing
+from driftgate.formats.markdown import frontmatter_end
 from driftgate.inputs import Repo
-from driftgate.project.copied_text import copied_lines
-from driftgate.project.reads import INSTRUCTIONS
+from driftgate.project.copied_text import copied_lines, machine_blocks
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
 CHECK = "rules.duplicate"
+_PRECEDENCE = ("agents", "constitution", "import", "claude", "gemini", "copilot", "cursor")
+
+# Whole files
+_MIN_SHARED, _MIN_SHARE = 5, 0.6
+_MAX_HOLDERS, _MAX_SHOWN = 20, 10
+
+# Single rules
+_MIN_WORDS = 3
+_MAX_INDEXED_WORDS, _MAX_CANDIDATES = 4, 12  # a rule is filed under its rarest words, in lists of bounded length
 _MARKER = regex(r" *[-*+] +")
 _RELATIVE = regex(r"`[^`\s]*[./ ][^`]*`|\]\(|\b(?:this|these|here|above|below)\b", re.IGNORECASE)
 _NEXT_LINE = regex(r"[ \t]*(?:\Z|\n(?:[ \t]*\n)*+([ \t]*))")
+
+# Rewording
+_TOKEN = regex(r"`[^`]+`|\w[\w'+#/-]*(?:\.\w[\w/-]*)*|[,;:.]")
+_FILLER_WORDS = (
+    "a an the all any every each always must shall should please be is are been to of in on for with by at as it its "
+    "that this these you your we our use using used follow follows ensure make sure do does and have has"
+)
+_REJECTING_WORDS = "not never no don't avoid without instead rather over cannot can't mustn't shouldn't"
+_FILLER, _REJECTING = frozenset(_FILLER_WORDS.split()), frozenset(_REJECTING_WORDS.split())
+_SYNONYMS = {"execute": "run", "prior": "before", "convention": "pattern", "form": "pattern", "pr": "pull"}
+_ENDING = regex(r"(?<=\w{3})(?:ing|ed|es|s|e)\Z")
+_DOUBLED = regex(r"(\w)\1\Z")
+_MIN_OVERLAP, _MIN_OVERLAP_WITH_PATTERN = 0.65, 0.4
+
+
+class _NearCopy(NamedTuple):
+    copy: RuleFile
+    original: RuleFile
+    shared: int
+    total: int
+
+
+class _Repeat(NamedTuple):
+    copy: Rule
+    owner: Rule
+    exact: bool
+
+
+class _Keywords(NamedTuple):
+    words: frozenset[str]  # stems, and code spans as written
+    rejected: frozenset[str]  # those that follow a "not" or an "instead of"
+    literals: frozenset[str]  # code spans, paths and numbers, which no rewording changes
+    order: tuple[str, ...]
 
 
 @check(
     "rules.duplicate",
     level="note",
-    reads=INSTRUCTIONS + Names("*"),
+    reads=INSTRUCTIONS + IMPORTS,
     quotes=True,
-    bad={"TODO": "AGENTS.md and web/AGENTS.md both say: Never push to the main branch."},
-    good={"TODO": "Only AGENTS.md says it."},
+    bad={
+        "AGENTS.md": "- Never push to the main branch.\n",
+        "web/AGENTS.md": "- Never push to the main branch.\n- Keep components small.\n",
+    },
+    good={"web/AGENTS.md": "- Keep components small.\n"},
 )
 def duplicates(repo: Repo) -> Iterator[Finding]:
     """A rule, or a whole instruction file, is kept in two places.
@@ -37,70 +84,243 @@ def duplicates(repo: Repo) -> Iterator[Finding]:
     Applies: The repository has an agent instruction file.
     """
     rules = rules_of(repo)
-    yield from obstacles(repo, CHECK)
-    pairs = list(near_copies(rules))
-    yield from (near_copy_finding(repo, pair) for pair in pairs)
+    yield from unread_parts(repo, CHECK)
+    pairs = list(_near_copies(rules))
+    yield from (_near_copy_finding(repo, pair) for pair in pairs)
     copied = {pair.copy.path for pair in pairs}
     carried: dict[str, set[int]] = {}
-    groups: dict[object, list[Repeat]] = {}
-    for repeat in repeats(rule for rule in rules if rule.path not in copied):
+    groups: dict[object, list[_Repeat]] = {}
+    for repeat in _repeats(rule for rule in rules if rule.path not in copied):
         copy = repeat.copy
         if copy.path not in carried:
-            carried[copy.path] = copied_lines(repo, copy.source.document)
+            carried[copy.path] = copied_lines(repo, copy.file.document)
         if copy.line not in carried[copy.path]:  # the hub's text is the hub's to mend
             key = copy.path, copy.headings, repeat.owner.path, repeat.exact, _proven(repeat)
             groups.setdefault(key, []).append(repeat)
-    yield from (_finding(sorted(group, key=lambda repeat: repeat.copy.start)) for group in groups.values())
+    yield from (_repeat_finding(sorted(group, key=lambda repeat: repeat.copy.start)) for group in groups.values())
 
 
-def _proven(repeat: Repeat) -> bool:
+def _precedence(file: RuleFile) -> tuple[int, bool, int, int, str]:
+    """Sorts the file that reaches farthest first."""
+    return len(file.folder), bool(file.globs), _PRECEDENCE.index(file.family), len(file.path), file.path
+
+
+def _reaches(owner: RuleFile, copy: RuleFile) -> bool:
+    """For an owner in or above the copy's folder: whether its globs leave out nothing that the copy governs."""
+    return not owner.globs or (bool(copy.globs) and set(copy.globs) <= set(owner.globs))
+
+
+def _near_copies(rules: Sequence[Rule]) -> Iterator[_NearCopy]:
+    """Files that are, or once were, copies. Sibling folders are never compared: each needs its own file."""
+    files = {rule.path: rule.file for rule in rules if rule.file.family != "constitution"}
+    texts: dict[str, set[str]] = {}
+    for rule in rules:
+        texts.setdefault(rule.path, set()).add(normalized(rule.text))
+    holders: dict[tuple[str, str], list[str]] = {}
+    for file in sorted(files.values(), key=_precedence):
+        own, above = texts[file.path], folders_down_to(file.folder)
+        counts = Counter(
+            path for folder in above for text in own for path in holders.get((folder, text), ())[:_MAX_HOLDERS]
+        )
+        for path, shared in sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])):
+            enough = max(_MIN_SHARED, _MIN_SHARE * max(len(own), len(texts[path])))
+            if shared >= enough and _reaches(files[path], file):
+                yield _NearCopy(file, files[path], shared, len(own))
+                break
+        else:
+            for text in own:
+                holders.setdefault((file.folder, text), []).append(file.path)
+
+
+def _near_copy_finding(repo: Repo, pair: _NearCopy) -> Finding:
+    copy, original = pair.copy, pair.original
+    ours, theirs = _written_lines(repo, copy), _written_lines(repo, original)
+    only_here = [Related(copy.path, ours[text], f"only here: {excerpt(text)}") for text in ours if text not in theirs]
+    only_there = [
+        Related(original.path, theirs[text], f"only here: {excerpt(text)}") for text in theirs if text not in ours
+    ]
+    evidence = f"{pair.shared} of its {pair.total} rules are the same"
+    for places in filter(None, (only_here, only_there)):
+        lines = listing([str(place.line) for place in places])
+        evidence += f"; only {places[0].path} has line{'s' * (len(places) > 1)} {lines}"
+    parted = bool(only_here or only_there)
+    message = "is a near-copy of {}, and the two have parted" if parted else "is a copy of {}, and can part from it"
+    rest = "import it or link to it here" if copy.folder == original.folder else "only this folder's own rules here"
+    finding = found(
+        CHECK,
+        Place(copy.path, only_here[0].line if only_here else 1),
+        "",
+        f"{copy.path} {message.format(original.path)}",
+        evidence=evidence,
+        remedy=f"keep the shared text in {original.path}, and {rest}",
+        related=[*only_there[:_MAX_SHOWN], *only_here[:_MAX_SHOWN]] or [Related(original.path, 1, "the original")],
+    )
+    return finding._replace(destination=Destination("merge", original.path))
+
+
+def _written_lines(repo: Repo, file: RuleFile) -> dict[str, int]:
+    """The number of each line that a person wrote, by its text."""
+    document = file.document
+    skipped = set(range(document.line_at(frontmatter_end(document.text))))
+    for block in machine_blocks(repo, document):
+        skipped.update(range(document.line_at(block.start), document.line_at(block.end) + 1))
+    lines: dict[str, int] = {}
+    for number, line in enumerate(document.lines, 1):
+        if number not in skipped and line.strip():
+            lines.setdefault(" ".join(line.split()), number)
+    return lines
+
+
+def _repeats(rules: Iterable[Rule]) -> Iterator[_Repeat]:
+    """Pairs each rule with an earlier one that it repeats, in near-linear time.
+
+    Only a rule that repeats nothing can own others, so removing every copy leaves one.
+    """
+    worded = [(rule, _keywords(rule.text)) for rule in rules if _stands_alone(rule)]
+    worded = [(rule, keywords) for rule, keywords in worded if len(keywords.words) >= _MIN_WORDS]
+    worded.sort(key=lambda entry: _precedence(entry[0].file))
+    frequency = Counter(word for _, keywords in worded for word in keywords.words)
+    index: dict[tuple[str, str], list[tuple[Rule, _Keywords]]] = {}
+    for rule, keywords in worded:
+        shared = (word for word in keywords.words if frequency[word] > 1)
+        rarest = sorted(shared, key=lambda word: (frequency[word], word))[:_MAX_INDEXED_WORDS]
+        keys, above = [normalized(rule.text), *rarest], folders_down_to(rule.file.folder)
+        candidates = (entry for key in keys for folder in above for entry in index.get((folder, key), ()))
+        alike = (owner for owner, other in candidates if _reworded(keywords, other))
+        if owner := next((owner for owner in alike if _applies_with(owner, rule)), None):
+            exact = normalized(owner.text) == keys[0]
+            yield _Repeat(owner, rule, exact) if _outranks(rule, owner) else _Repeat(rule, owner, exact)
+            continue
+        for key in keys:
+            filed = index.setdefault((rule.file.folder, key), [])
+            if len(filed) < _MAX_CANDIDATES:
+                filed.append((rule, keywords))
+
+
+def _stands_alone(rule: Rule) -> bool:
+    """Lead-ins, descriptions and lists of links or files recur without being rules."""
+    if rule.text.rstrip("*_").endswith(":"):
+        return False
+    return rule.directive or (rule.bullet and not rule.text.lstrip("*_").startswith(("[", "`")))
+
+
+def _applies_with(owner: Rule, copy: Rule) -> bool:
+    if owner.path != copy.path:
+        return _reaches(owner.file, copy.file)
+    # Within a file, parallel sections and procedures repeat their steps on purpose.
+    if (owner.headings, owner.leads) == (copy.headings, copy.leads):
+        return True
+    plain = all(rule.directive and not rule.leads and len(rule.headings) <= 2 for rule in (owner, copy))
+    return plain and not (owner.numbered or copy.numbered)
+
+
+def _outranks(rule: Rule, earlier: Rule) -> bool:
+    is_constitution = rule.file.family == "constitution" and rule.path != earlier.path
+    return is_constitution and rule.file.folder == earlier.file.folder and rule.category in OF_THE_CONSTITUTION
+
+
+def _keywords(text: str) -> _Keywords:
+    words, rejected, literals = [], set(), set()
+    rejecting = False
+    for token in _TOKEN.findall(normalized(text).replace("\u2019", "'")):
+        if token in _REJECTING or token in ",;:.":
+            rejecting = token in _REJECTING
+        elif token not in _FILLER:
+            is_literal = not token.replace("-", "").replace("'", "").isalpha()
+            word = token if is_literal else _DOUBLED.sub(r"\1", _ENDING.sub("", _SYNONYMS.get(token, token)))
+            words.append(word)
+            if is_literal:
+                literals.add(word)
+            if rejecting:
+                rejected.add(word)
+    return _Keywords(frozenset(words), frozenset(rejected), frozenset(literals), tuple(words))
+
+
+def _reworded(one: _Keywords, other: _Keywords) -> bool:
+    shared = one.words & other.words
+    if len(shared) < 3 or one.literals != other.literals or one.rejected & shared != other.rejected & shared:
+        return False
+    if one.words == other.words and _swapped(one.order, other.order):
+        return False
+    overlap = len(shared) / len(one.words | other.words)
+    if any("<" in literal or "{" in literal for literal in one.literals):  # both spell out one naming pattern
+        return overlap >= _MIN_OVERLAP_WITH_PATTERN
+    # Where each has a word of its own, such as "tabs" and "spaces", that word may be the whole point.
+    return overlap >= _MIN_OVERLAP and shared in (one.words, other.words)
+
+
+def _swapped(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Two words that trade places across others, as in "from A to B", turn a rule around."""
+    moved = [index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]]
+    return len(one) == len(other) and len(moved) == 2 and moved[1] - moved[0] > 1
+
+
+def _proven(repeat: _Repeat) -> bool:
     """The same words, in a setting that gives them the same meaning, and read by the same agents."""
     copy, owner = repeat.copy, repeat.owner
     if not repeat.exact or copy.numbered or owner.numbered or copy.leads != owner.leads:
         return False
     if not (_is_whole(copy) and _is_whole(owner)):  # a sentence takes its sense from those around it
         return False
+    assert copy.passage and owner.passage
     if copy.path == owner.path:
-        return copy.bullet and copy.headings == owner.headings and _list_of(copy) == _list_of(owner)
-    if copy.source.folder != owner.source.folder and _RELATIVE.search(copy.text):
+        return copy.bullet and copy.headings == owner.headings and copy.passage.group == owner.passage.group
+    if copy.file.folder != owner.file.folder and _RELATIVE.search(copy.text):
         return False
-    return loads_with(owner.source, copy.source) and _section(owner) <= _section(copy)
+    return _loads_with(owner.file, copy.file) and _section(owner) <= _section(copy)
+
+
+def _loads_with(owner: RuleFile, copy: RuleFile) -> bool:
+    """Whether every agent that loads the copy is sure to have the owner too."""
+    if owner.path == copy.path:
+        return True
+    # A constitution is read only by spec-kit's commands, and a Cursor rule may wait to be picked.
+    if owner.family in ("constitution", "cursor") or copy.path.endswith("AGENTS.override.md"):
+        return False
+    if copy.family == "copilot" and owner.family != "copilot":  # in some editors Copilot reads only its own files
+        return False
+    used_elsewhere = copy.family == "import" or bool(copy.aliases)
+    return copy.agents <= owner.agents and not (owner.folder and used_elsewhere)
 
 
 def _is_whole(rule: Rule) -> bool:
     return rule.passage is not None and (rule.passage.start, rule.passage.end) == (rule.start, rule.end)
 
 
-def _list_of(rule: Rule) -> int | None:
-    return rule.passage.group if rule.passage else None
-
-
 def _section(rule: Rule) -> frozenset[str]:
     """The words of the headings under the title, any of which may narrow the rule."""
-    return gist_of(" ".join(rule.headings[1:] or rule.headings)).words if _in_section(rule) else frozenset()
+    return _keywords(" ".join(rule.headings[1:] or rule.headings)).words if _in_section(rule) else frozenset()
 
 
 def _in_section(rule: Rule) -> bool:
     if len(rule.headings) != 1 or rule.passage is None:
         return bool(rule.headings)
-    return not rule.source.document.text.startswith("# ", rule.passage.headings[0].start)
+    return not rule.file.document.text.startswith("# ", rule.passage.headings[0].start)
 
 
-def _finding(group: list[Repeat]) -> Finding:
+def _repeat_finding(group: list[_Repeat]) -> Finding:
     copy, owner, exact = group[0]
     proven = _proven(group[0])
     what = f'"{excerpt(copy.text)}"' + (f" and {len(group) - 1} more" if len(group) > 1 else "")
     verb = "repeat" if len(group) > 1 else "repeats"
     related = [Related(repeat.owner.path, repeat.owner.line, excerpt(repeat.owner.text)) for repeat in group]
     related += [Related(copy.path, repeat.copy.line, "also a repeat") for repeat in group[1:]]
-    manual = "constitution" in (copy.source.family, owner.source.family)
+    manual = "constitution" in (copy.file.family, owner.file.family)
+    if manual:
+        remedy = f"keep one wording, in {owner.path}; a person must make any change to the constitution"
+    elif _loads_with(owner.file, copy.file):
+        remedy = f"keep it only at {owner.path}:{owner.line}, if it means the same in both places"
+    else:
+        remedy = (
+            f"not every agent that reads this file loads {owner.path}: import that file here, or keep the two in step"
+        )
     finding = found(
         CHECK,
         copy.place,
         copy.text,
         f"{what} {verb} {owner.path}" + ("" if exact else " in other words"),
         evidence=f'{owner.path}:{owner.line} says "{excerpt(owner.text)}"',
-        remedy=_remedy(copy, owner),
+        remedy=remedy,
         confidence="high" if proven else "medium",
         related=related,
         edits=[edit for repeat in group for edit in _deletion(repeat)] if proven and not manual else (),
@@ -109,18 +329,10 @@ def _finding(group: list[Repeat]) -> Finding:
     return finding._replace(destination=Destination("merge", owner.path, section, copy.text, manual))
 
 
-def _remedy(copy: Rule, owner: Rule) -> str:
-    if "constitution" in (copy.source.family, owner.source.family):
-        return f"keep one wording, in {owner.path}; a person must make any change to the constitution"
-    if loads_with(owner.source, copy.source):
-        return f"keep it only at {owner.path}:{owner.line}, if it means the same in both places"
-    return f"not every agent that reads this file loads {owner.path}: import that file here, or keep the two in step"
-
-
-def _deletion(repeat: Repeat) -> tuple[Edit, ...]:
+def _deletion(repeat: _Repeat) -> tuple[Edit, ...]:
     """Only where the rule has its lines to itself, and nothing hangs from it."""
     rule = repeat.copy
-    document = rule.source.document
+    document = rule.file.document
     before = document.text[document.line_starts[rule.line - 1] : rule.start]
     after = _NEXT_LINE.match(document.text, rule.end)
     if rule.bullet:

@@ -164,9 +164,12 @@ def test_a_broken_setting_is_unverified_and_the_rest_goes_on(repo):
 
 def test_a_hook_blames_only_the_commit_that_makes_the_conflict(repo):
     repo.commit({"AGENTS.md": "- Use npm.\n"})
-    assert repo.stage(PNPM).hook("driftgate").status == 1
+    run = repo.stage(PNPM).hook("driftgate")
+    assert run.status == 1
+    assert f"{JS} is npm here, but pnpm in package.json:2" in run.out
     repo.commit()
-    assert repo.stage({"AGENTS.md": "- Be brief.\n- Always use npm.\n"}).hook("driftgate").status == 0
+    run = repo.stage({"AGENTS.md": "- Be brief.\n- Always use npm.\n"}).hook("driftgate")
+    assert (run.status, run.out) == (0, "")
 
 
 def test_a_finished_sentence_above_a_list_does_not_narrow_its_rules(repo):

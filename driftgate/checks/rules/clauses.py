@@ -1,20 +1,88 @@
-"""Cuts a rule into the short clauses that each say one thing."""
+"""The English that `rules.conflict` knows, and how it cuts a rule into short clauses that each say one thing."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.checks.rules.conflict.vocabulary import (
-    CONDITION,
-    FILLER,
-    LANGUAGE_OF,
-    NEGATION,
-    PARTS,
-    languages_in,
-    tokens,
-)
 from driftgate.core.lazy import regex
 from driftgate.formats.passages import sentence_end
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# A language's own names, its file extensions, and the tools that serve it alone.
+_LANGUAGES = {
+    "python": "python py pyi black ruff isort flake8 pylint pep8 pep pytest django yapf autopep8",
+    "javascript": "javascript js jsx mjs cjs typescript ts tsx node nodejs node.js react vue svelte prettier eslint "
+    "biome oxfmt jest vitest",
+    "go": "go golang gofmt",
+    "rust": "rust rs rustfmt",
+    "java": "java",
+    "kotlin": "kotlin kt",
+    "swift": "swift",
+    "ruby": "ruby rb rubocop",
+    "php": "php",
+    "dart": "dart",
+    "lua": "lua",
+    "elixir": "elixir ex",
+    "c": "c c++ cpp cc clang",
+    "csharp": "c# cs csharp",
+    "shell": "shell bash sh",
+    "powershell": "powershell ps1",
+    "sql": "sql",
+    "css": "css scss",
+    "html": "html",
+    "xml": "xml",
+    "json": "json",
+    "yaml": "yaml yml",
+    "toml": "toml",
+    "markdown": "markdown md mdx",
+    "make": "makefile makefiles",
+}
+LANGUAGE_OF = {word: language for language, names in _LANGUAGES.items() for word in names.split()}
+DATA_LANGUAGES = words("shell powershell sql css html xml json yaml toml markdown make")
+
+# Words that add nothing to a choice or a limit. Any other word may narrow it.
+FILLER = words("""
+    a an the this that our your we you it its all any every everything everywhere anything is are be been s to of in
+    on at as by for with via per and or always only exclusively strictly consistently please must should shall will
+    use uses used using follow follows following stick keep prefer preferred required require requires mandatory
+    enforce enforces enforced configured set standard standardize default important critical note rule rules ever
+    code codebase source file files project projects repo repository monorepo workspace workspaces here across
+    throughout style styles format formats formatting formatted formatter convention conventions write written make
+    sure ensure do does not no never avoid instead forbidden prohibited banned allowed permitted disallowed under
+    circumstances language stack tech new tool tooling directly need needs has have
+""")
+NEGATION = regex(
+    r"\b(?:not|no(?! (?:more|longer|less|lower) than)|never|avoid|nor|forbidden|prohibited|banned|disallowed)\b"
+)
+# The rule holds only sometimes, or is no rule at all.
+CONDITION = regex(
+    r"\b(?:if|unless|except|excepting|exceptions?|when|whenever|where|while|until|otherwise|but|however|outside|"
+    r"e\.g|examples?|such as|may|might|could|can(?! not)|optional(?:ly)?|alternative(?:ly|s)?|either|also|fallback|"
+    r"previously|formerly|legacy|was|were|used to|migrat\w+|deprecated|depending|upstream|overrides?|acceptable|"
+    r"not (?:required|needed|necessary|enforced)|no need|not (?:need|have) to|hard cap|soft limit|ideally)\b|\?"
+)
+PARTS = words("""
+    frontend backend client server web website mobile desktop ios android api ui cli sdk docs documentation
+    infra dashboard extension plugin plugins docker windows macos linux production staging release releases hotfix
+    e2e integration unit generated scripts
+""")
+
+_WORD = regex(r"[a-z0-9_@][\w+#@]*(?:[./][\w+#@]+)*/?|[^\x00-\x7f\W]+")
+_LINK = regex(r"\[([^\[\]]*)\]\([^()]*\)")
+_REWRITES = (
+    (regex(r"\bcan(?:'t|not)\b"), "can not"),
+    (regex(r"n't\b|(?<=\bdo)nt\b"), " not"),
+    (regex(r"^\s*[\u274c\U0001f6ab\u26d4](?![\ufe0f\s]*+(?:never|do not|no|avoid)\b)"), "never "),
+    (regex(r"\b(front|back)[- ]end\b"), r"\1end"),
+    (regex(r"\block[- ]file"), "lockfile"),
+    (regex(r"\b(?:end|terminate) (?:all |every )?(?:statements?|lines?) with\b"), "use"),
+    (regex(r"\bspaces \((\d)\)"), r"\1 spaces"),
+    (regex(r"\s+"), " "),
+)
 
 _SENTENCE_END = regex(sentence_end(".!", "(?: |$)"))
 _LABEL = regex(r"([^:,;]{1,40}): ")
@@ -39,6 +107,23 @@ class Clause(NamedTuple):
     ordered: bool  # its sentence tells the reader what to use
     languages: frozenset[str]
     narrowed: bool  # another clause says where it holds
+
+
+def plain(text: str) -> str:
+    """Lower case on one line, without Markdown's marks or contractions."""
+    text = _LINK.sub(r"\1", text).lower().replace("\u2019", "'").replace("\u2265", ">=").replace("\u2264", "<=")
+    text = re.sub(r"[*`]|__", "", text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text.strip()
+
+
+def tokens(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def languages_in(text: str) -> frozenset[str]:
+    return frozenset(LANGUAGE_OF[word] for word in tokens(text.replace("/", " ")) if word in LANGUAGE_OF)
 
 
 def sentences(text: str) -> list[str]:
@@ -96,14 +181,3 @@ def _narrows(piece: str, mark: str) -> bool:
     if not re.match(r"(?:only )?(?:in|inside|within|for|on|under)\b", piece) and not piece.endswith(" only"):
         return "/" in piece and " " not in piece and not piece.startswith("http") and not languages_in(piece)
     return any(word not in FILLER and word not in LANGUAGE_OF for word in tokens(_TOOLS.sub("", piece)))
-
-
-def unknown_words(clause: Clause, rest: str, known: frozenset[str]) -> list[str]:
-    """What is left of a clause and its label once the stance and the words that go with it are taken out."""
-    left = tokens(f"{clause.label} {rest}".replace("typescript/", "").replace("javascript/", "").replace("js/ts", "js"))
-    return [word for word in left if word not in FILLER and word not in known and word not in LANGUAGE_OF]
-
-
-def is_narrowed(rest: str, clause: Clause) -> bool:
-    scope = r"\b(?:for|in|inside|within|on|to|under|before|after|from|into|feature|develop|branch(?:es)?)\b|\w/"
-    return bool(clause.label or re.search(scope, rest)) or not PARTS.isdisjoint(tokens(rest))

@@ -1,20 +1,21 @@
-"""What a folder's own configuration files say on each topic."""
+"""What the configuration files of a folder's tools say on each topic that a rule may speak of."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.checks.rules.conflict.stance import Kind, Stance
+from driftgate.checks.rules.requirements import Kind, Requirement
 from driftgate.core.errors import Unreadable
 from driftgate.formats.data import parse_data
 from driftgate.formats.node import Node
 from driftgate.formats.version import numbers_of
+from driftgate.repo.editorconfig import EditorConfig
 from driftgate.repo.tree import Tree
 
 
 class Setting(NamedTuple):
-    stance: Stance
+    requirement: Requirement
     path: str
     line: int | None
 
@@ -95,14 +96,16 @@ _LINES: dict[str, tuple[tuple[str, str, Kind], ...]] = {
     "minimum coverage": ((".coveragerc", r"^fail_under ?= ?(\d+)$", "pick"),),
     "line length": tuple((name, r"^max[-_]line[-_]length ?= ?(\d+)$", "pick") for name in (".flake8", "setup.cfg")),
 }
+EDITOR_KEYS = {"indentation": "indent_style", "indent width": "indent_size", "line length": "max_line_length"}
 
 
-class Settings:
+class ToolSettings:
     """A file that cannot be read is kept in `errors`, and the rest go on."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._known: dict[tuple[str, str], list[Setting]] = {}
+        self._editor = {topic: EditorConfig(tree, key) for topic, key in EDITOR_KEYS.items()}
         self.errors: dict[str, Unreadable] = {}
 
     def of(self, folder: str, topic: str) -> list[Setting]:
@@ -110,6 +113,20 @@ class Settings:
             readers = (self._keys, self._tools, self._ranges, self._lines)
             self._known[folder, topic] = [setting for reader in readers for setting in reader(folder, topic)]
         return self._known[folder, topic]
+
+    def of_editor(self, topic: str, samples: dict[str, str]) -> Iterator[Setting]:
+        """What `.editorconfig` says for each language, given a file in it."""
+        for language, path in samples.items() if topic in EDITOR_KEYS else ():
+            try:
+                setting = self._editor[topic].setting_for(path)
+            except Unreadable as error:
+                self.errors[error.path] = error
+                return
+            if setting and (setting.value.isdigit() or (topic == "indentation" and setting.value in ("tab", "space"))):
+                value = setting.value if setting.value.isdigit() else setting.value + "s"
+                yield Setting(
+                    Requirement(topic, "pick", (value,), True, frozenset({language})), setting.path, setting.line
+                )
 
     def _values(self, folder: str, key: _Key) -> Iterator[tuple[str, str, int]]:
         for name in key.files:
@@ -137,32 +154,32 @@ class Settings:
             for text, path, line in self._values(folder, key):
                 value = key.meanings.get(text) if key.meanings else text.removesuffix(".0")
                 if value:
-                    yield Setting(Stance(topic, "pick", (value,), True, frozenset({key.language})), path, line)
+                    yield Setting(Requirement(topic, "pick", (value,), True, frozenset({key.language})), path, line)
 
     def _tools(self, folder: str, topic: str) -> Iterator[Setting]:
         if topic == "JavaScript package manager":
             for text, path, line in self._values(folder, _Key(_PACKAGE, "packageManager")):
-                yield Setting(Stance(topic, "pick", (text.partition("@")[0],)), path, line)
+                yield Setting(Requirement(topic, "pick", (text.partition("@")[0],)), path, line)
                 return  # it outranks a stray lock file
         if topic == "JavaScript test runner":
             for text, path, line in self._values(folder, _Key(_PACKAGE, "scripts.test")):
                 runners = r"\b(?:jest|vitest|mocha|jasmine|ava)\b"
                 if re.search(runners, text):
                     named = sorted(set(re.findall(runners, self._tree.document(path).text)))
-                    yield Setting(Stance(topic, "pick", tuple(named)), path, line)
+                    yield Setting(Requirement(topic, "pick", tuple(named)), path, line)
         for name, tool in (_LOCKS.get(topic) or _SIGNS.get(topic, {})).items():
             if self._tree.is_file(path := posixpath.join(folder, name)):
-                yield Setting(Stance(topic, "pick", (tool,), topic in _LOCKS), path, None)
+                yield Setting(Requirement(topic, "pick", (tool,), topic in _LOCKS), path, None)
 
     def _ranges(self, folder: str, topic: str) -> Iterator[Setting]:
         for key in _RANGES.get(topic, ()):
             for text, path, line in self._values(folder, key):
                 floors = re.findall(rf"(?:>=|\^|~=?) ?v?{_VERSION}", text)
                 if pin := re.fullmatch(rf"(?:==)?{_VERSION}(?:\.[x*])?", text):
-                    yield Setting(Stance(topic, "exact", (pin[1],)), path, line)
+                    yield Setting(Requirement(topic, "exact", (pin[1],)), path, line)
                 elif floors and len(floors) > text.count("||"):
                     lowest = min(floors, key=numbers_of)
-                    yield Setting(Stance(topic, "minimum", (lowest,)), path, line)
+                    yield Setting(Requirement(topic, "minimum", (lowest,)), path, line)
 
     def _lines(self, folder: str, topic: str) -> Iterator[Setting]:
         for name, pattern, kind in _LINES.get(topic, ()):
@@ -175,5 +192,5 @@ class Settings:
                 continue
             if match := re.search(pattern, document.text, re.M):
                 languages = frozenset({"python"} if kind == "pick" else ())
-                stance = Stance(topic, kind, (match[1],), True, languages)
-                yield Setting(stance, document.path, document.line_at(match.start()))
+                requirement = Requirement(topic, kind, (match[1],), True, languages)
+                yield Setting(requirement, document.path, document.line_at(match.start()))

@@ -1,1 +1,0 @@
-"""An audit in MemoryLint's format."""
