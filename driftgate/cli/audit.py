@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     with opened_audit(options) as audit:
         report = audit.report.only_introduced()
         if arguments.format == "memorylint":
-            from driftgate.commands.memorylint.report import render as as_memorylint
+            from driftgate.commands.memorylint import render as as_memorylint
 
             write_report(arguments.output, as_memorylint(audit))
         elif arguments.format == "json":

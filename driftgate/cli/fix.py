@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _plan(audit: Audit, report: Report, arguments: argparse.Namespace) -> Plan:
     if arguments.report:
-        from driftgate.commands.saved.findings import saved_findings
+        from driftgate.commands.saved import saved_findings
 
         findings = saved_findings(arguments.report, audit.repo, audit.subject.location.root)
         return plan_once(audit.repo.tree, findings, arguments.approve)

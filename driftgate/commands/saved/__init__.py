@@ -1,1 +1,0 @@
-"""`driftgate fix --report`: the fixes of a saved report."""
