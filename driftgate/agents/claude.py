@@ -5,26 +5,25 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from driftgate.agents import kept
 from driftgate.agents.files import Kind
 from driftgate.agents.loaders import CLAUDE, Mount
-from driftgate.agents.loading import Loading
-from driftgate.agents.machine import Machine
-from driftgate.agents.session import LoadedFile, Scope, Session, Setup, When
-from driftgate.agents.settings import Settings, texts
+from driftgate.agents.loading import SessionBuilder, without_comments
+from driftgate.agents.session import LoadedFile, Machine, Scope, Session, Settings, Setup, When, strings
 from driftgate.agents.walk import folders_down_to
 from driftgate.core.errors import Unreadable
 from driftgate.formats.globs import expand_braces, matches
 from driftgate.repo.tree import Tree
 
-MAX_FILE_BYTES = 4 * 1024 * 1024
-MEMORY_LINES, MEMORY_CHARACTERS = 200, 25_000
+_MAX_FILE_BYTES = 4 * 1024 * 1024
+_MAX_MEMORY_LINES, _MAX_MEMORY_CHARACTERS = 200, 25_000
 
 _DEFAULT_MODE = "claude-md-or-agents-md"
 _MAX_PROJECT_NAME_LENGTH = 200
 
 
-class Start(NamedTuple):
+class _StartFile(NamedTuple):
+    """A file that Claude Code opens by itself, not through an import."""
+
     name: str
     kind: Kind
     scope: Scope
@@ -46,35 +45,35 @@ def session(setup: Setup) -> Session:
             return "excluded by claudeMdExcludes"
         return "over 4 MiB, so skipped whole" if too_large(setup.tree, path) else ""
 
-    loading = Loading(setup, CLAUDE, kept.uncommented_body, refusal)
-    for text in texts(Settings(setup.tree, managed).strongest("claudeMd")):
-        loading.items.append(LoadedFile(managed[0], managed[0], "always", "managed", text, "its `claudeMd` text"))
+    builder = SessionBuilder(setup, CLAUDE, without_comments, refusal)
+    for text in strings(Settings(setup.tree, managed).strongest("claudeMd")):
+        builder.items.append(LoadedFile(managed[0], managed[0], "always", "managed", text, "its `claudeMd` text"))
     mode = _mode(personal)
-    _load(loading, setup, mode)
+    _load(builder, setup, mode)
     if machine and settings.strongest("autoMemoryEnabled") is not False:
-        _load_memory(loading, _memory_folder(setup, machine, personal))
+        _load_memory(builder, _memory_folder(setup, machine, personal))
     remarks = () if mode == _DEFAULT_MODE else (f"instructionFiles is {mode}.",)
-    return Session(CLAUDE.name, loading.items, settings.unreadable + loading.unreadable, remarks)
+    return Session(CLAUDE.name, builder.items, settings.unreadable + builder.unreadable, remarks)
 
 
 def too_large(tree: Tree, path: str) -> bool:
     try:
         # A character is at most 4 bytes, so a short text needs no second read.
-        return len(tree.document(path).raw_text) * 4 > MAX_FILE_BYTES and len(tree.read(path)) > MAX_FILE_BYTES
+        return len(tree.document(path).raw_text) * 4 > _MAX_FILE_BYTES and len(tree.read(path)) > _MAX_FILE_BYTES
     except Unreadable:
         return False
 
 
-def _load(loading: Loading, setup: Setup, mode: str) -> None:
+def _load(builder: SessionBuilder, setup: Setup, mode: str) -> None:
     starts = _starts(setup)
     hiding = {
         s.folder: s.name for s in starts if s.kind in ("claude", "claude-local") and s.scope not in ("managed", "user")
     }
-    scoped: list[tuple[Start, str]] = []
-    later: list[tuple[Start, When, str]] = []
+    scoped: list[tuple[_StartFile, str]] = []
+    later: list[tuple[_StartFile, When, str]] = []
     for start in starts:
         when, note = ("always", "") if start.folder is None else setup.when(start.folder)
-        rule = loading.mode(start.name, start.kind) if start.kind == "claude-rule" else None
+        rule = builder.mode(start.name, start.kind) if start.kind == "claude-rule" else None
         if reason := _left_out(start, mode, hiding):
             later.append((start, "never", reason))
         elif when != "always":
@@ -82,15 +81,15 @@ def _load(loading: Loading, setup: Setup, mode: str) -> None:
         elif rule and rule.when != "always":
             scoped.append((start, rule.note))
         else:
-            loading.expand(start.name, start.scope, note=rule.note if rule else "")
+            builder.expand(start.name, start.scope, note=rule.note if rule else "")
     # These come last because a file that is also imported at launch costs its tokens then.
     for start, note in scoped:
-        loading.expand(start.name, start.scope, "on-demand", note, imported="always")
+        builder.expand(start.name, start.scope, "on-demand", note, imported="always")
     for start, timing, note in sorted(later, key=lambda entry: entry[1] == "never"):
-        (loading.add if timing == "never" else loading.expand)(start.name, start.scope, timing, note)
+        (builder.add if timing == "never" else builder.expand)(start.name, start.scope, timing, note)
 
 
-def _left_out(start: Start, mode: str, hiding: dict[str | None, str]) -> str:
+def _left_out(start: _StartFile, mode: str, hiding: dict[str | None, str]) -> str:
     if (mode == "managed-only" and start.scope != "managed") or (mode == "claude-md" and start.kind == "agents"):
         return f"instructionFiles is {mode}"
     if start.kind != "agents" or mode != _DEFAULT_MODE:
@@ -99,41 +98,41 @@ def _left_out(start: Start, mode: str, hiding: dict[str | None, str]) -> str:
     return next((f"hidden by {hiding[folder]}" for folder in reversed(above) if folder in hiding), "")
 
 
-def _starts(setup: Setup) -> list[Start]:
+def _starts(setup: Setup) -> list[_StartFile]:
     starts = _outer_starts(setup, setup.machine) if setup.machine else []
     inner = [
-        Start(role.name, role.kind, "local" if role.kind == "claude-local" else "project", role.folder)
+        _StartFile(role.name, role.kind, "local" if role.kind == "claude-local" else "project", role.folder)
         for role in setup.roles("claude", "agents", "claude-rule", "claude-local")
         if setup.when(role.folder)[0] != "never"
     ]
     if setup.machine:  # git ignores these, so the project's own listing lacks them
         for folder in setup.chain:
-            local = Start(posixpath.join(folder, "CLAUDE.local.md"), "claude-local", "local", folder)
+            local = _StartFile(posixpath.join(folder, "CLAUDE.local.md"), "claude-local", "local", folder)
             if local not in inner and setup.tree.is_file(local.name):
                 inner.append(local)
     return starts + sorted(inner, key=lambda start: start.folder or "")
 
 
-def _outer_starts(setup: Setup, machine: Machine) -> list[Start]:
-    def rules(folder: str, scope: Scope) -> list[Start]:
-        return [Start(name, "claude-rule", scope) for name in setup.listed(posixpath.join(folder, "rules"), ".md")]
+def _outer_starts(setup: Setup, machine: Machine) -> list[_StartFile]:
+    def rules(folder: str, scope: Scope) -> list[_StartFile]:
+        return [_StartFile(name, "claude-rule", scope) for name in setup.listed(posixpath.join(folder, "rules"), ".md")]
 
-    starts = [Start(f"{machine.claude_managed}/CLAUDE.md", "claude", "managed")]
+    starts = [_StartFile(f"{machine.claude_managed}/CLAUDE.md", "claude", "managed")]
     starts += rules(f"{machine.claude_managed}/.claude", "managed")
-    starts += [Start(f"{machine.claude}/CLAUDE.md", "claude", "user"), *rules(machine.claude, "user")]
+    starts += [_StartFile(f"{machine.claude}/CLAUDE.md", "claude", "user"), *rules(machine.claude, "user")]
     for folder in machine.folders_above(setup.root) if setup.project else ():
         names: dict[str, Kind] = {"CLAUDE.md": "claude", ".claude/CLAUDE.md": "claude"}
         names |= {"AGENTS.md": "agents", ".claude/AGENTS.md": "agents"}
-        starts += [Start(posixpath.join(folder, name), kind, "parent") for name, kind in names.items()]
+        starts += [_StartFile(posixpath.join(folder, name), kind, "parent") for name, kind in names.items()]
         starts += rules(posixpath.join(folder, ".claude"), "parent")
-        starts.append(Start(posixpath.join(folder, "CLAUDE.local.md"), "claude-local", "parent"))
+        starts.append(_StartFile(posixpath.join(folder, "CLAUDE.local.md"), "claude-local", "parent"))
     first = {start.name: start for start in reversed(starts)}  # the home folder is often a parent too
     return [start for start in starts if first[start.name] is start and setup.tree.is_file(start.name)]
 
 
 def _excludes(settings: Settings) -> list[str]:
     patterns = []
-    for pattern in (pattern for value in settings.values("claudeMdExcludes") for pattern in texts(value)):
+    for pattern in (pattern for value in settings.values("claudeMdExcludes") for pattern in strings(value)):
         with suppress(ValueError):
             patterns += expand_braces(pattern.replace("\\", "/"))
     # They are matched against absolute paths, which a relative pattern never fits.
@@ -147,7 +146,7 @@ def _mode(settings: Settings) -> str:
 
 
 def _memory_folder(setup: Setup, machine: Machine, settings: Settings) -> str:
-    if chosen := texts(settings.strongest("autoMemoryDirectory")):
+    if chosen := strings(settings.strongest("autoMemoryDirectory")):
         folder = chosen[0]
         return (machine.home + folder[1:] if folder.startswith("~/") else folder).replace("\\", "/").rstrip("/")
     name = re.sub(r"[^A-Za-z0-9]", "-", setup.root)
@@ -159,16 +158,16 @@ def _memory_folder(setup: Setup, machine: Machine, settings: Settings) -> str:
     return f"{projects}/{name}/memory"
 
 
-def _load_memory(loading: Loading, folder: str) -> None:
-    count = len(loading.items)
-    loading.add(f"{folder}/MEMORY.md", "memory")
-    if len(loading.items) == count:
+def _load_memory(builder: SessionBuilder, folder: str) -> None:
+    count = len(builder.items)
+    builder.add(f"{folder}/MEMORY.md", "memory")
+    if len(builder.items) == count:
         return
-    item = loading.items[-1]
-    text = "\n".join(item.text.split("\n")[:MEMORY_LINES])
-    if len(text) > MEMORY_CHARACTERS:
-        text = text[: MEMORY_CHARACTERS + 1].rpartition("\n")[0] or text[:MEMORY_CHARACTERS]
+    item = builder.items[-1]
+    text = "\n".join(item.text.split("\n")[:_MAX_MEMORY_LINES])
+    if len(text) > _MAX_MEMORY_CHARACTERS:
+        text = text[: _MAX_MEMORY_CHARACTERS + 1].rpartition("\n")[0] or text[:_MAX_MEMORY_CHARACTERS]
     if item.text[len(text) :].strip():
         line = text.count("\n") + 2
-        note = f"cut at line {line}: only {MEMORY_LINES} lines or {MEMORY_CHARACTERS:,} characters load"
-        loading.items[-1] = item._replace(text=text, note=note, cut_line=line)
+        note = f"cut at line {line}: only {_MAX_MEMORY_LINES} lines or {_MAX_MEMORY_CHARACTERS:,} characters load"
+        builder.items[-1] = item._replace(text=text, note=note, cut_line=line)

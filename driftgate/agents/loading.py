@@ -1,34 +1,47 @@
-"""Builds a session file by file, following imports as the agent's loader does."""
+"""Builds a session file by file: which imports are followed, what is kept of each file, and when a rule applies."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from driftgate.agents import kept
 from driftgate.agents.files import Kind, Role
 from driftgate.agents.loaders import Import, Loader, extension
-from driftgate.agents.modes import Mode, mode_of
+from driftgate.agents.scopes import SCOPE_KEYS, Glob, frontmatter_field
 from driftgate.agents.session import LoadedFile, Scope, Setup, When
 from driftgate.agents.walk import ImportGraph, Step
 from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
+from driftgate.formats.markdown import HTML_COMMENT, comment_blocks, frontmatter_end
 
-Keep = Callable[[Document], str]
+_Keep = Callable[[Document], str]  # gives the part of a file that reaches the model
+
+BY_HAND = "only when someone names it"
 
 _LOST_IMPORTS = {
     "refused-type": "files of this type are not imported",
     "outside": "outside the repository, so not counted",
     "missing": "there is no such file",
 }
+_WORD = regex(r"""#.*|"([^"\n]*)"|'([^'\n]*)'|([^\s"']+)""")
+_YAML_MARKS = ("", "-", "|", ">", ">-", "|-", "]", "null", "~")
 
 
-class Loading:
+class RuleMode(NamedTuple):
+    """When a rule file applies, by its frontmatter."""
+
+    when: When
+    note: str = ""
+
+
+class SessionBuilder:
     def __init__(
         self,
         setup: Setup,
         loader: Loader | None = None,
-        keep: Keep = kept.whole,
+        keep: _Keep = lambda document: document.text,
         refusal: Callable[[str, Scope], str] = lambda path, scope: "",
     ) -> None:
-        self.tree = setup.tree
+        self._tree = setup.tree
         self.items: list[LoadedFile] = []
         self._graph = ImportGraph(setup.tree, loader, setup.mount) if loader else None
         self._keep = keep
@@ -45,11 +58,11 @@ class Loading:
         """Whether a walk stops at this file."""
         return path in self._seen or bool(self._refusal(str(path), self._scope))
 
-    def mode(self, name: str, kind: Kind) -> Mode:
+    def mode(self, name: str, kind: Kind) -> RuleMode:
         document = self._document(name)
-        return mode_of(document, kind) if document else Mode("always")
+        return mode_of(document, kind) if document else RuleMode("always")
 
-    def add(self, name: str, scope: Scope, when: When = "always", note: str = "", keep: Keep | None = None) -> None:
+    def add(self, name: str, scope: Scope, when: When = "always", note: str = "", keep: _Keep | None = None) -> None:
         """A file alone, if it exists and is not in the session yet."""
         path = self._real(name)
         if path and path not in self._seen:
@@ -60,7 +73,7 @@ class Loading:
         mode = self.mode(role.name, role.kind)
         if when == "always" or mode.when != "always":
             when, note = mode
-        self.add(role.name, "project", when, note, kept.body)
+        self.add(role.name, "project", when, note, without_frontmatter)
 
     def expand(
         self, name: str, scope: Scope, when: When = "always", note: str = "", imported: When | None = None
@@ -92,7 +105,7 @@ class Loading:
         elif loader.reloads and step.path not in step.chain[:-1]:
             self._record(item._replace(note="loaded again"))
 
-    def _record(self, item: LoadedFile, keep: Keep | None = None) -> None:
+    def _record(self, item: LoadedFile, keep: _Keep | None = None) -> None:
         self._seen.add(item.path)
         if item.when == "never":
             self.items.append(item)
@@ -105,7 +118,7 @@ class Loading:
         target = link.target
         if target.status not in _LOST_IMPORTS or link.mention.incidental:
             return False
-        meant_as_file = extension(target.name).startswith(".md") or self.tree.is_file(target.name + ".md")
+        meant_as_file = extension(target.name).startswith(".md") or self._tree.is_file(target.name + ".md")
         return target.status != "missing" or meant_as_file
 
     def _lost(self, link: Import, parent: LoadedFile) -> LoadedFile:
@@ -115,18 +128,96 @@ class Loading:
         )
 
     def _through(self, link: Import, item: LoadedFile) -> LoadedFile:
-        return item._replace(importer=link.importer, line=self.tree.document(link.importer).line_at(link.mention.start))
+        return item._replace(
+            importer=link.importer, line=self._tree.document(link.importer).line_at(link.mention.start)
+        )
 
     def _real(self, name: str) -> str | None:
         try:
-            return self.tree.real_file(name)
+            return self._tree.real_file(name)
         except Unreadable as error:
             self._errors[error.path] = error
             return None
 
     def _document(self, name: str) -> Document | None:
         try:
-            return self.tree.document(name)
+            return self._tree.document(name)
         except Unreadable as error:
             self._errors[error.path] = error
             return None
+
+
+@memoized
+def without_frontmatter(document: Document) -> str:
+    return document.text[frontmatter_end(document.text) :]
+
+
+@memoized
+def without_comments(document: Document) -> str:
+    """Without frontmatter and block-level comments. A comment in a paragraph or in code stays."""
+    text = document.text
+    if "<!--" not in text:
+        return without_frontmatter(document)
+    parts, start = [], frontmatter_end(text)
+    for block in comment_blocks(document):
+        rest = HTML_COMMENT.sub(lambda comment: "" if comment[1] else comment[0], text[block.start : block.end])
+        parts += [text[start : block.start], rest if rest.strip() else ""]
+        start = block.end
+    return "".join(parts) + text[start:]
+
+
+def mode_of(document: Document, kind: Kind) -> RuleMode:
+    if kind == "claude-rule":
+        return _claude_mode(document)
+    patterns = [word.text for word in field_words(document, SCOPE_KEYS[kind])]
+    if kind == "cursor-rule" and [word.text.lower() for word in field_words(document, "alwaysApply")] == ["true"]:
+        return RuleMode("always", "alwaysApply")
+    if kind == "copilot-scoped" and {"**", "**/*"} & {glob for pattern in patterns for glob in pattern.split(",")}:
+        return RuleMode("always", "applyTo covers every file")
+    if patterns:
+        return _scoped(patterns)
+    return RuleMode(
+        "on-demand", "when the agent picks it by its description" if field_words(document, "description") else BY_HAND
+    )
+
+
+def _scoped(patterns: list[str]) -> RuleMode:
+    return RuleMode("on-demand", f"for {', '.join(patterns)}")
+
+
+def _claude_mode(document: Document) -> RuleMode:
+    patterns = [word.text for word in field_words(document, "paths")]
+    if not patterns:
+        other = next((key for key in ("globs", "applyTo") if field_words(document, key)), None)
+        return RuleMode("always", f"`{other}` is not read, only `paths`" if other else "")
+    if set(patterns) == {"**"}:
+        return RuleMode("always", "`paths` covers every file")
+    return _scoped(patterns) if _valid_yaml(document) else RuleMode("always", "its frontmatter is not valid YAML")
+
+
+def _valid_yaml(document: Document) -> bool:
+    from driftgate.formats.yamlfile import parse_yaml
+
+    frontmatter = document.text[: frontmatter_end(document.text)].rstrip().rpartition("\n")[0]
+    try:
+        parse_yaml(Document(document.path, frontmatter.encode()))
+    except Unreadable:
+        return False
+    return True
+
+
+def field_words(document: Document, key: str) -> list[Glob]:
+    """The words and quoted strings of a value, less YAML's own punctuation. Brackets inside a word are kept."""
+    field = frontmatter_field(document, key)
+    if field is None:
+        return []
+    start, end = field.span(1)
+    if field[1].lstrip().startswith("["):
+        start += field[1].index("[") + 1
+        end = max(document.text.rfind("]", start, end), start) if "]" in field[1] else end
+    words = (
+        Glob(match[match.lastindex].strip(","), match.start(match.lastindex))
+        for match in _WORD.finditer(document.text, start, end)
+        if match.lastindex
+    )
+    return [word for word in words if word.text not in _YAML_MARKS]

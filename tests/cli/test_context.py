@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from driftgate.agents.machine import machine_of
+from driftgate.agents.session import machine_of
 from tests.support import GitRepo, brief
 
 

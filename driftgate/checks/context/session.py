@@ -8,8 +8,7 @@ from driftgate.agents import budget
 from driftgate.agents.files import instruction_files
 from driftgate.agents.known import SESSIONS
 from driftgate.agents.loaders import Mount
-from driftgate.agents.machine import machine_of
-from driftgate.agents.session import Setup
+from driftgate.agents.session import Setup, machine_of
 from driftgate.checks.context.machine import MachineTree, with_slashes
 from driftgate.checks.context.report import ContextReport
 from driftgate.core.errors import DriftgateError

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from driftgate.agents import claude, codex
 from driftgate.agents.loaders import CLAUDE
-from driftgate.agents.session import Setup
-from driftgate.agents.settings import Settings, texts
+from driftgate.agents.session import Settings, Setup, strings
 from driftgate.agents.walk import ImportGraph, claude_starts
 from driftgate.checks.context.survey import confidence, root_setup, setup_of
 from driftgate.core.check import check
@@ -50,33 +49,33 @@ def _cut_by_codex(repo: Repo, setup: Setup) -> Iterator[Finding]:
     for folder in _working_folders(repo):
         chain = codex.chain_of(setup._replace(folder=folder))
         yield from (unreadable(CHECK, error) for error in chain.unreadable)
-        link = chain.links[-1] if chain.links else None
+        last = chain.files[-1] if chain.files else None
         # A limit of 0 switches the files off on purpose.
-        if link and link.cut_line and chain.limit and link.path not in reported and repo.owns(link.path):
-            reported.add(link.path)
+        if last and last.cut_line and chain.limit and last.path not in reported and repo.owns(last.path):
+            reported.add(last.path)
             yield _cut(chain, _sign_of_codex(repo))
 
 
 def _working_folders(repo: Repo) -> list[str]:
     configs = [path for path in repo.tree.named("config.toml") if ("/" + path).endswith("/" + codex.CONFIG)]
     fallbacks = Settings(repo.tree, configs).values("project_doc_fallback_filenames")
-    file_names = [*codex.FILE_NAMES, *(name for value in fallbacks for name in texts(value))]
+    file_names = [*codex.FILE_NAMES, *(name for value in fallbacks for name in strings(value))]
     return sorted({posixpath.dirname(name) for file_name in file_names for name in repo.tree.named(file_name)})
 
 
 def _cut(chain: codex.Chain, sign: str) -> Finding:
-    link = chain.links[-1]
-    sizes = " + ".join(f"{member.name} {member.size:,}" for member in chain.links)
-    folder = posixpath.dirname(link.name)
-    lost = f"stops reading at this line, and loses the last {link.size - link.room:,} bytes"
+    last = chain.files[-1]
+    sizes = " + ".join(f"{member.name} {member.size:,}" for member in chain.files)
+    folder = posixpath.dirname(last.name)
+    lost = f"stops reading at this line, and loses the last {last.size - last.room:,} bytes"
     return found(
         CHECK,
-        Place(link.path, link.cut_line),
+        Place(last.path, last.cut_line),
         "",
-        f"Codex{f', started in {folder}/,' if folder else ''} {lost if link.room else 'reads none of this file'}",
+        f"Codex{f', started in {folder}/,' if folder else ''} {lost if last.room else 'reads none of this file'}",
         evidence=f"it reads {chain.limit:,} bytes in all, of {sizes}; {sign or 'no sign that Codex is used here'}",
         remedy=f"move text to files that are read on demand, or raise `project_doc_max_bytes` in {codex.CONFIG}",
-        confidence=confidence(link.name, bool(sign) and not chain.unreadable),
+        confidence=confidence(last.name, bool(sign) and not chain.unreadable),
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftgate.agents.files import Kind
-from driftgate.agents.modes import BY_HAND, field_words, mode_of
+from driftgate.agents.loading import BY_HAND, field_words, mode_of
 from driftgate.agents.scopes import SCOPE_KEYS, frontmatter_field
 from driftgate.checks.context.survey import confidence, root_setup, untouched
 from driftgate.core.check import check
