@@ -1,31 +1,85 @@
-"""The size of what each agent loads when it starts at the root."""
+"""Weighs what each agent loads at launch against the token budget, and says what would make it lighter."""
 
-from collections.abc import Iterator
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
 
-from driftgate.agents import budget
 from driftgate.agents.files import role_of
 from driftgate.agents.known import SESSIONS, agents_in
 from driftgate.agents.scopes import SCOPE_KEYS
-from driftgate.agents.session import Session
-from driftgate.checks.context.survey import setup_of
-from driftgate.core.check import check
+from driftgate.agents.session import LoadedFile, Session, tokens_in
+from driftgate.checks.context.files import require_instructions
+from driftgate.core.check import Files, check
+from driftgate.core.errors import DriftgateError
 from driftgate.core.finding import Finding, Place, found, unreadable
-from driftgate.core.lazy import memoized
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.schema import WHOLE_NUMBER, described
 from driftgate.inputs import Repo
-from driftgate.project.reads import IMPORTS, INSTRUCTIONS
+from driftgate.project.reads import IMPORTS, may_instruct
+from driftgate.repo.tree import Tree
+
+Status = Literal["PASS", "WARN", "FAIL"]
+
+# The agents' own folders hold their settings, and show which of them are in use.
+_READS = Files(may_instruct, "/.claude", "/.codex", "/.cursor*", "/.gemini", "/.github/instructions") + IMPORTS
+
+_DEFAULT_WARN, _DEFAULT_FAIL = 12_000, 15_000
+_MAX_SHOWN = 5
+_MAX_VARIANCE = 0.2  # of a declared size
+_MAX_LEAN_TOKENS = 2000
+_MAX_HEADER_LENGTH = 1000
+_MIN_REPEAT_LENGTH, _MIN_SAVING = 40, 100  # characters of a line; tokens
+_NUMBER = r"~?[ ]?(\d[\d,]{0,10}(?:\.\d{1,3})?)(k?) tokens"
+_IN_HEADER = regex(rf"Token Budget[:* ]{{1,6}}{_NUMBER}", re.IGNORECASE)
+_AFTER_IMPORT = regex(rf"@(\S{{1,200}}) \({_NUMBER}\)", re.IGNORECASE)
+
+
+class Limits(NamedTuple):
+    warn: int
+    fail: int
+    chosen: bool  # the project set `fail-tokens` itself
+
+    def status(self, tokens: int) -> Status:
+        return "FAIL" if tokens > self.fail else "WARN" if tokens > self.warn else "PASS"
+
+
+class DeclaredSize(NamedTuple):
+    item: LoadedFile
+    tokens: int
+    path: str  # where the figure is written
+    line: int
+
+    @property
+    def variance(self) -> float:
+        return self.item.tokens / self.tokens - 1
+
+
+class Advice(NamedTuple):
+    path: str
+    text: str
+
+
+class Remedy(NamedTuple):
+    path: str
+    saves: int  # at most
+    text: str
 
 
 @check(
     "context.budget",
     level="drift",
-    reads=INSTRUCTIONS + IMPORTS,
+    reads=_READS,
     options={
         "context.warn-tokens": described("Warn when an agent always loads more tokens than this.", WHOLE_NUMBER),
         "context.fail-tokens": described("Fail when an agent always loads more tokens than this.", WHOLE_NUMBER),
     },
-    bad={"TODO": "CLAUDE.md has @docs/api-reference.md"},
-    good={"TODO": "CLAUDE.md has: Before changing the API, read `docs/api-reference.md`."},
+    bad={
+        ".driftgate.yml": "context: {fail-tokens: 20}\n",
+        "CLAUDE.md": "@docs/api.md\n",
+        "docs/api.md": "GET /cart lists what is in the cart.\nPOST /cart adds an item.\nDELETE /cart empties it.\n",
+    },
+    good={"CLAUDE.md": "Before changing the API, read `docs/api.md`.\n"},
 )
 def over_budget(repo: Repo) -> Iterator[Finding]:
     """An agent loads more tokens at launch than the budget allows.
@@ -34,8 +88,8 @@ def over_budget(repo: Repo) -> Iterator[Finding]:
 
     Applies: The repository has an agent instruction file. It blocks only once the config sets `context.fail-tokens`.
     """
-    setup_of(repo)
-    limits = budget.limits_of(repo.config.options("context"))
+    require_instructions(repo)
+    limits = limits_of(repo.config.options("context"))
     if repo.change.only_new and not limits.chosen:
         return  # nothing here could block the commit
     sessions = _sessions(repo)
@@ -49,10 +103,10 @@ def over_budget(repo: Repo) -> Iterator[Finding]:
 @check(
     "context.size",
     level="note",
-    reads=INSTRUCTIONS + IMPORTS,
+    reads=_READS,
     house_style=True,
-    bad={"TODO": "@docs/style.md (~500 tokens), now 2,000 tokens long"},
-    good={"TODO": "@docs/style.md (~2,000 tokens)"},
+    bad={"CLAUDE.md": "@docs/style.md (~500 tokens)\n", "docs/style.md": "Indent with tabs.\n"},
+    good={"CLAUDE.md": "@docs/style.md (~5 tokens)\n"},
 )
 def size(repo: Repo) -> Iterator[Finding]:
     """An instruction file is longer than advised, or than it declares.
@@ -61,16 +115,16 @@ def size(repo: Repo) -> Iterator[Finding]:
 
     Applies: Instruction files, once the config or a hub asks for it.
     """
-    setup_of(repo)
+    require_instructions(repo)
     if repo.change.only_new:
         return
     findings = {}
     for session in _sessions(repo):
         yield from (unreadable("context.size", error) for error in session.unreadable)
-        for path, text in budget.size_advice(session):
+        for path, text in size_advice(session):
             remedy = "move what few tasks need to files that load on demand"
             findings[Place(path), ""] = found("context.size", Place(path), "", f"it has {text}", remedy=remedy)
-        for claim in budget.misdeclared(repo.tree, session):
+        for claim in misdeclared(repo.tree, session):
             item, place = claim.item, Place(claim.path, claim.line)
             message = f"{item.path} is declared as {claim.tokens:,} tokens and has about {item.tokens:,}"
             findings[place, item.path] = found("context.size", place, item.path, message, remedy="correct the figure")
@@ -79,7 +133,8 @@ def size(repo: Repo) -> Iterator[Finding]:
 
 @memoized
 def _sessions(repo: Repo) -> list[Session]:
-    setup = setup_of(repo)
+    """Of each agent in use, started at the root."""
+    setup = require_instructions(repo)
     # Files in subfolders play no part at launch, so they are not read.
     files = [file for file in setup.files if any(not role.folder for role in file.roles)]
     return [SESSIONS[agent](setup._replace(files=files)) for agent in agents_in(repo.tree)]
@@ -91,18 +146,119 @@ def _main_file(session: Session) -> str | None:
     return next((path for path, role in roles if not role or role.kind not in SCOPE_KEYS), None)
 
 
-def _over(path: str | None, session: Session, limits: budget.Limits) -> Finding:
+def _over(path: str | None, session: Session, limits: Limits) -> Finding:
     failed = session.tokens > limits.fail
     threshold = f"budget of {limits.fail:,}" if failed else f"warning level of {limits.warn:,}"
-    largest = ", ".join(f"{item.path} {item.tokens:,}" for item in budget.largest(session))
-    remedies = [f"{remedy.path}: {remedy.text}" for remedy in budget.remedies(session)]
+    sizes = ", ".join(f"{item.path} {item.tokens:,}" for item in largest(session))
+    best = next((f"{remedy.path}: {remedy.text}" for remedy in remedies(session)), "shorten the largest files")
     return found(
         "context.budget",
         Place(path),
         "fail-tokens" if failed else "warn-tokens",  # so that passing the second threshold is a new finding
         f"{session.agent} loads about {session.tokens:,} tokens at launch, over the {threshold}",
-        evidence=f"largest: {largest}" + ("" if limits.chosen else "; set `context.fail-tokens` to enforce a budget"),
-        remedy=remedies[0] if remedies else "shorten the largest files",
+        evidence=f"largest: {sizes}" + ("" if limits.chosen else "; set `context.fail-tokens` to enforce a budget"),
+        remedy=best,
         level="drift" if failed else "note",
         confidence="high" if limits.chosen or not failed else "medium",
     )
+
+
+def limits_of(options: Mapping[str, Any]) -> Limits:
+    fail = options.get(
+        "fail-tokens", max(_DEFAULT_FAIL, options.get("warn-tokens", 0) * _DEFAULT_FAIL // _DEFAULT_WARN)
+    )
+    warn = options.get("warn-tokens", fail * _DEFAULT_WARN // _DEFAULT_FAIL)
+    if not 0 <= warn <= fail:
+        raise DriftgateError(
+            f".driftgate.yml: `context.warn-tokens` ({warn}) must be from 0 to `context.fail-tokens` ({fail})"
+        )
+    return Limits(warn, fail, "fail-tokens" in options)
+
+
+def largest(session: Session) -> list[LoadedFile]:
+    return sorted(session.loaded("always"), key=lambda item: -item.tokens)[:_MAX_SHOWN]
+
+
+def misdeclared(tree: Tree, session: Session) -> list[DeclaredSize]:
+    """Budgets that files state for themselves or their imports, where the real size is over 20% away."""
+    items = {item.path: item for item in session.items if item.text}
+    declared = []
+    for item in items.values():
+        document = tree.document(item.path)
+        claims = [(item, match) for match in _IN_HEADER.finditer(document.text, 0, _MAX_HEADER_LENGTH)]
+        for match in _AFTER_IMPORT.finditer(document.text):
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(item.path), match[1]))
+            if imported := items.get(tree.follow(name) or ""):
+                claims.append((imported, match))
+        for subject, match in claims:
+            number, thousands = match.groups()[-2:]
+            tokens = round(float(number.replace(",", "")) * (1000 if thousands else 1))
+            declared.append(DeclaredSize(subject, tokens, item.path, document.line_at(match.start())))
+    return [
+        claim
+        for claim in declared
+        if claim.tokens and abs(claim.item.tokens - claim.tokens) > claim.tokens * _MAX_VARIANCE
+    ]
+
+
+def size_advice(session: Session) -> Iterator[Advice]:
+    for item in session.items:
+        role = role_of(item.name)
+        kind = role.kind if role else None
+        if session.agent == "Claude Code" and not item.importer and item.scope != "memory" and item.lines > 200:
+            yield Advice(item.path, f"{item.lines:,} lines; Claude Code advises under 200 a file")
+        elif kind == "claude" and item.when == "always" and item.lines > 50 and session.agent == "Claude Code":
+            yield Advice(item.path, f"{item.lines:,} lines; a lean root file has under 50 (a rule of thumb)")
+        elif kind == "cursor-rule" and item.lines > 500:
+            yield Advice(item.path, f"{item.lines:,} lines; Cursor advises under 500 a rule")
+        elif item.importer and item.lines > 500:
+            yield Advice(item.path, f"{item.lines:,} lines; a lean import has under 500 (a rule of thumb)")
+
+
+def remedies(session: Session) -> list[Remedy]:
+    """Largest saving first. Splitting a file into imports is never one: imported text loads at launch too."""
+    always = session.loaded("always")
+    found = list(_repeats(always))
+    for index, item in enumerate(always):
+        role = role_of(item.name)
+        if item.scope == "managed":
+            continue
+        if item.importer and not _is_main_text(item):
+            how = f"name it without the @, and say when to read it (first imported at {item.importer}:{item.line})"
+            found.append(Remedy(item.path, _with_imports(always, index), how))
+        elif role and role.kind in SCOPE_KEYS:
+            found.append(Remedy(item.path, item.tokens, _scoping(SCOPE_KEYS[role.kind], item.note)))
+        elif item.tokens > _MAX_LEAN_TOKENS or item.tokens * 2 > session.tokens:
+            how = "move what few tasks need to files that are named but not imported, or to a subfolder's own file"
+            found.append(Remedy(item.path, item.tokens, how))
+    return sorted(found, key=lambda remedy: -remedy.saves)[:_MAX_SHOWN]
+
+
+def _is_main_text(item: LoadedFile) -> bool:
+    """An imported AGENTS.md is the instructions themselves, so dropping the import is no remedy."""
+    return posixpath.basename(item.name) in ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+
+
+def _scoping(key: str, note: str) -> str:
+    if key == "globs":
+        return "set `alwaysApply: false`, with `globs` or a description"
+    return f"scope it to the files that it is about, with `{key}`" + (f" ({note})" if note else "")
+
+
+def _with_imports(items: list[LoadedFile], index: int) -> int:
+    tokens = items[index].tokens
+    for position in range(index + 1, len(items)):
+        if items[position].hops <= max(items[index].hops, 1):
+            break
+        tokens += items[position].tokens
+    return tokens
+
+
+def _repeats(items: list[LoadedFile]) -> Iterator[Remedy]:
+    earlier: set[str] = set()
+    for item in items:
+        lines = [line.strip() for line in item.text.split("\n") if len(line) >= _MIN_REPEAT_LENGTH]
+        repeated = tokens_in("\n".join(line for line in lines if line in earlier))
+        if repeated >= _MIN_SAVING:
+            yield Remedy(item.path, repeated, "delete the lines that an earlier file already has")
+        earlier.update(lines)

@@ -8,26 +8,26 @@ from driftgate.agents.files import Role, instruction_files
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.session import Setup
 from driftgate.agents.walk import ImportGraph, claude_starts, folders_down_to
-from driftgate.checks.context.survey import confidence, setup_of
-from driftgate.core.check import check
+from driftgate.checks.context.files import confidence, require_instructions
+from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, Related, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.inputs import Repo
-from driftgate.project.reads import IMPORTS, INSTRUCTIONS
+from driftgate.project.reads import IMPORTS, may_instruct
 
-CHECK = "context.shadowed"
+_CHECK = "context.shadowed"
 
-_COPIED_SHARE = 0.8  # copies differ in their title and the agent's name
+_MIN_COPIED_SHARE = 0.8  # copies differ in their title and the agent's name
 _MAX_STUB_LENGTH = 2000  # characters
 
 
-class Hidden(NamedTuple):
+class _Hidden(NamedTuple):
     by: Role  # the nearest CLAUDE.md
     instead: list[str]  # the files that Claude Code loads in that folder
 
 
-class _View:
+class _ClaudeView:
     """Claude Code's view of one tree."""
 
     def __init__(self, setup: Setup) -> None:
@@ -35,7 +35,7 @@ class _View:
         self._starts = claude_starts(setup.files)
         self._hiding = {role.folder: role for role in reversed(setup.roles("claude", "claude-local"))}
 
-    def hidden(self, role: Role) -> Hidden | None:
+    def hidden(self, role: Role) -> _Hidden | None:
         folders = folders_down_to(role.folder)
         by = next((self._hiding[folder] for folder in reversed(folders) if folder in self._hiding), None)
         if by is None:
@@ -47,15 +47,15 @@ class _View:
                 if step.path == path:
                     return None
                 loaded.append(step.path)
-        return Hidden(by, loaded)
+        return _Hidden(by, loaded)
 
 
 @check(
     "context.shadowed",
     level="drift",
-    reads=INSTRUCTIONS + IMPORTS,
-    bad={"TODO": "CLAUDE.md holds three lines of its own, beside a full AGENTS.md"},
-    good={"TODO": "CLAUDE.md starts with @AGENTS.md"},
+    reads=Files(may_instruct) + IMPORTS,
+    bad={"AGENTS.md": "Indent with tabs.\nRun the tests before each commit.\n", "CLAUDE.md": "Be brief.\n"},
+    good={"CLAUDE.md": "@AGENTS.md\n\nBe brief.\n"},
 )
 def shadowed(repo: Repo) -> Iterator[Finding]:
     """An AGENTS.md is hidden by another file.
@@ -65,13 +65,13 @@ def shadowed(repo: Repo) -> Iterator[Finding]:
 
     Applies: The repository has an AGENTS.md.
     """
-    setup = setup_of(repo)
+    setup = require_instructions(repo)
     # A file with several names is judged under the outermost.
     by_path = {repo.tree.follow(role.name): role for role in reversed(setup.roles("agents")) if repo.owns(role.name)}
     roles = list(by_path.values())
     if not roles:
         raise NotApplicable("there is no AGENTS.md")
-    view = _View(setup)
+    view = _ClaudeView(setup)
     for role in roles:
         try:
             yield from _by_empty_override(repo, role)
@@ -80,7 +80,7 @@ def shadowed(repo: Repo) -> Iterator[Finding]:
             if hidden and (hidden.by.folder == role.folder or not repo.change.only_new):
                 yield from _by_claude(repo, role, hidden)
         except Unreadable as error:
-            yield unreadable(CHECK, error)
+            yield unreadable(_CHECK, error)
 
 
 def _by_empty_override(repo: Repo, role: Role) -> Iterator[Finding]:
@@ -88,7 +88,7 @@ def _by_empty_override(repo: Repo, role: Role) -> Iterator[Finding]:
     override = posixpath.join(posixpath.dirname(role.name), "AGENTS.override.md")
     if tree.is_file(override) and not tree.document(override).text.strip() and tree.document(role.name).text.strip():
         yield found(
-            CHECK,
+            _CHECK,
             Place(tree.real_file(role.name)),
             "AGENTS.override.md",
             f"Codex does not read this file, because the empty {override} takes its place",
@@ -97,7 +97,7 @@ def _by_empty_override(repo: Repo, role: Role) -> Iterator[Finding]:
         )
 
 
-def _by_claude(repo: Repo, role: Role, hidden: Hidden) -> Iterator[Finding]:
+def _by_claude(repo: Repo, role: Role, hidden: _Hidden) -> Iterator[Finding]:
     document, by = repo.tree.document(role.name), hidden.by
     text = document.text
     instead = "\n".join(repo.tree.document(path).text for path in hidden.instead)
@@ -114,7 +114,7 @@ def _by_claude(repo: Repo, role: Role, hidden: Hidden) -> Iterator[Finding]:
         proof = "it was loaded before this change" if beside and _was_loaded(repo, role) else ""
     sibling = posixpath.join(role.folder, "CLAUDE.md")
     yield found(
-        CHECK,
+        _CHECK,
         Place(document.path),
         "",
         f"Claude Code does not read this file, because {by.name} hides it and does not import it",
@@ -128,7 +128,7 @@ def _by_claude(repo: Repo, role: Role, hidden: Hidden) -> Iterator[Finding]:
 def _copied(text: str, instead: str) -> bool:
     others = {line.strip() for line in instead.split("\n")}
     lines = [line for line in map(str.strip, text.split("\n")) if line and not line.startswith("# ")]
-    return sum(len(line) for line in lines if line in others) >= _COPIED_SHARE * sum(map(len, lines))
+    return sum(len(line) for line in lines if line in others) >= _MIN_COPIED_SHARE * sum(map(len, lines))
 
 
 def _was_loaded(repo: Repo, role: Role) -> bool:
@@ -136,6 +136,6 @@ def _was_loaded(repo: Repo, role: Role) -> bool:
 
 
 @memoized
-def _before(repo: Repo) -> _View:
+def _before(repo: Repo) -> _ClaudeView:
     assert repo.change.base
-    return _View(Setup(repo.change.base, instruction_files(repo.change.base)))
+    return _ClaudeView(Setup(repo.change.base, instruction_files(repo.change.base)))

@@ -8,16 +8,16 @@ from driftgate.agents import claude, codex
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.session import Settings, Setup, strings
 from driftgate.agents.walk import ImportGraph, claude_starts
-from driftgate.checks.context.survey import confidence, root_setup, setup_of
-from driftgate.core.check import check
+from driftgate.checks.context.files import confidence, require_instructions, root_setup
+from driftgate.core.check import Files, check
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
-from driftgate.project.reads import IMPORTS, INSTRUCTIONS
+from driftgate.project.reads import IMPORTS, may_instruct
 from driftgate.repo.tree import Tree
 
-CHECK = "context.truncated"
+_CHECK = "context.truncated"
 
 _NAME = regex(r"(?<![\w-])Codex\b")  # not a model's name, such as GPT-5-Codex
 _PACKAGE = regex(r"\bopenai/codex")
@@ -26,9 +26,13 @@ _PACKAGE = regex(r"\bopenai/codex")
 @check(
     "context.truncated",
     level="drift",
-    reads=INSTRUCTIONS + IMPORTS,
-    bad={"TODO": "AGENTS.md has 30 KiB and api/AGENTS.md has 6 KiB"},
-    good={"TODO": "AGENTS.md has 20 KiB, and names a file that holds the rest"},
+    reads=Files(may_instruct, ".codex", "/.github/workflows/") + IMPORTS,  # a workflow may run Codex
+    bad={
+        ".codex/config.toml": "project_doc_max_bytes = 32\n",
+        "AGENTS.md": "Indent with tabs.\n",
+        "api/AGENTS.md": "Never log a card number.\n",
+    },
+    good={".codex/config.toml": "project_doc_max_bytes = 64\n"},
 )
 def truncated(repo: Repo) -> Iterator[Finding]:
     """An agent silently drops part of its instructions.
@@ -38,7 +42,7 @@ def truncated(repo: Repo) -> Iterator[Finding]:
 
     Applies: The repository has an agent instruction file.
     """
-    setup = root_setup(repo) if repo.tree.is_file(codex.CONFIG) else setup_of(repo)
+    setup = root_setup(repo) if repo.tree.is_file(codex.CONFIG) else require_instructions(repo)
     yield from _cut_by_codex(repo, setup)
     yield from _skipped_by_claude(repo, setup)
 
@@ -48,7 +52,7 @@ def _cut_by_codex(repo: Repo, setup: Setup) -> Iterator[Finding]:
     reported = set()
     for folder in _working_folders(repo):
         chain = codex.chain_of(setup._replace(folder=folder))
-        yield from (unreadable(CHECK, error) for error in chain.unreadable)
+        yield from (unreadable(_CHECK, error) for error in chain.unreadable)
         last = chain.files[-1] if chain.files else None
         # A limit of 0 switches the files off on purpose.
         if last and last.cut_line and chain.limit and last.path not in reported and repo.owns(last.path):
@@ -69,7 +73,7 @@ def _cut(chain: codex.Chain, sign: str) -> Finding:
     folder = posixpath.dirname(last.name)
     lost = f"stops reading at this line, and loses the last {last.size - last.room:,} bytes"
     return found(
-        CHECK,
+        _CHECK,
         Place(last.path, last.cut_line),
         "",
         f"Codex{f', started in {folder}/,' if folder else ''} {lost if last.room else 'reads none of this file'}",
@@ -106,8 +110,8 @@ def _skipped_by_claude(repo: Repo, setup: Setup) -> Iterator[Finding]:
     for path in dict.fromkeys(step.path for step in graph.walk(starts, skipped) if step.outcome == "repeat"):
         if path in skipped:
             message = "Claude Code skips this file whole, because it is over 4 MiB"
-            yield found(CHECK, Place(path), "4 MiB", message, remedy="shorten it", confidence=confidence(path))
-    yield from (unreadable(CHECK, error) for error in graph.unreadable.values())
+            yield found(_CHECK, Place(path), "4 MiB", message, remedy="shorten it", confidence=confidence(path))
+    yield from (unreadable(_CHECK, error) for error in graph.unreadable.values())
 
 
 class _Oversized:

@@ -161,3 +161,11 @@ def test_a_link_that_became_a_file(repo):
     assert blocks(repo.write({"CLAUDE.md": None}), {"CLAUDE.md": "AGENTS.md"})
     (finding,) = repo.findings("context")
     assert (finding["check"], finding["edits"][0]["replacement"]) == ("context.symlink", ["@AGENTS.md"])
+
+
+def test_a_commit_to_settings_alone_can_block(repo):
+    excluding = {".claude/settings.json": {"claudeMdExcludes": ["**/CLAUDE.md"]}}
+    repo.commit({".driftgate.yml": "context: {fail-tokens: 600}\n", "CLAUDE.md": KIB * 3, **excluding})
+    assert blocks(repo, {".claude/settings.json": None})
+    repo.commit({"api/AGENTS.md": KIB * 2})
+    assert blocks(repo, {"api/.codex/config.toml": "project_doc_max_bytes = 1024\n", ".codex/config.toml": ""})

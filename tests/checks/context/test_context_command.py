@@ -28,7 +28,7 @@ def machine(tmp_path, monkeypatch):
     top = GitRepo(tmp_path.resolve(), init=False)
     for name, path in {"HOME": "home", "USERPROFILE": "home", "DRIFTGATE_SYSTEM_ROOT": ""}.items():
         monkeypatch.setenv(name, str(top.path / path))
-    monkeypatch.setattr("driftgate.checks.context.session.machine_of", lambda _, *rest: machine_of("linux", *rest))
+    monkeypatch.setattr("driftgate.checks.context.command.machine_of", lambda _, *rest: machine_of("linux", *rest))
     return top
 
 
