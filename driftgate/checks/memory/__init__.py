@@ -4,5 +4,8 @@ from driftgate.agents.files import MEMORY_FILES
 from driftgate.inputs import Repo
 
 
-def has_memory_file(repo: Repo) -> bool:
-    return any(name in repo.tree.entries or repo.tree.is_file(name) for name in MEMORY_FILES)
+def may_have_memory_file(repo: Repo) -> bool:
+    """Where no change is judged, there may be one that git ignores and the tree does not list."""
+    return repo.change.base is None or any(
+        name in repo.tree.entries or repo.tree.is_file(name) for name in MEMORY_FILES
+    )

@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.agents.files import is_private
+from driftgate.agents.files import MEMORY_FILES, is_private
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.walk import ImportGraph
+from driftgate.checks.memory import may_have_memory_file
 from driftgate.checks.memory.claims import VERSION, claims_in
-from driftgate.checks.memory.files import memory_files, read_named
-from driftgate.checks.memory.model import Claim, Result
+from driftgate.checks.memory.code import check_version, same_version
+from driftgate.checks.memory.model import Claim, Verdict, as_finding, memory_files, read_named, unreadable_files
 from driftgate.checks.memory.statements import statements
-from driftgate.checks.memory.version import check_version, same_version
-from driftgate.core.finding import Related
+from driftgate.core.check import Evidence, Files, Names, check
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, Related
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
+from driftgate.project.reads import may_be_imported, may_instruct
 
 # Only values of these forms are compared, so that free text, and any secret in it, is never repeated.
 _FORMS = (
@@ -39,8 +42,31 @@ class _Fact(NamedTuple):
     remarked: bool  # more follows the value, which may qualify it
 
 
+@check(
+    "memory.contradiction",
+    level="drift",
+    reads=Files(may_instruct, *MEMORY_FILES, given=may_have_memory_file)
+    + Names(may_be_imported, given=may_have_memory_file)
+    + Evidence("*"),  # the project's version tells which side to correct
+    bad={"CLAUDE.md": "- Install path: /usr/local/shop\n", "MEMORY.md": "- Install path: /opt/shop\n"},
+    good={"MEMORY.md": "- Install path: /usr/local/shop\n"},
+)
+def contradiction(repo: Repo) -> Iterator[Finding]:
+    """A memory file and CLAUDE.md give two values for one fact.
+
+    An agent that reads both may follow either.
+
+    Applies: A project with a memory file and a CLAUDE.md, which is authoritative.
+    """
+    errors = unreadable_files(repo, "memory.contradiction")
+    if not _claude_md(repo):
+        raise NotApplicable("there is no CLAUDE.md")
+    yield from errors
+    yield from map(as_finding, contradictions(repo))
+
+
 @memoized
-def authorities(repo: Repo) -> list[Document]:
+def _claude_md(repo: Repo) -> list[Document]:
     """CLAUDE.md, with what it imports."""
     names = "CLAUDE.md", ".claude/CLAUDE.md"
     documents = {document.path: document for name in names if (document := read_named(repo, name))}
@@ -51,17 +77,17 @@ def authorities(repo: Repo) -> list[Document]:
     return list(documents.values())
 
 
-def contradictions(repo: Repo) -> Iterator[Result]:
-    theirs = _by_label(authorities(repo))
+def contradictions(repo: Repo) -> Iterator[Verdict]:
+    theirs = _by_label(_claude_md(repo))
     for document in memory_files(repo).documents:
         for label, facts in _by_label([document]).items():
             # A label that either side uses twice names no one thing.
             others = theirs.get(label, [])
             if len(facts) == len(others) == 1 and not _agree(facts[0].claim, others[0].claim):
-                yield _contradiction(repo, facts[0], others[0])
+                yield _verdict(repo, facts[0], others[0])
 
 
-def _contradiction(repo: Repo, ours: _Fact, theirs: _Fact) -> Result:
+def _verdict(repo: Repo, ours: _Fact, theirs: _Fact) -> Verdict:
     claim, other = ours.claim, theirs.claim
     path = other.place.path or ""
     remedy = f"write {other.value}: {path} is authoritative"
@@ -70,7 +96,7 @@ def _contradiction(repo: Repo, ours: _Fact, theirs: _Fact) -> Result:
     vague = claim.about in _GENERIC and ours.heading != theirs.heading
     proven = not (vague or ours.remarked or theirs.remarked or "," in claim.value)
     source = Related(path, other.place.line, other.value)
-    return Result(claim, "contradiction", other.value, remedy, "high" if proven else "medium", source)
+    return Verdict(claim, "contradiction", other.value, remedy, "high" if proven else "medium", source)
 
 
 def _by_label(documents: list[Document]) -> dict[str, list[_Fact]]:

@@ -94,7 +94,9 @@ def test_a_branch_or_head_blocks_no_commit_or_pull_request(repo):
 
 def test_a_commit_answers_for_the_version_that_it_outdates(repo):
     repo.commit({"VERSION": "1.3.0", "MEMORY.md": "Version: 1.3.0\n"})
-    assert repo.stage({"VERSION": "1.4.0"}).hook("driftgate").status == 1
+    run = repo.stage({"VERSION": "1.4.0"}).hook("driftgate")
+    assert run.status == 1
+    assert "memory.stale Version is recorded as 1.3.0, but is 1.4.0" in run.out
 
 
 def test_a_branch_is_unverifiable_where_none_is_checked_out(repo):
@@ -245,3 +247,9 @@ def test_an_import_above_a_list_does_not_narrow_its_subject(repo):
     assert [finding["subject"] for finding in repo.findings("memory.contradiction")] == ["1.4.0"]
     repo.write({"CLAUDE.md": "@acme/parser\n\n- Version: 2.0.0\n"})
     assert repo.findings("memory.contradiction") == []
+
+
+def test_a_commit_to_an_import_of_claude_md_answers_for_a_contradiction(repo):
+    repo.commit({"MEMORY.md": "- Port: 8080\n", "CLAUDE.md": "@docs/setup.md\n", "docs/setup.md": "- Port: 8080\n"})
+    run = repo.stage({"docs/setup.md": "- Port: 9090\n"}).hook("driftgate")
+    assert (run.status, "memory.contradiction" in run.out) == (1, True)
