@@ -10,7 +10,6 @@ import pytest
 from tests.support import GitRepo
 
 CI = ".github/workflows/ci.yml"
-SPEC = "specs/features/billing.spec.md"
 
 
 class Drifted(NamedTuple):
@@ -237,29 +236,6 @@ PROJECT = _texts(
                 target-branch: next
                 schedule: {interval: weekly}
             """,
-        "PURPOSE.md": "# Shop\n\nCustomers pay once.\n",
-        SPEC: """\
-            ---
-            type: behavior
-            category: features
-            fidelity: behavioral
-            criticality: CRITICAL
-            governed-by: []
-            satisfies: [specs/foundation/absent.spec.md]
-            guided-by: []
-            ---
-            # Billing
-
-            ## Requirements
-
-            - [!] An order is billed once
-
-            ## Validation
-
-            - [x] One invoice arrives
-            """,
-        "specs/odd/tax.spec.md": "# Tax\n",
-        "registries/debt.md": "---\nstore: registry\ntype: debt\nschema_version: 2\nentries: [{id: DEBT-001}]\n---\n",
     }
 )
 

@@ -8,7 +8,7 @@ import yaml
 
 from driftgate.repo.settings import SCHEMA
 from tests.support import brief
-from tests.trust.drifted import CI, PROJECT, SPEC, drifted_fixture  # noqa: F401
+from tests.trust.drifted import CI, PROJECT, drifted_fixture  # noqa: F401
 
 BINARY = b"\x89PNG\0\xff\xfe" * 9
 DATA = [path for path in PROJECT if path.endswith((".json", ".yml", ".yaml", ".toml")) and path != ".driftgate.yml"]
@@ -29,7 +29,7 @@ def obstacles(report):
     return [f["path"] for f in report["findings"] if f["level"] == "unverified" and f["path"]]
 
 
-@pytest.mark.parametrize("path", ["AGENTS.md", "CLAUDE.md", "Makefile", "pyproject.toml", "src/pay.py", CI, SPEC])
+@pytest.mark.parametrize("path", ["AGENTS.md", "CLAUDE.md", "Makefile", "pyproject.toml", "src/pay.py", CI])
 def test_one_unreadable_file_is_one_finding(drifted, path):
     report = drifted.repo.write({path: BINARY}).report()
     assert obstacles(report) == [path]
@@ -47,7 +47,7 @@ def test_the_audit_goes_on_with_every_file_broken(drifted, way):
     report = drifted.repo.report("--ignore", "carried.not-stood-up")
     assert ("branches.missing", None) in brief(report["findings"], "check", "path")
     assert len(obstacles(report)) == len(set(obstacles(report)))
-    for command in ["context"], ["memory"], ["fix"], ["specs", "health"]:
+    for command in ["context"], ["memory"], ["fix"]:
         run = drifted.repo.driftgate(*command)
         assert run.status in (0, 1), run.err
 

@@ -32,7 +32,7 @@ def test_the_fixture_trips_every_offline_group(drifted):
     checks = {finding["check"] for finding in drifted.report["findings"] if finding["level"] != "unverified"}
     assert {check.partition(".")[0] for check in checks} == {
         *("branches", "carried", "context", "dependabot", "hub", "imports", "linters", "memory", "readme", "refs"),
-        *("registry", "rules", "specs", "text", "versions", "workflows"),
+        *("registry", "rules", "text", "versions", "workflows"),
     }
 
 
@@ -56,9 +56,9 @@ def test_every_command_reads_a_resaved_project_alike(drifted, way):
     repo = drifted.repo
 
     def outputs():
-        memory, specs = repo.driftgate("memory"), repo.driftgate("specs", "validate")
+        memory = repo.driftgate("memory")
         context = repo.driftgate("context").out.count("docs/hop")
-        return memory, specs, context, repo.driftgate("lock"), repo.read(".driftgate.lock")
+        return memory, context, repo.driftgate("lock"), repo.read(".driftgate.lock")
 
     clean = outputs()
     resave(repo, way)

@@ -1,6 +1,5 @@
 """Names, contents and settings stay text in every output."""
 
-import json
 import re
 import shlex
 import sys
@@ -18,7 +17,6 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows allows 
 WORD = "<blink>@victim##[error]$(id)`|[x](y)"
 ODD = f"\x1b[31m\u202e\n::error::{WORD}\r"
 BRANCH = "a<blink>@victim$(id)`|\u202e"
-SPEC = f"---\ntitle: {json.dumps(ODD)}\n---\n# {ODD}\n[a](<gone{WORD}.md>)\n"
 
 
 @pytest.fixture
@@ -35,7 +33,7 @@ def odd(repo, hub):
     repo.commit({".driftgate.yml": {"hub": "../standards", "extend-select": ["text"], "exclude": [ODD]}})
     text = f"# {WORD}\n\n@docs/{WORD}.md\n\nSee [a](gone.md) \u2014 {ODD}\n"
     names = "CLAUDE.md", f"{ODD}/CLAUDE.md", f"::error::{WORD}/AGENTS.md", "memory-bank/activeContext.md"
-    repo.stage({**dict.fromkeys(names, text), "lint.toml": "", f"specs/features/{ODD}.spec.md": SPEC})
+    repo.stage({**dict.fromkeys(names, text), "lint.toml": ""})
     return repo
 
 
@@ -75,9 +73,6 @@ def assert_inert(text, kind="text"):
         ("fleet --hub ../standards --checkouts .. --no-reports --jobs 1", "text json markdown html"),
         ("context", "text json markdown"),
         ("memory", "text json markdown"),
-        ("specs", "text json markdown"),
-        ("specs validate", "text"),
-        ("specs health", "text"),
         ("doctor", "text json"),
     ],
 )

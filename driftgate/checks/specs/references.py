@@ -3,26 +3,30 @@
 import posixpath
 from collections.abc import Iterator
 
-from driftgate.checks.specs import has_specs
-from driftgate.checks.specs.model import UPWARD, Project, Relation, Spec, candidates, project_of, resolve
-from driftgate.core.check import Files, check
+from driftgate.checks.specs import ANY_NAME, SPECS
+from driftgate.checks.specs.project import UPWARD, Project, Relation, Spec, candidates, project_of, resolve
+from driftgate.core.check import check
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.core.wording import listing
 from driftgate.formats.globs import compile_glob
 from driftgate.inputs import Repo
 
-CHECK = "specs.reference"
+_CHECK = "specs.reference"
 CYCLE = "is part of a cycle"
 _INSTALLED = ".livespec/"  # the framework's own files, which a project need not commit
-_SHOWN_STEPS = 6
+_MAX_STEPS_SHOWN = 6
+_EXAMPLE = "---\ncriticality: CRITICAL\nsatisfies: {}\n---\n"
 
 
 @check(
     "specs.reference",
     level="drift",
-    reads=Files("*", given=has_specs),
-    bad={"TODO": "satisfies:\n  - specs/requirements/outcomes.spec.md"},
-    good={"TODO": "satisfies:\n  - specs/foundation/outcomes.spec.md"},
+    reads=SPECS + ANY_NAME,
+    bad={
+        "specs/features/billing.spec.md": _EXAMPLE.format("specs/requirements/outcomes.spec.md"),
+        "specs/foundation/outcomes.spec.md": "# Outcomes\n",
+    },
+    good={"specs/features/billing.spec.md": _EXAMPLE.format("specs/foundation/outcomes.spec.md")},
 )
 def references(repo: Repo) -> Iterator[Finding]:
     """A spec's relation leads nowhere, or in a circle.
@@ -32,7 +36,7 @@ def references(repo: Repo) -> Iterator[Finding]:
     Applies: A LiveSpec project: one whose `specs/**/*.spec.md` have `criticality` or `failure_mode`.
     """
     project = project_of(repo)
-    yield from (unreadable(CHECK, error) for error in project.unreadable)
+    yield from (unreadable(_CHECK, error) for error in project.unreadable)
     for spec in project.specs.values():
         for relation in spec.relations:
             if not _exists(repo, spec, relation.target):
@@ -56,7 +60,7 @@ def _broken(repo: Repo, spec: Spec, relation: Relation) -> Finding:
     real = repo.tree.follow(written) or ""
     if repo.tree.opaque(written) or (real.startswith(_INSTALLED) and not repo.tree.is_folder(_INSTALLED)):
         message = f"`{key}` names {target}, which lies outside this repository's own files"
-        return found(CHECK, place, target, message, remedy="check it where that file is installed", level="unverified")
+        return found(_CHECK, place, target, message, remedy="check it where that file is installed", level="unverified")
     message = f"`{key}` names {target}, which does not exist"
     remedy = "correct the path, or remove the relation"
     namesakes = repo.tree.named(posixpath.basename(target))
@@ -66,7 +70,7 @@ def _broken(repo: Repo, spec: Spec, relation: Relation) -> Finding:
         remedy = "commit the file, or remove the relation"
     elif len(others) == 1:
         remedy = f"write {others[0]} if that is the file, or remove the relation"
-    return found(CHECK, place, target, message, remedy=remedy, confidence="medium" if " " in target else "high")
+    return found(_CHECK, place, target, message, remedy=remedy, confidence="medium" if " " in target else "high")
 
 
 def _cycles(repo: Repo, project: Project) -> Iterator[Finding]:
@@ -91,7 +95,7 @@ def _cycles(repo: Repo, project: Project) -> Iterator[Finding]:
                 del depths[trail.pop()]
             elif step[0] in depths:
                 first = depths[step[0]]
-                yield _cycle(trail[-1], step[1], trail[first : first + _SHOWN_STEPS], len(trail) - first)
+                yield _cycle(trail[-1], step[1], trail[first : first + _MAX_STEPS_SHOWN], len(trail) - first)
             elif step[0] not in seen:
                 seen.add(step[0])
                 depths[step[0]] = len(trail)
@@ -100,6 +104,6 @@ def _cycles(repo: Repo, project: Project) -> Iterator[Finding]:
 
 
 def _cycle(path: str, relation: Relation, steps: list[str], length: int) -> Finding:
-    message = f"`{relation.key}` {CYCLE} of {length}: {listing(steps, _SHOWN_STEPS)}"
+    message = f"`{relation.key}` {CYCLE} of {length}: {listing(steps, _MAX_STEPS_SHOWN)}"
     remedy = "remove one of the upward relations, or write it as `supports`"
-    return found(CHECK, Place(path, relation.line), relation.target, message, remedy=remedy)
+    return found(_CHECK, Place(path, relation.line), relation.target, message, remedy=remedy)

@@ -2,29 +2,29 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.specs import has_specs
-from driftgate.checks.specs.frontmatter import fields
-from driftgate.checks.specs.model import project_of
+from driftgate.checks.specs import ANY_NAME, SPECS, has_specs
+from driftgate.checks.specs.project import SHORTEST_SPEC, fields, project_of
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.inputs import Repo
 from driftgate.project.packages import livespec_groups
 
-CHECK = "specs.routing"
-
-
-def commands(repo: Repo) -> list[str]:
-    names = ((path, name) for path, name in repo.tree.files_under("commands") if name.lower() != "readme.md")
-    return [path for path, name in names if name.endswith(".md") and "/" not in name]
+_CHECK = "specs.routing"
 
 
 @check(
     "specs.routing",
     level="drift",
-    reads=Files("*", given=has_specs),
-    bad={"TODO": "routes-to: skills/check/SKILL.md"},
-    good={"TODO": "routes-to: skills/audit/SKILL.md"},
+    reads=SPECS + Files("/commands/*.md", "/.claude-plugin/plugin.json", given=has_specs) + ANY_NAME,
+    bad={
+        ".livespec-version": "5.8.0\n",
+        ".claude-plugin/plugin.json": '{"name": "livespec"}\n',
+        "specs/features/audit.spec.md": SHORTEST_SPEC,
+        "skills/audit/SKILL.md": "# Audit\n",
+        "commands/audit.md": "---\nroutes-to: skills/check/SKILL.md\n---\n",
+    },
+    good={"commands/audit.md": "---\nroutes-to: skills/audit/SKILL.md\n---\n"},
 )
 def routing(repo: Repo) -> Iterator[Finding]:
     """A command does not lead to a skill.
@@ -43,7 +43,7 @@ def routing(repo: Repo) -> Iterator[Finding]:
         try:
             routes[path] = fields(repo.tree.document(path)).get("routes-to")
         except Unreadable as error:
-            yield unreadable(CHECK, error)
+            yield unreadable(_CHECK, error)
     if routes and not any(routes.values()):
         raise NotApplicable("no command has `routes-to`")
     reached = {repo.tree.real_file(route.text) for route in routes.values() if route}
@@ -52,9 +52,14 @@ def routing(repo: Repo) -> Iterator[Finding]:
         own = repo.tree.real_file(skill)
         remedy = f"write `routes-to: {skill if own else 'skills/NAME/SKILL.md'}`"
         if route is None or not route.text:
-            yield found(CHECK, Place(path), "routes-to", "the command has no `routes-to`", remedy=remedy)
+            yield found(_CHECK, Place(path), "routes-to", "the command has no `routes-to`", remedy=remedy)
         elif not repo.tree.is_file(route.text):
             message = f"`routes-to` names {route.text}, which does not exist"
-            yield found(CHECK, Place(path, route.line), route.text, message, remedy=remedy)
+            yield found(_CHECK, Place(path, route.line), route.text, message, remedy=remedy)
         elif own and own not in reached:
-            yield found(CHECK, Place(path, route.line), skill, f"no command leads to {skill}", remedy=remedy)
+            yield found(_CHECK, Place(path, route.line), skill, f"no command leads to {skill}", remedy=remedy)
+
+
+def commands(repo: Repo) -> list[str]:
+    names = ((path, name) for path, name in repo.tree.files_under("commands") if name.lower() != "readme.md")
+    return [path for path, name in names if name.endswith(".md") and "/" not in name]

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from driftgate.checks.specs import has_specs
-from driftgate.checks.specs.frontmatter import fields
-from driftgate.checks.specs.model import MISSPELLED, SUFFIX, Spec, project_of
+from driftgate.checks.specs import SPECS, has_specs
+from driftgate.checks.specs.project import MISSPELLED, SHORTEST_SPEC, SUFFIX, Spec, fields, project_of
 from driftgate.core.check import Files, check
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.inputs import Repo
 
-FORMAT, LAYOUT = "specs.format", "specs.layout"
+_FORMAT, _LAYOUT = "specs.format", "specs.layout"
 TAXONOMY = "specs/workspace/taxonomy.spec.md"
 # Each folder, with the keys that the full field set asks of its specs.
-FOLDERS = {
+_FOLDERS = {
     "workspace": ("applies_to",),
     "foundation": ("derives-from", "supports"),
     "strategy": ("derives-from",),
@@ -29,14 +28,22 @@ _CHOICES = {
     "criticality": ("CRITICAL", "IMPORTANT"),
     "fidelity": ("full-detail", "behavioral", "decisions-only", "process"),
 }
+_UNVALIDATED_SPEC = """\
+---
+criticality: CRITICAL
+failure_mode: Invoices go out twice
+---
+## Requirements
+- [!] Each invoice is sent once
+"""
 
 
 @check(
     "specs.format",
     level="drift",
-    reads=Files("*", given=has_specs),
-    bad={"TODO": "## Requirements\n- [!] Each invoice is sent once"},
-    good={"TODO": "## Requirements\n- [!] Each invoice is sent once\n\n## Validation\n- A retry sends nothing"},
+    reads=SPECS,
+    bad={"specs/features/billing.spec.md": _UNVALIDATED_SPEC},
+    good={"specs/features/billing.spec.md": _UNVALIDATED_SPEC + "\n## Validation\n- A retry sends nothing\n"},
 )
 def spec_format(repo: Repo) -> Iterator[Finding]:
     """A spec lacks a required field or section.
@@ -46,44 +53,44 @@ def spec_format(repo: Repo) -> Iterator[Finding]:
     Applies: A LiveSpec project: one whose `specs/**/*.spec.md` have `criticality` or `failure_mode`.
     """
     project = project_of(repo)
-    yield from (unreadable(FORMAT, error) for error in project.unreadable)
+    yield from (unreadable(_FORMAT, error) for error in project.unreadable)
     uses_full_set = 2 * sum("fidelity" in spec.fields for spec in project.specs.values()) > len(project.specs)
     for spec in project.specs.values():
-        yield from format_faults(spec)
-        wanted = (*_FULL_SET, *FOLDERS.get(spec.folder, ())) if uses_full_set else ()
+        yield from _format_faults(spec)
+        wanted = (*_FULL_SET, *_FOLDERS.get(spec.folder, ())) if uses_full_set else ()
         if missing := ", ".join(f"`{key}`" for key in wanted if key not in spec.fields):
             message = f"the frontmatter lacks {missing}, though most specs here use the full field set"
-            yield found(FORMAT, Place(spec.path), "full field set", message, remedy=f"add {missing}", level="note")
+            yield found(_FORMAT, Place(spec.path), "full field set", message, remedy=f"add {missing}", level="note")
 
 
-def format_faults(spec: Spec) -> Iterator[Finding]:
+def _format_faults(spec: Spec) -> Iterator[Finding]:
     place = Place(spec.path)
     for key, meaning in _REQUIRED.items():
         if not spec.value(key):
-            yield found(FORMAT, place, key, f"the frontmatter has no `{key}`", remedy=f"add `{key}:` with {meaning}")
+            yield found(_FORMAT, place, key, f"the frontmatter has no `{key}`", remedy=f"add `{key}:` with {meaning}")
     for name in "Requirements", "Validation":
         if spec.section(name) is None:
             remedy = f"add a `## {name}` section, outside any code block"
-            yield found(FORMAT, place, f"## {name}", f"there is no `## {name}` section", remedy=remedy)
+            yield found(_FORMAT, place, f"## {name}", f"there is no `## {name}` section", remedy=remedy)
     if spec.section("Requirements") and "[!]" not in spec.document.text:
         remedy = "start each critical requirement with `- [!]`"
-        yield found(FORMAT, place, "[!]", "no requirement is marked `[!]`", remedy=remedy, level="note")
+        yield found(_FORMAT, place, "[!]", "no requirement is marked `[!]`", remedy=remedy, level="note")
     for key, field in spec.fields.items():
         place = Place(spec.path, field.line)
         if key in _CHOICES and field.text and field.text not in _CHOICES[key]:
             remedy = f"write one of {', '.join(_CHOICES[key])}"
-            yield found(FORMAT, place, field.text, f"`{key}` is {field.text}", remedy=remedy, level="note")
+            yield found(_FORMAT, place, field.text, f"`{key}` is {field.text}", remedy=remedy, level="note")
         elif key in MISSPELLED:
             remedy = f"write `{MISSPELLED[key]}`"
-            yield found(FORMAT, place, key, f"`{key}` is spelled with an underscore", remedy=remedy, level="note")
+            yield found(_FORMAT, place, key, f"`{key}` is spelled with an underscore", remedy=remedy, level="note")
 
 
 @check(
     "specs.layout",
     level="drift",
-    reads=Files("*", given=has_specs),
-    bad={"TODO": "specs/misc/billing.spec.md"},
-    good={"TODO": "specs/features/billing.spec.md"},
+    reads=SPECS + Files("/specs/**/*.md", given=has_specs),
+    bad={"specs/misc/billing.spec.md": SHORTEST_SPEC, "specs/features/export.spec.md": SHORTEST_SPEC},
+    good={"specs/misc/billing.spec.md": None, "specs/features/billing.spec.md": SHORTEST_SPEC},
 )
 def layout(repo: Repo) -> Iterator[Finding]:
     """A spec is outside the folders of the taxonomy.
@@ -93,22 +100,22 @@ def layout(repo: Repo) -> Iterator[Finding]:
     Applies: A LiveSpec project: one whose `specs/**/*.spec.md` have `criticality` or `failure_mode`.
     """
     project = project_of(repo)
-    yield from (unreadable(LAYOUT, error) for error in project.unreadable)
+    yield from (unreadable(_LAYOUT, error) for error in project.unreadable)
     taxonomy = project.specs[TAXONOMY].document.text if TAXONOMY in project.specs else ""
-    known = {*FOLDERS, *_OLD_FOLDERS, *re.findall(r"(?<![\w-])([\w-]+)/", taxonomy)}
+    known = {*_FOLDERS, *_OLD_FOLDERS, *re.findall(r"(?<![\w-])([\w-]+)/", taxonomy)}
     # Earlier versions of LiveSpec named their folders in several ways.
     current = any(spec.folder in ("foundation", "features") for spec in project.specs.values())
     for spec in project.specs.values():
         category = spec.value("category")
         if spec.folder not in known:
             where = f"specs/{spec.folder}/ is not a folder" if spec.folder else "it is in no folder"
-            remedy = f"move it under one of {', '.join(FOLDERS)}, or name its folder in {TAXONOMY}"
+            remedy = f"move it under one of {', '.join(_FOLDERS)}, or name its folder in {TAXONOMY}"
             message = f"{where} of the taxonomy"
-            yield found(LAYOUT, Place(spec.path), "", message, remedy=remedy, level="drift" if current else "note")
-        elif category in FOLDERS and spec.folder in FOLDERS and category != spec.folder:
+            yield found(_LAYOUT, Place(spec.path), "", message, remedy=remedy, level="drift" if current else "note")
+        elif category in _FOLDERS and spec.folder in _FOLDERS and category != spec.folder:
             message = f"`category` is {category}, but the spec is in specs/{spec.folder}/"
             remedy = f"write `category: {spec.folder}`, or move the spec"
-            yield found(LAYOUT, Place(spec.path, spec.fields["category"].line), category, message, remedy=remedy)
+            yield found(_LAYOUT, Place(spec.path, spec.fields["category"].line), category, message, remedy=remedy)
     yield from _misnamed(repo)
 
 
@@ -118,8 +125,8 @@ def _misnamed(repo: Repo) -> Iterator[Finding]:
             try:
                 keys = fields(repo.tree.document(path))
             except Unreadable as error:
-                yield unreadable(LAYOUT, error)
+                yield unreadable(_LAYOUT, error)
                 continue
             if keys.keys() >= _REQUIRED.keys():
                 message = f"it has a spec's frontmatter, but is not checked, as its name does not end in {SUFFIX}"
-                yield found(LAYOUT, Place(path), "", message, remedy="rename it if it is a spec", level="note")
+                yield found(_LAYOUT, Place(path), "", message, remedy="rename it if it is a spec", level="note")

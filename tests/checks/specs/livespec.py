@@ -1,4 +1,4 @@
-"""A small LiveSpec project that passes everything."""
+"""LiveSpec projects that pass everything."""
 
 import json
 
@@ -19,9 +19,11 @@ MAP = """
 """
 
 
-def spec(extra="", requirements="- [!] Each invoice is sent once"):
-    head = f"---\ncriticality: CRITICAL\nfailure_mode: Invoices go out twice\n{extra}---\n"
-    return f"{head}# Title\n\n## Requirements\n\n{requirements}\n\n## Validation\n\n- A retry sends nothing\n"
+def spec(
+    extra="", requirements="- [!] Each invoice is sent once", *, criticality="CRITICAL", criteria="- [x] Sent once"
+):
+    head = f"---\ncriticality: {criticality}\nfailure_mode: Invoices go out twice\n{extra}---\n"
+    return f"{head}# Title\n\n## Requirements\n\n{requirements}\n\n## Validation\n\n{criteria}\n"
 
 
 def registry(kind, entries=" []", body="", reviewed="2026-03-02"):
@@ -33,8 +35,13 @@ def agents(text="Rules."):
     return f"# Agents\n\n> **Generated file** - Do not edit directly.\n\n{text}\n"
 
 
+SMALL = {
+    "PURPOSE.md": "# Shop\n\nCustomers pay once.\n",
+    FEATURE: spec(),
+    **{f"registries/{name}.md": registry(name) for name in ("decisions", "debt", "security")},
+}
 PROJECT = {
-    "PURPOSE.md": "# Purpose\n",
+    **SMALL,
     "AGENTS.md": agents(),
     "ctxt/design.md": agents(),
     "src/billing.py": "def send(): ...\n",
@@ -42,7 +49,6 @@ PROJECT = {
     FEATURE: spec(f"satisfies:\n  - {OUTCOMES} (Requirement 2: Correct billing)\n"),
     "specs/workspace/context-architecture.spec.md": spec(requirements=MAP),
     **{f"specs/workspace/{name}.spec.md": spec() for name in ("naming", "vendors", "layout")},
-    **{f"registries/{name}.md": registry(name) for name in ("decisions", "debt", "security")},
 }
 FRAMEWORK = {
     ".livespec-version": "5.8.0\n",
@@ -54,8 +60,14 @@ FRAMEWORK = {
 }
 
 
-def result(repo, *words):
+def result(repo, *words, fails=False):
     run = repo.driftgate("specs", *words, "--format", "json")
-    parsed = json.loads(run.out)
-    assert run.status == parsed["fails"], run.err
-    return parsed
+    assert (run.status, run.err) == (int(fails), ""), run.out
+    report = json.loads(run.out)
+    assert report["fails"] is fails
+    return report
+
+
+def items(report, title):
+    section = next(section for section in report["sections"] if section["title"] == title)
+    return [(item["path"], item["text"]) for item in section["items"]]

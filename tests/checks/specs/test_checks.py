@@ -1,12 +1,12 @@
 import pytest
 
 from tests.checks.specs.livespec import FEATURE, FRAMEWORK, OUTCOMES, PROJECT, agents, registry, spec
+from tests.hooks.test_reach import watched_run
 from tests.support import brief
 
 
 @pytest.fixture
-def project(repo, monkeypatch):
-    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1772442900")  # 2026-03-02
+def project(repo):
     repo.commit(PROJECT)
     return repo
 
@@ -124,3 +124,31 @@ def test_the_hook_blocks_only_what_the_commit_broke(project):
 def test_a_project_whose_only_spec_is_unreadable_is_unverified(repo):
     repo.commit({FEATURE: b"\0"})
     assert repo.status("specs.format") == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("change", "check"),
+    [
+        ({"PURPOSE.md": None}, "specs.reference"),
+        ({FEATURE: "---\ncriticality: CRITICAL\n---\n"}, "specs.format"),
+        ({"specs/misc/tax.spec.md": spec()}, "specs.layout"),
+        ({"registries/debt.md": None}, "specs.registry"),
+        ({"skills/go/SKILL.md": None}, "specs.routing"),
+    ],
+)
+def test_one_file_is_enough_to_start_a_check_in_the_hook(project, change, check):
+    project.commit(FRAMEWORK)
+    run = project.stage(change).hook("driftgate")
+    assert (run.status, f" {check} " in run.out) == (1, True)
+
+
+def test_an_edit_of_code_imports_no_check(project):
+    status, _, modules = watched_run(project.stage({"src/billing.py": "def send(to): ...\n"}))
+    assert (status, [name for name in modules if name.startswith("driftgate.checks.specs.")]) == (0, [])
+
+
+def test_the_full_field_set_is_asked_for_where_most_specs_use_it(repo):
+    full = "type: behavior\ncategory: features\nfidelity: behavioral\ngoverned-by: []\nsatisfies: []\n"
+    repo.commit({FEATURE: spec(full)})
+    assert brief(repo.findings("specs"), "level", "remedy") == [("note", "add `guided-by`")]
+    assert repo.write({FEATURE: spec(full + "guided-by: []\n")}).findings("specs") == []

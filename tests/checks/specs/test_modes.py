@@ -4,8 +4,7 @@ from tests.checks.specs.livespec import FEATURE, FRAMEWORK, MAP, PROJECT, agents
 
 
 @pytest.fixture
-def project(repo, monkeypatch):
-    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1772442900")  # 2026-03-02 09:15
+def project(repo):
     repo.commit({**PROJECT, **FRAMEWORK})
     return repo
 
@@ -23,20 +22,19 @@ def project(repo, monkeypatch):
     ],
 )
 def test_a_sound_project_passes_in_each_format(project, mode, verdict):
-    assert (result(project, mode)["verdict"], result(project, mode)["fails"]) == (verdict, False)
+    assert result(project, mode)["verdict"] == verdict
     assert project.driftgate("specs", mode).out.split("\n")[0].endswith(f": {verdict}")
     assert f"- **Result:** {verdict}\n" in project.driftgate("specs", mode, "--format", "markdown", ".").out
 
 
 def test_status_lists_issues_and_stale_context(project):
     project.commit({FEATURE: spec("satisfies: gone.md\n"), "PURPOSE.md": "# New\n"})
-    assert result(project)["data"] == {"color": "YELLOW", "percent": 88, "issues": 1, "context": "STALE"}
+    assert result(project, fails=True)["data"] == {"color": "YELLOW", "percent": 88, "issues": 1, "context": "STALE"}
 
 
 def test_health_is_red_where_little_is_sound(repo):
     repo.commit({FEATURE: "---\ncriticality: CRITICAL\nsatisfies: gone.md\n---\n"})
-    health = result(repo, "health")
-    assert (health["verdict"], health["fails"]) == ("RED 14%", True)
+    assert result(repo, "health", fails=True)["verdict"] == "RED 14%"
 
 
 def test_provenance(project):
@@ -55,7 +53,7 @@ def test_validate_fails_each_check(project):
             "registries/debt.md": None,
         }
     )
-    assert [(s["status"], s["summary"]) for s in result(project, "validate")["sections"][:7]] == [
+    assert [(s["status"], s["summary"]) for s in result(project, "validate", fails=True)["sections"][:7]] == [
         ("FAIL", "3/4 valid, 0 in cycles"),
         ("FAIL", "AGENTS.md stale"),
         ("FAIL", "6/7 specs complete"),
@@ -74,7 +72,7 @@ def test_msl_advises(project):
 
 def test_scope_accepts_a_folder_that_the_taxonomy_names(project):
     project.write({"specs/processes/a.spec.md": spec()})
-    assert result(project, "scope")["verdict"] == "FAIL"
+    assert result(project, "scope", fails=True)["verdict"] == "FAIL"
     project.write({"specs/workspace/taxonomy.spec.md": spec(requirements="- [!] `specs/processes/` holds runbooks")})
     assert result(project, "scope")["verdict"] == "PASS"
 
@@ -106,7 +104,7 @@ def test_coverage_by_link_and_by_name(project):
 )
 def test_context_scope(project, name, verdict, scope, targets):
     project.write({f"specs/workspace/{name}.spec.md": spec(requirements=MAP) + "- More\n"})
-    context = result(project, "context")
+    context = result(project, "context", fails=verdict == "STALE")
     assert (context["verdict"], context["data"]["scope"], context["data"]["targets"]) == (verdict, scope, targets)
     project.commit({"AGENTS.md": agents("Regenerated.")})
     assert result(project, "context")["verdict"] == "CURRENT"

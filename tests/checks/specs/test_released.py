@@ -30,7 +30,8 @@ def test_modes_with_their_exit_statuses_and_json_keys(project):
         run = project.driftgate("specs", *line.split(), "--format", "json")
         lost = {*RELEASED["keys"], *released["keys"]} - keys(json.loads(run.out))
         assert (run.status, lost) == (released["exit"], set()), line
-    assert project.driftgate("specs", "no-such-mode").status == 2
+    run = project.driftgate("specs", "no-such-mode")
+    assert (run.status, "no mode or folder is named no-such-mode" in run.err) == (2, True)
 
 
 def test_check_ids_and_a_baseline_of_their_findings(project):

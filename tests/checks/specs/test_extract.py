@@ -1,13 +1,13 @@
 import pytest
 
-from tests.cli.spec_samples import PROJECT, items, result
+from tests.checks.specs.livespec import SMALL, items, result
 
 CODE = 'def refund():\n    """Pays an order back."""\n    raise TooLate()\n'
 DRAFT = "specs/features/refunds.spec.md"
 
 
 def test_a_specified_project_has_nothing_to_draft(repo):
-    repo.commit({**PROJECT, "src/billing.py": CODE})
+    repo.commit({**SMALL, "src/billing.py": CODE})
     assert result(repo, "extract", "--write")["data"] == {"unspecified": [], "drafts": {}, "written": []}
 
 
@@ -22,11 +22,11 @@ def test_listing_writes_nothing(repo):
 
 
 def test_a_draft_validates_and_is_written_once(repo):
-    repo.commit({**PROJECT, "src/refunds.py": CODE})
+    repo.commit({**SMALL, "src/refunds.py": CODE})
     assert result(repo, "extract", "--write")["data"]["written"] == [DRAFT]
     assert "confidence: LOW\nrequires_validation: true\n" in repo.read(DRAFT)
     assert "- [!] `refund`: Pays an order back.\n  - Can fail with `TooLate`\n" in repo.read(DRAFT)
-    assert result(repo, "validate")["fails"] is False
+    assert result(repo, "validate")["verdict"] == "4/4 checks passed, 3 n/a"
     assert result(repo, "extract", "--write")["data"]["written"] == []
 
 
@@ -50,7 +50,7 @@ def test_nothing_is_written_outside_the_repository(repo, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_promotion_removes_only_the_markers(repo, encoding):
-    repo.commit({**PROJECT, "src/refunds.py": CODE})
+    repo.commit({**SMALL, "src/refunds.py": CODE})
     result(repo, "extract", "--write")
     text = repo.read(DRAFT).replace("Inferred - requires validation", "Money is kept") + "\nconfidence: LOW"
     repo.write({DRAFT: text.replace("\n", "\r\n").encode(encoding)})
@@ -64,11 +64,11 @@ def test_promotion_removes_only_the_markers(repo, encoding):
     [("Money is kept", "Inferred - requires validation"), ("## Validation", ""), ("satisfies: []", "satisfies: no.md")],
 )
 def test_a_faulty_draft_is_not_promoted(repo, fault):
-    repo.commit({**PROJECT, "src/refunds.py": CODE})
+    repo.commit({**SMALL, "src/refunds.py": CODE})
     result(repo, "extract", "--write")
     text = repo.read(DRAFT).replace("Inferred - requires validation", "Money is kept").replace(*fault)
     repo.write({DRAFT: text})
-    assert len(items(result(repo, "extract", "--promote", DRAFT, status=1), "To fix first")) == 1
+    assert len(items(result(repo, "extract", "--promote", DRAFT, fails=True), "To fix first")) == 1
     assert repo.read(DRAFT) == text
 
 
@@ -77,7 +77,7 @@ def test_a_faulty_draft_is_not_promoted(repo, fault):
     [(("--write", "--branch", "HEAD"), "need a working tree"), (("--promote", "PURPOSE.md"), "is not a spec")],
 )
 def test_refusals(repo, words, error):
-    repo.commit(PROJECT)
+    repo.commit(SMALL)
     run = repo.driftgate("specs", "extract", *words)
     assert run.status == 2
     assert error in run.err

@@ -1,11 +1,11 @@
-from tests.cli.spec_samples import PROJECT, items, result
+from tests.checks.specs.livespec import SMALL, items, result
 
 RULE = "- Run the whole test suite before each and every commit\n"
 INLINE = {"AGENTS.md": "# Shop\n\n## Build\n\n```\nmake\n```\n\nSee PURPOSE.md.\n"}
 
 
 def declaring(level):
-    return {**PROJECT, "project.yaml": f"livespec:\n  methodology:\n    context_compression: {level}  # ours\n"}
+    return {**SMALL, "project.yaml": f"livespec:\n  methodology:\n    context_compression: {level}  # ours\n"}
 
 
 def test_inline_context_is_light(repo):
@@ -18,14 +18,14 @@ def test_inline_context_is_light(repo):
 def test_a_mismatch_fails_with_a_plan(repo):
     context = {"ctxt/a.md": "[More](b.md)\n\n" + RULE, "ctxt/b.md": "Back: ctxt/a.md\n\n" + RULE}
     repo.commit({**declaring("light"), "AGENTS.md": "## Build\n\nLoad `ctxt/a.md`\n", **context})
-    report = result(repo, "compression", status=1)
+    report = result(repo, "compression", fails=True)
     assert report["data"]["hops"] == {"AGENTS.md": 0, "ctxt/a.md": 1, "ctxt/b.md": 2}
     assert list(report["data"]["metrics"].values()) == [86, 1.31, 0, 100]
     assert (report["verdict"], len(items(report, "Migration plan"))) == ("mismatch", 4)
 
 
 def test_an_assumed_level_does_not_fail(repo):
-    repo.commit({**PROJECT, **INLINE})
+    repo.commit({**SMALL, **INLINE})
     assert result(repo, "compression")["data"]["declared"] is None
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.cli.spec_samples import PROJECT, result
+from tests.checks.specs.livespec import SMALL, result
 
 ISSUES = ".livespec-audit/issues.md"
-VERSIONED = {**PROJECT, ".livespec-version": "5.8.0\n"}
+VERSIONED = {**SMALL, ".livespec-version": "5.8.0\n"}
 
 
 def report(version, date):
@@ -11,8 +11,8 @@ def report(version, date):
     return f"# Issues\n\n<!-- Provenance - do not remove -->\n{labels}\n<!-- End provenance -->\n"
 
 
-def statuses(repo, *words, status=0):
-    return [entry["status"] for entry in result(repo, "review", *words, status=status)["data"]["reports"]]
+def statuses(repo, *words, fails=False):
+    return [entry["status"] for entry in result(repo, "review", *words, fails=fails)["data"]["reports"]]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def statuses(repo, *words, status=0):
 )
 def test_freshness(repo, text, expected):
     repo.commit({**VERSIONED, ISSUES: text})
-    assert statuses(repo, status=int("STALE" in expected)) == [expected]
+    assert statuses(repo, fails="STALE" in expected) == [expected]
 
 
 def test_committing_a_report_is_no_activity(repo, monkeypatch):
@@ -45,7 +45,7 @@ def test_committing_a_report_is_no_activity(repo, monkeypatch):
 def test_an_ignored_report_and_another_threshold(repo):
     repo.commit({**VERSIONED, ".gitignore": "var/", "var/audit-reports/a.md": report("5.8.0", "2026-02-01")})
     assert statuses(repo) == ["CURRENT"]
-    assert statuses(repo, "--report-stale-days", "7", status=1) == ["STALE (time)"]
+    assert statuses(repo, "--report-stale-days", "7", fails=True) == ["STALE (time)"]
 
 
 def test_reads_a_health_report(repo):

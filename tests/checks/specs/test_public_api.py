@@ -1,7 +1,6 @@
 import pytest
 
-from driftgate.checks.specs.surface.javascript import javascript_surface
-from driftgate.checks.specs.surface.python import python_surface
+from driftgate.checks.specs.modes.public_api import javascript_api, python_api
 from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 
@@ -29,8 +28,8 @@ if True:
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_python_names_docstrings_and_errors(encoding):
-    surface = python_surface(Document("a.py", PYTHON.replace("\n", "\r\n").encode(encoding)))
-    assert surface == (
+    api = python_api(Document("a.py", PYTHON.replace("\n", "\r\n").encode(encoding)))
+    assert api == (
         "Bills customers.",
         [
             ("Invoice", "One bill.", ("ValueError",)),
@@ -41,13 +40,13 @@ def test_python_names_docstrings_and_errors(encoding):
 
 
 def test_python_all_decides_what_is_public():
-    surface = python_surface(Document("a.py", b'__all__ = ["_b"]\ndef a(): pass\ndef _b(): pass\n'))
-    assert [name.name for name in surface.names] == ["_b"]
+    api = python_api(Document("a.py", b'__all__ = ["_b"]\ndef a(): pass\ndef _b(): pass\n'))
+    assert [name.name for name in api.names] == ["_b"]
 
 
 def test_broken_python_names_its_line():
     with pytest.raises(Unreadable, match=r"a\.py:2: it is not valid Python"):
-        python_surface(Document("a.py", b"x = 1\ndef (\n"))
+        python_api(Document("a.py", b"x = 1\ndef (\n"))
 
 
 @pytest.mark.parametrize(
@@ -65,9 +64,9 @@ def test_broken_python_names_its_line():
     ],
 )
 def test_exported_names(code, names):
-    assert [name.name for name in javascript_surface(Document("a.ts", code.encode())).names] == names
+    assert [name.name for name in javascript_api(Document("a.ts", code.encode())).names] == names
 
 
 def test_jsdoc_summary():
     code = b"/**\n * Retries a call.\n * @param n tries\n */\nexport function retry(n) {}\n"
-    assert javascript_surface(Document("a.js", code)).names == [("retry", "Retries a call.", ())]
+    assert javascript_api(Document("a.js", code)).names == [("retry", "Retries a call.", ())]

@@ -1,15 +1,14 @@
-"""A LiveSpec project's specs: their fields, relations, sections and requirements."""
+"""A LiveSpec project's specs: their frontmatter, relations, sections and requirements."""
 
 import posixpath
 import re
 from functools import cached_property
 from typing import NamedTuple
 
-from driftgate.checks.specs.frontmatter import Field, fields
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import headings, opens_section
+from driftgate.formats.markdown import frontmatter_end, headings, opens_section
 from driftgate.formats.passages import passages
 from driftgate.inputs import Repo
 from driftgate.repo.tree import Tree
@@ -17,12 +16,33 @@ from driftgate.repo.tree import Tree
 SUFFIX = ".spec.md"
 BEHAVIOR_FOLDERS = ("features", "3-behaviors")
 UPWARD = ("satisfies", "guided-by", "derives-from", "governed-by", "extends", "informed-by", "supersedes")
-DOWNWARD = ("supports", "specifies", "implements", "updated-by")
 MISSPELLED = {"derives_from": "derives-from", "governed_by": "governed-by"}
-NO_SPECS = "there are no LiveSpec specs (specs/**/*.spec.md with `criticality` or `failure_mode`)"
+SHORTEST_SPEC = "---\ncriticality: CRITICAL\n---\n"  # makes a LiveSpec project of an example in the manual
 
+_NO_SPECS = "there are no LiveSpec specs (specs/**/*.spec.md with `criticality` or `failure_mode`)"
+_DOWNWARD = ("supports", "specifies", "implements", "updated-by")
 _PATH_SIGNS = ("/", ".md", ".spec", ".sh")
 _MARKER = regex(r"\[([!xX ?])\]\s*")
+_KEY = regex(r"""["']?([A-Za-z_][\w-]*)["']? ?:(?:\s|$)""")
+_QUOTED = regex(r"""(["'])(.*?)\1(?:\s+#.*)?$""")
+_FLOW_ITEM = regex(r"""\s*("[^"]*"|'[^']*'|(?:\([^()]*\)|[^,])+)""")
+_BLOCK_MARK = regex(r"[|>][-+]?")
+
+
+class Value(NamedTuple):
+    text: str
+    line: int
+
+
+class Field(NamedTuple):
+    line: int
+    end_line: int
+    values: tuple[Value, ...]  # a list's items, or the one scalar; none for `[]` or an empty value
+    block: tuple[Value, ...]  # the lines below the key, as written
+
+    @property
+    def text(self) -> str:
+        return " ".join(value.text for value in self.values)
 
 
 class Relation(NamedTuple):
@@ -60,10 +80,6 @@ class Spec:
     def length(self) -> int:
         return len(self.document.lines) - self.document.text.endswith("\n")
 
-    @property
-    def title(self) -> str:
-        return next((h.plain for h in headings(self.document) if h.level == 1), self.name)
-
     def value(self, key: str) -> str:
         return self.fields[key].text if key in self.fields else ""
 
@@ -72,7 +88,7 @@ class Spec:
         """Only the values that are paths."""
         relations = []
         for key, field in self.fields.items():
-            for value in field.values if key in (*UPWARD, *DOWNWARD, *MISSPELLED) else ():
+            for value in field.values if key in (*UPWARD, *_DOWNWARD, *MISSPELLED) else ():
                 target = value.text.partition(" (")[0].strip()
                 if any(sign in target for sign in _PATH_SIGNS) and "://" not in target:
                     relations.append(Relation(MISSPELLED.get(key, key), target, value.line))
@@ -115,7 +131,7 @@ def project_of(repo: Repo) -> Project:
     """Raises `NotApplicable` in a repository that does not use LiveSpec."""
     project = read_project(repo)
     if not project.specs and not project.unreadable:
-        raise NotApplicable(NO_SPECS)
+        raise NotApplicable(_NO_SPECS)
     return project
 
 
@@ -143,3 +159,67 @@ def candidates(spec: Spec, target: str) -> list[str]:
 def resolve(tree: Tree, spec: Spec, target: str) -> str | None:
     """The file or folder that a relation names."""
     return next(filter(None, map(tree.resolve, candidates(spec, target))), None)
+
+
+@memoized
+def fields(document: Document) -> dict[str, Field]:
+    """The frontmatter's top-level keys.
+
+    It is read by line: real specs are not all valid YAML, and an annotated path would load as a mapping.
+    """
+    lines = document.text[: frontmatter_end(document.text)].rstrip("\n").split("\n")[1:-1]
+    groups: dict[str, list[Value]] = {}
+    current: list[Value] = []
+    for number, line in enumerate(lines, 2):
+        if key := _KEY.match(line):
+            current = groups[key[1]] = [Value(line[key.end() :], number)]
+        elif line.strip() and not line.lstrip().startswith("#"):
+            current.append(Value(line, number))
+    return {
+        name: Field(group[0].line, group[-1].line, _values(group[0], group[1:]), tuple(group[1:]))
+        for name, group in groups.items()
+    }
+
+
+def records(field: Field) -> list[dict[str, Value]]:
+    """A list of mappings, such as a registry's `entries`. What is nested deeper is left out."""
+    result: list[dict[str, Value]] = []
+    depth = -1
+    for line in field.block:
+        content = line.text.lstrip(" \t-")
+        indent = len(line.text) - len(content)
+        if line.text.lstrip().startswith("-") and (not result or indent <= depth):
+            result.append({})
+            depth = indent
+            if content.startswith("{"):
+                pairs = (pair.partition(":") for pair in _FLOW_ITEM.findall(content.strip("{} ")))
+                result[-1] = {name.strip(): Value(_scalar(text), line.line) for name, _, text in pairs}
+                continue
+        if result and indent == depth and (key := _KEY.match(content)):
+            result[-1][key[1]] = Value(_scalar(content[key.end() :]), line.line)
+        elif result and result[-1] and indent > depth:
+            name, earlier = result[-1].popitem()
+            start = "" if _BLOCK_MARK.fullmatch(earlier.text) else earlier.text
+            result[-1][name] = earlier._replace(text=f"{start[:500]} {content}".strip())
+    return result
+
+
+def _scalar(text: str) -> str:
+    """Without its quotes or its comment."""
+    text = text.strip()
+    quoted = _QUOTED.match(text)
+    return quoted[2] if quoted else f" {text}".partition(" #")[0].strip()
+
+
+def _values(first: Value, rest: list[Value]) -> tuple[Value, ...]:
+    head = _scalar(first.text)
+    if not head and rest and rest[0].text.lstrip().startswith("-"):
+        items = [line for line in rest if line.text.lstrip().startswith("-")]
+        return tuple(Value(_scalar(item.text.lstrip()[1:]), item.line) for item in items)
+    parts = [Value(_scalar(line.text), line.line) for line in (first, *rest)]
+    whole = " ".join(part.text for part in parts[bool(_BLOCK_MARK.fullmatch(head)) :]).strip()
+    if whole.startswith("[") and whole.endswith("]"):
+        return tuple(
+            Value(_scalar(item), part.line) for part in parts for item in _FLOW_ITEM.findall(part.text.strip("[] "))
+        )
+    return (Value(whole, first.line),) if whole not in ("", "~", "null") else ()

@@ -1,1 +1,0 @@
-"""What a source file offers to its callers, read without running it."""
