@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from driftgate.checks.carried import SHARED_FILES
-from driftgate.checks.carried.units import ruled
+from driftgate.checks.carried.copies import with_ruling
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
@@ -14,7 +14,9 @@ from driftgate.hub.units import Clause
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
-CHECK = "carried.contract"
+_CHECK = "carried.contract"
+
+_CI = ".github/workflows/ci.yml"
 
 
 @check(
@@ -23,8 +25,11 @@ CHECK = "carried.contract"
     reads=SHARED_FILES,
     needs=("standard",),
     unless=NOT_SET_UP,
-    bad={"TODO": "jobs:\n  checks:"},
-    good={"TODO": "jobs:\n  validate:"},
+    bad={
+        "hub:spec/files.yml": f"baseline:\n  - path: {_CI}\n    contract: {{requiredJobKeys: [validate]}}\n",
+        _CI: "jobs:\n  checks:\n    steps: [{run: make test}]\n",
+    },
+    good={_CI: "jobs:\n  validate:\n    steps: [{run: make test}]\n"},
 )
 def contract(repo: Repo) -> Iterator[Finding]:
     """A workflow lacks a job, name or token that the hub's contract requires, or has one that it forbids.
@@ -45,9 +50,9 @@ def contract(repo: Repo) -> Iterator[Finding]:
             document = repo.tree.document(path)
             for clause in clauses:
                 if clause not in verbatim and (finding := _JUDGES[clause.rule](document, clause)):
-                    yield ruled(repo, path, finding)
+                    yield with_ruling(repo, path, finding)
         except Unreadable as error:
-            yield unreadable(CHECK, error)
+            yield unreadable(_CHECK, error)
 
 
 def _job_key(document: Document, clause: Clause) -> Finding | None:
@@ -55,7 +60,7 @@ def _job_key(document: Document, clause: Clause) -> Finding | None:
         return None
     message = f"the hub's contract requires the job {clause.job}, and it is absent"
     remedy = f"add the job, or give the one that does its work the key {clause.job}"
-    return found(CHECK, Place(document.path), clause.job, message, remedy=remedy)
+    return found(_CHECK, Place(document.path), clause.job, message, remedy=remedy)
 
 
 def _check_name(document: Document, clause: Clause) -> Finding | None:
@@ -64,14 +69,14 @@ def _check_name(document: Document, clause: Clause) -> Finding | None:
         return None
     message = f'the hub\'s contract requires a job named "{clause.text}", and none is'
     remedy = "set it as the `name` of the job that reports the check; a step's name does not count"
-    return found(CHECK, Place(document.path), clause.text, message, remedy=remedy)
+    return found(_CHECK, Place(document.path), clause.text, message, remedy=remedy)
 
 
 def _artifact_name(document: Document, clause: Clause) -> Finding | None:
     if _line_with(document, (0, len(document.text)), clause.text):
         return None
     message = f"the hub's contract requires an artifact name with {_shown(clause)}, and there is none"
-    return found(CHECK, Place(document.path), clause.text, message, remedy="name the artifact as the contract does")
+    return found(_CHECK, Place(document.path), clause.text, message, remedy="name the artifact as the contract does")
 
 
 def _required_token(document: Document, clause: Clause) -> Finding | None:
@@ -80,7 +85,7 @@ def _required_token(document: Document, clause: Clause) -> Finding | None:
         return None
     message = f"the job {clause.job} lacks {_shown(clause)}, which the hub's contract requires"
     remedy = "add it to the job; a comment line does not count"
-    return found(CHECK, Place(document.path, document.line_at(span[0])), _subject(clause), message, remedy=remedy)
+    return found(_CHECK, Place(document.path, document.line_at(span[0])), _subject(clause), message, remedy=remedy)
 
 
 def _forbidden_token(document: Document, clause: Clause) -> Finding | None:
@@ -89,7 +94,7 @@ def _forbidden_token(document: Document, clause: Clause) -> Finding | None:
     if line is None:
         return None
     message = f"the job {clause.job} has {_shown(clause)}, which the hub's contract forbids"
-    return found(CHECK, Place(document.path, line), _subject(clause), message, remedy="remove it from the job")
+    return found(_CHECK, Place(document.path, line), _subject(clause), message, remedy="remove it from the job")
 
 
 def _line_with(document: Document, span: tuple[int, int], token: str) -> int | None:

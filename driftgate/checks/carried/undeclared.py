@@ -1,9 +1,9 @@
-"""What a repository has that the hub's manifest does not give it."""
+"""The files and sections that a repository has, and that the hub's manifest does not give it."""
 
 from collections.abc import Iterator
 
 from driftgate.checks.carried import SHARED_FILES
-from driftgate.checks.carried.units import deletions, ruled, unless_hub
+from driftgate.checks.carried.copies import exempt_the_hub, with_ruling
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
@@ -15,23 +15,69 @@ from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
 
+def _delete(repo: Repo, findings: list[Finding]) -> list[Finding]:
+    from driftgate.checks.carried.deleting import with_deletions
+
+    return with_deletions(repo, findings)
+
+
+@check(
+    "carried.extra",
+    level="drift",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    repair=_delete,
+    bad={
+        "hub:spec/files.yml": "trees: [{source: skills, prune: true}]\n",
+        "hub:skills/review/SKILL.md": "# Review\n",
+        "skills/review/SKILL.md": "# Review\n",
+        "skills/deploy/SKILL.md": "# Deploy\n",
+    },
+    good={"skills/deploy/SKILL.md": None},
+)
+def extra(repo: Repo) -> Iterator[Finding]:
+    """A folder that the hub owns holds a file that the hub lacks.
+
+    The file was retired from the hub or added in the wrong place, and agents still read it. Delete it, or add it to
+    the hub.
+
+    Applies: The hub declares a tree with `prune` for this repository.
+    """
+    pruned = [tree for tree in repo.standard.trees if tree.prune]
+    if not pruned:
+        raise NotApplicable("the hub prunes no tree here")
+    declared = {repo.tree.follow(unit.path) for unit in repo.standard.units}
+    for tree in pruned:
+        folder = repo.tree.resolve(tree.target)
+        for path, relative in repo.tree.files_under(folder) if folder is not None else ():
+            if path not in declared and tree.includes(relative):
+                declared.add(path)
+                message = f"the hub owns {tree.target}/ and has no such file"
+                remedy = f"delete it, or add it to {tree.source}/ in the hub"
+                yield with_ruling(repo, path, found("carried.extra", Place(path), "", message, remedy=remedy))
+
+
 @check(
     "carried.undeclared-section",
     level="note",
     reads=SHARED_FILES,
     needs=("standard",),
     unless=NOT_SET_UP,
-    bad={"TODO": "## Old release rules"},
-    good={"TODO": "The section is removed, kept knowingly, or declared in the hub."},
+    bad={
+        "hub:spec/files.yml": "baseline: [{path: AGENTS.md, sections: [Releases]}]\n",
+        "AGENTS.md": "## Releases\nTag from main.\n\n## Old release rules\nTag from any branch.\n",
+    },
+    good={"AGENTS.md": "## Releases\nTag from main.\n"},
 )
 def sections(repo: Repo) -> Iterator[Finding]:
     """A file whose sections the hub declares has a level-2 heading that the hub does not name.
 
-    It may be the repository's own, or a leftover of shared text that has since moved.
+    It may be the repository's own, or a leftover of shared text that has since moved. Remove it, keep it knowingly, or
+    declare it in the hub.
 
     Applies: The hub declares sections of a Markdown file that this repository has. The hub itself is exempt.
     """
-    unless_hub(repo)
+    exempt_the_hub(repo)
     declared: dict[str, set[str]] = {}  # by real file, since two declared paths may lead to one
     for path, names in repo.standard.outlines.items():
         if real := repo.tree.real_file(path):
@@ -50,7 +96,7 @@ def sections(repo: Repo) -> Iterator[Finding]:
                 remedy = "keep it if it is this repository's own; remove it if it repeats what the hub now says"
                 place = Place(path, document.line_at(heading.start))
                 finding = found("carried.undeclared-section", place, heading.text, message, remedy=remedy)
-                yield ruled(repo, f"{path} > {heading.text}", finding)
+                yield with_ruling(repo, f"{path} > {heading.text}", finding)
 
 
 @check(
@@ -58,10 +104,15 @@ def sections(repo: Repo) -> Iterator[Finding]:
     level="drift",
     reads=SHARED_FILES,
     needs=("standard",),
-    repair=deletions,
+    repair=_delete,
     unless=NOT_SET_UP,
-    bad={"TODO": "scripts/configure.sh was copied from the hub, whose ledger retires it."},
-    good={"TODO": "The copy is deleted, and the hub's is run."},
+    bad={
+        "hub:spec/files.yml": "baseline: []\n",
+        "hub:spec/divergences.yml": "gaps: [{path: configure.sh, disposition: retire, reason: Run the hub's.}]\n",
+        "hub:configure.sh": "pre-commit install\n",
+        "configure.sh": "pre-commit install\n",
+    },
+    good={"configure.sh": None},
 )
 def hub_only(repo: Repo) -> Iterator[Finding]:
     """The repository has a file that the hub tracks and gives to no member.
@@ -71,18 +122,17 @@ def hub_only(repo: Repo) -> Iterator[Finding]:
 
     Applies: The hub has `spec/files.json`. The hub itself is exempt.
     """
-    # The lock holds only the retired paths, so the notes need the hub itself.
-    unless_hub(repo)
+    exempt_the_hub(repo)
     retired, hub = repo.standard.retired, repo.membership.hub
     if not retired and (hub is None or hub.manifest_path(FILES) is None):
         raise NotApplicable("the hub has no manifest of files" if hub else "the lock lists no retired file")
-    findings = [_retire(gap) for gap in retired if gap.unit in repo.tree.entries]
-    if hub:
+    findings = [_retired(gap) for gap in retired if gap.unit in repo.tree.entries]
+    if hub:  # the lock holds only the retired paths
         findings += _untriaged(repo, hub)
-    return (ruled(repo, finding.path or "", finding) for finding in findings)
+    return (with_ruling(repo, finding.path or "", finding) for finding in findings)
 
 
-def _retire(gap: Ruling) -> Finding:
+def _retired(gap: Ruling) -> Finding:
     message = "the hub hosts this file, and has retired its members' copies"
     remedy = "delete it, and point what refers to it at the hub's"
     return found("carried.hub-only", Place(gap.unit), "", message, evidence=gap.reason, remedy=remedy)

@@ -1,29 +1,69 @@
-"""Files, sections, jobs and trees against the hub's canonicals."""
+"""The files, sections, jobs and folders that the hub requires: whether each is here, and equals the hub's copy."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from driftgate.checks.carried import SHARED_FILES
 from driftgate.core.check import Level, check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.core.lazy import memoized
+from driftgate.core.wording import listing
 from driftgate.hub.standard import OwnedTree
 from driftgate.hub.units import Unit, digest_in, digest_of, span_of
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
+_NOT_STOOD_UP = "carried.not-stood-up"
+_MIN_REQUIRED = 6  # files and folders; a shorter list of absences reads well as it is
+_MAX_SHARE_PRESENT = 0.25  # is next to nothing, since any repository has a README and a few dotfiles
 
-def _copies(repo: Repo, findings: list[Finding]) -> list[Finding]:
-    from driftgate.checks.carried.vendor import vendoring_edits, with_edits
+_SIX_FILES = ("README.md", "AGENTS.md", "LICENSE", "SECURITY.md", ".editorconfig", ".gitattributes")
+_LINT_MANIFEST = "baseline: [{path: ruff.toml, fidelity: verbatim}]\n"
+_LINT_CONFIG = "line-length = 120\n"
+_RELEASES = "## Releases\nTag from main, and sign the tag.\n"
+_SHARED_SECTION = {
+    "hub:spec/files.yml": "baseline:\n  - path: AGENTS.md\n    sections: [{name: Releases, fidelity: verbatim}]\n",
+    "hub:AGENTS.md": _RELEASES,
+}
 
-    return [with_edits(finding, partial(vendoring_edits, repo, finding)) for finding in findings]
+
+def copy_from_hub(repo: Repo, findings: list[Finding]) -> list[Finding]:
+    from driftgate.checks.carried.copying import with_copy
+
+    return [with_copy(repo, finding) for finding in findings]
 
 
-def deletions(repo: Repo, findings: list[Finding]) -> list[Finding]:
-    from driftgate.checks.carried.inbound import with_deletions
+@check(
+    "carried.not-stood-up",
+    level="defect",
+    reads=SHARED_FILES,
+    needs=("standard",),
+    bad={
+        "hub:spec/files.yml": "baseline:\n" + "".join(f"  - path: {path}\n" for path in _SIX_FILES),
+        "README.md": "# Shop\n",
+    },
+    good=dict.fromkeys(_SIX_FILES[1:], "...\n"),
+)
+def not_stood_up(repo: Repo) -> Iterator[Finding]:
+    """The repository carries next to nothing of the hub's baseline.
 
-    return with_deletions(repo, findings)
+    The baseline never arrived, so there is no drift to measure. This one finding replaces the list of absences, and the
+    checks that would write that list are n/a.
+
+    Applies: The hub requires six or more files and folders here. A quarter of them or fewer is next to nothing.
+    """
+    standard = repo.standard
+    # A tree counts once, however many files it holds.
+    paths = {unit.path for unit in standard.units if unit.kind == "file"} | {tree.target for tree in standard.trees}
+    required = sorted(paths - {ruling.unit for ruling in standard.rulings if ruling.disposition == "accepted"})
+    if len(required) < _MIN_REQUIRED:
+        raise NotApplicable(f"the hub requires fewer than {_MIN_REQUIRED} files here")
+    absent = [path for path in required if repo.tree.resolve(path) is None and not repo.tree.opaque(path)]
+    carried = len(required) - len(absent)
+    if carried <= len(required) * _MAX_SHARE_PRESENT:
+        message = f"the repository is not stood up: it has {carried} of the {len(required)} paths that the hub requires"
+        remedy = f"copy the baseline from the hub, then audit again; `--ignore {_NOT_STOOD_UP}` lists every absence"
+        yield found(_NOT_STOOD_UP, Place(), "", message, evidence=f"it lacks {listing(absent)}", remedy=remedy)
 
 
 @check(
@@ -32,10 +72,10 @@ def deletions(repo: Repo, findings: list[Finding]) -> list[Finding]:
     reads=SHARED_FILES,
     needs=("standard",),
     fix="safe",
-    repair=_copies,
+    repair=copy_from_hub,
     unless=NOT_SET_UP,
-    bad={"TODO": "The hub declares SECURITY.md, and the repository has none."},
-    good={"TODO": "SECURITY.md is copied from the hub."},
+    bad={"hub:spec/files.yml": _LINT_MANIFEST, "hub:ruff.toml": _LINT_CONFIG, "ruff.toml": None},
+    good={"ruff.toml": _LINT_CONFIG},
 )
 def missing(repo: Repo) -> Iterator[Finding]:
     """A file, section, job or folder that the hub requires is absent.
@@ -45,7 +85,7 @@ def missing(repo: Repo) -> Iterator[Finding]:
 
     Applies: The hub's `spec/files.json` declares something for this repository.
     """
-    return _of(repo, "carried.missing", lambda unit: True)
+    return _findings_of(repo, "carried.missing", lambda unit: True)
 
 
 @check(
@@ -54,9 +94,13 @@ def missing(repo: Repo) -> Iterator[Finding]:
     reads=SHARED_FILES,
     needs=("standard",),
     fix="safe",
-    repair=_copies,
-    bad={"TODO": "## Releases\nTag from main."},
-    good={"TODO": "## Releases\nTag from main, and sign the tag."},
+    repair=copy_from_hub,
+    bad={
+        **_SHARED_SECTION,
+        "hub-earlier:AGENTS.md": "## Releases\nTag from main.\n",
+        "AGENTS.md": "## Releases\nTag from main.\n",
+    },
+    good={"AGENTS.md": _RELEASES},
 )
 def stale(repo: Repo) -> Iterator[Finding]:
     """A verbatim copy equals an earlier revision of the hub's canonical.
@@ -65,7 +109,7 @@ def stale(repo: Repo) -> Iterator[Finding]:
 
     Applies: The hub declares a verbatim file, section, job or tree for this repository.
     """
-    return _of(repo, "carried.stale", _is_verbatim)
+    return _findings_of(repo, "carried.stale", _is_verbatim)
 
 
 @check(
@@ -73,9 +117,9 @@ def stale(repo: Repo) -> Iterator[Finding]:
     level="drift",
     reads=SHARED_FILES,
     needs=("standard",),
-    repair=_copies,
-    bad={"TODO": "## Releases\nTag from any branch."},
-    good={"TODO": "## Releases\nTag from main, and sign the tag."},
+    repair=copy_from_hub,
+    bad={**_SHARED_SECTION, "AGENTS.md": "## Releases\nTag from any branch.\n"},
+    good={"AGENTS.md": _RELEASES},
 )
 def modified(repo: Repo) -> Iterator[Finding]:
     """A verbatim copy matches no revision of the hub's canonical.
@@ -84,7 +128,7 @@ def modified(repo: Repo) -> Iterator[Finding]:
 
     Applies: The hub declares a verbatim file, section, job or tree for this repository.
     """
-    return _of(repo, "carried.modified", _is_verbatim)
+    return _findings_of(repo, "carried.modified", _is_verbatim)
 
 
 @check(
@@ -92,51 +136,27 @@ def modified(repo: Repo) -> Iterator[Finding]:
     level="drift",
     reads=SHARED_FILES,
     needs=("standard",),
-    repair=_copies,
-    bad={"TODO": "git clone --depth 1 https://github.com/acme/standards"},
-    good={"TODO": "git clone https://github.com/acme/standards"},
+    repair=copy_from_hub,
+    bad={
+        ".driftgate.yml": "hub: standards\n",
+        "standards/spec/files.yml": _LINT_MANIFEST,
+        "standards/ruff.toml": _LINT_CONFIG,
+        "ruff.toml": "line-length = 100\n",
+    },
+    good={"ruff.toml": _LINT_CONFIG},
 )
 def differs(repo: Repo) -> Iterator[Finding]:
     """A verbatim copy differs, and the hub lacks the history to say whether it is stale or modified.
 
-    The difference is certain and its cause is not, so the copy must be read before it is replaced.
+    The difference is certain and its cause is not, so the copy must be read before it is replaced. With a full clone
+    of the hub, one that was not made with `--depth`, it is `carried.stale` or `carried.modified` instead.
 
     Applies: The hub is a shallow clone or a plain folder, or the lock was written from one.
     """
-    return _of(repo, "carried.differs", _is_verbatim)
+    return _findings_of(repo, "carried.differs", _is_verbatim)
 
 
-@check(
-    "carried.extra",
-    level="drift",
-    reads=SHARED_FILES,
-    needs=("standard",),
-    repair=deletions,
-    bad={"TODO": ".github/skills/retired/SKILL.md is in the repository alone."},
-    good={"TODO": "The file is deleted, or added to the hub."},
-)
-def extra(repo: Repo) -> Iterator[Finding]:
-    """A folder that the hub owns holds a file that the hub lacks.
-
-    The file was retired from the hub or added in the wrong place, and agents still read it.
-
-    Applies: The hub declares a tree with `prune` for this repository.
-    """
-    pruned = [tree for tree in repo.standard.trees if tree.prune]
-    if not pruned:
-        raise NotApplicable("the hub prunes no tree here")
-    declared = {repo.tree.follow(unit.path) for unit in repo.standard.units}
-    for tree in pruned:
-        folder = repo.tree.resolve(tree.target)
-        for path, relative in repo.tree.files_under(folder) if folder is not None else ():
-            if path not in declared and tree.includes(relative):
-                declared.add(path)
-                message = f"the hub owns {tree.target}/ and has no such file"
-                remedy = f"delete it, or add it to {tree.source}/ in the hub"
-                yield ruled(repo, path, found("carried.extra", Place(path), "", message, remedy=remedy))
-
-
-def ruled(repo: Repo, label: str, finding: Finding) -> Finding:
+def with_ruling(repo: Repo, label: str, finding: Finding) -> Finding:
     """The finding, with what the hub's ledger says of this unit."""
     ruling = next((r for r in repo.standard.rulings if r.unit.casefold() == label.casefold()), None)
     if ruling is None or finding.level == "unverified":
@@ -147,7 +167,7 @@ def ruled(repo: Repo, label: str, finding: Finding) -> Finding:
     return finding
 
 
-def unless_hub(repo: Repo) -> None:
+def exempt_the_hub(repo: Repo) -> None:
     if repo.membership.is_hub:
         raise NotApplicable("this repository is the hub")
 
@@ -156,7 +176,7 @@ def _is_verbatim(unit: Unit) -> bool:
     return unit.fidelity == "verbatim"
 
 
-def _of(repo: Repo, check: str, governs: Callable[[Unit], bool]) -> Iterator[Finding]:
+def _findings_of(repo: Repo, check: str, governs: Callable[[Unit], bool]) -> Iterator[Finding]:
     if not any(map(governs, repo.standard.units)):
         raise NotApplicable("the hub declares nothing of this kind for this repository")
     return (finding for finding in _compare(repo) if finding.check == check)
@@ -166,13 +186,13 @@ def _of(repo: Repo, check: str, governs: Callable[[Unit], bool]) -> Iterator[Fin
 def _compare(repo: Repo) -> list[Finding]:
     standard = repo.standard
     absent_trees = [tree for tree in standard.trees if _wholly_absent(repo, tree)]
-    findings = [ruled(repo, tree.target, _absent_tree(tree)) for tree in absent_trees]
+    findings = [with_ruling(repo, tree.target, _absent_tree(tree)) for tree in absent_trees]
     covered = tuple(tree.target + "/" for tree in absent_trees)
     for unit in standard.units:
         if unit.kind == "tree-file" and unit.path.startswith(covered):
             continue
         try:
-            findings += [ruled(repo, unit.label, finding) for finding in _compare_unit(repo, unit)]
+            findings += [with_ruling(repo, unit.label, finding) for finding in _compare_unit(repo, unit)]
         except Unreadable as error:
             findings += [unreadable(check, error) for check in ("carried.missing", "carried.stale", "carried.modified")]
     return findings

@@ -1,14 +1,18 @@
-"""Adapted copies whose canonical has changed since they were last touched."""
+"""What the hub has changed since the repository last followed it: the lock, and files that were adapted."""
 
 import time
 from collections.abc import Iterable, Iterator
 
 from driftgate.checks.carried import SHARED_FILES
-from driftgate.checks.carried.units import ruled, unless_hub
+from driftgate.checks.carried.copies import copy_from_hub, exempt_the_hub, with_ruling
 from driftgate.core.check import check
+from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import NotApplicable, Unavailable, Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.core.lazy import memoized
+from driftgate.core.wording import listing
+from driftgate.hub.defaults import defaults_for
+from driftgate.hub.lock import differences
 from driftgate.hub.manifests import Hub
 from driftgate.hub.standard import read_files
 from driftgate.hub.units import Unit, digest_in
@@ -17,7 +21,43 @@ from driftgate.project.reads import NOT_SET_UP
 from driftgate.repo.history import FileChange, History
 from driftgate.repo.tree import Tree, blob_id
 
-CHECK = "carried.trailing"
+
+@check(
+    "carried.lock-behind",
+    level="drift",
+    reads=SHARED_FILES,
+    needs=("hub",),
+    fix="safe",
+    repair=copy_from_hub,
+    bad={
+        "hub-earlier:spec/files.yml": "baseline: [{path: LICENSE}]\n",
+        "run:earlier": "driftgate lock",
+        "hub:spec/files.yml": "baseline: [{path: LICENSE}, {path: SECURITY.md}]\n",
+    },
+    good={"run:now": "driftgate lock"},
+)
+def lock_behind(repo: Repo) -> Iterator[Finding]:
+    """The lock no longer says what the hub asks for.
+
+    Hooks and pull requests judge against the lock, so they accept outdated copies until it is refreshed.
+
+    Applies: The repository has a `.driftgate.lock`. Hub commits that change nothing in it do not count.
+    """
+    lock = repo.membership.lock
+    if lock is None:
+        raise NotApplicable("there is no lock")
+    hub = repo.hub
+    changed = differences(lock.standard, repo.standard)
+    if lock.defaults != defaults_for(hub, repo.member):
+        changed.append("the hub's default config")
+    if changed:
+        message = (
+            "the lock is behind the hub" if lock.commit != hub.commit else "the lock does not match the hub's commit"
+        )
+        evidence = f"they differ on {listing(changed)}"
+        yield found(
+            "carried.lock-behind", Place(LOCK_PATH), "", message, evidence=evidence, remedy="run `driftgate lock`"
+        )
 
 
 @check(
@@ -26,8 +66,14 @@ CHECK = "carried.trailing"
     reads=SHARED_FILES,
     needs=("hub", "history"),
     unless=NOT_SET_UP,
-    bad={"TODO": "The hub's CODESTYLE.md changed in May, and the copy in March."},
-    good={"TODO": "The change is read, and the copy is updated."},
+    bad={
+        "hub:spec/files.yml": "baseline: [{path: STYLE.md, fidelity: intent}]\n",
+        "hub-earlier:STYLE.md": "Format the code.\n",
+        "hub:STYLE.md": "Format the code, and lint it.\n",
+        "earlier:STYLE.md": "Run `ruff format`.\n",
+        "STYLE.md": "Run `ruff format`.\n",
+    },
+    good={"STYLE.md": "Run `ruff format` and `ruff check`.\n"},
 )
 def trailing(repo: Repo) -> Iterator[Finding]:
     """The hub changed a file after this repository last touched its adapted copy.
@@ -37,7 +83,7 @@ def trailing(repo: Repo) -> Iterator[Finding]:
 
     Applies: The hub declares an `intent` file that this repository has. The hub itself is exempt.
     """
-    unless_hub(repo)
+    exempt_the_hub(repo)
     adapted = [unit for unit in repo.standard.units if unit.kind == "file" and unit.fidelity == "intent"]
     copies = {unit: path for unit in adapted if (path := repo.tree.real_file(unit.path))}
     copies = {unit: path for unit, path in copies.items() if repo.hub.tree.is_file(unit.source)}
@@ -49,7 +95,7 @@ def trailing(repo: Repo) -> Iterator[Finding]:
             if digest_in(unit, repo.tree, path) != digest_in(unit, repo.hub.tree, unit.source):
                 differing[unit] = path
         except Unreadable as error:
-            yield unreadable(CHECK, error)
+            yield unreadable("carried.trailing", error)
     if not differing:
         return
     canonicals = _canonicals_changed(repo.hub)
@@ -57,7 +103,7 @@ def trailing(repo: Repo) -> Iterator[Finding]:
     for unit, path in differing.items():
         theirs, ours = canonicals.get(unit.source), touched.get(path)  # an edit not yet committed has no date
         if theirs and ours and theirs.time > ours.time:
-            yield ruled(repo, unit.label, _trails(unit, theirs, ours))
+            yield with_ruling(repo, unit.label, _trails(unit, theirs, ours))
 
 
 @memoized
@@ -79,7 +125,7 @@ def _last_changes(history: History, tree: Tree, paths: Iterable[str]) -> dict[st
 
 def _trails(unit: Unit, theirs: FileChange, ours: FileChange) -> Finding:
     return found(
-        CHECK,
+        "carried.trailing",
         Place(ours.path),
         "",
         f"this file may trail the hub's {unit.source}",

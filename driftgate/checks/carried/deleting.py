@@ -1,8 +1,8 @@
-"""What refers to a file that is to be deleted."""
+"""The edits that delete a file and mend the links to it, with a list of the mentions that need a person."""
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -22,27 +22,30 @@ _DEFINITION = regex(r"^ {0,3}\[(?!\^)([^\]\n]+)\]:[ \t]*<?([^\s>]+)>?.*$", re.MU
 _LINK_TEXT = regex(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
 
 
-class Inbound(NamedTuple):
-    edits: list[Edit]
-    for_a_person: list[Related]
-
-
-class _Change(NamedTuple):
+class _LinkChange(NamedTuple):
     start: int  # of the link or definition
     end: int
     edits: tuple[Edit, ...]
 
 
-def inbound(repo: Repo, paths: Collection[str]) -> dict[str, Inbound]:
+def with_deletions(repo: Repo, findings: list[Finding]) -> list[Finding]:
     """Links are pointed at the hub's copy, or become plain text where there is none. Other mentions are listed."""
-    found = {path: Inbound([], []) for path in paths}
-    for document in _mentioning(repo, {posixpath.basename(path) for path in paths}):
-        for path in paths:
-            if path != document.path and _is_named(path, document.text):
-                changes = list(_link_changes(repo, document, path)) if is_markdown(document.path) else []
-                found[path].edits.extend(edit for change in changes for edit in change.edits)
-                found[path].for_a_person.extend(_other_mentions(repo, document, path, changes))
-    return found
+    documents = list(_mentioning(repo, {posixpath.basename(finding.path) for finding in findings if finding.path}))
+    return [_with_deletion(repo, finding, finding.path, documents) if finding.path else finding for finding in findings]
+
+
+def _with_deletion(repo: Repo, finding: Finding, path: str, documents: list[Document]) -> Finding:
+    edits: list[Edit] = []
+    listed: list[Related] = []
+    for document in documents:
+        if path != document.path and _is_named(path, document.text):
+            changes = list(_link_changes(repo, document, path)) if is_markdown(document.path) else []
+            edits += [edit for change in changes for edit in change.edits]
+            listed += _other_mentions(repo, document, path, changes)
+    barred = [edit for edit in edits if why_barred(repo, edit)]
+    listed += [Related(edit.path, edit.start_line, f"still links to {path}") for edit in barred]
+    removal = Edit(path, "remove", 0, 0, (), finding.message)
+    return finding._replace(edits=(removal, *(edit for edit in edits if edit not in barred)), related=tuple(listed))
 
 
 def _mentioning(repo: Repo, names: set[str]) -> Iterator[Document]:
@@ -61,13 +64,15 @@ def _is_named(path: str, text: str) -> bool:
     return name in text or quote(name, errors="replace") in text
 
 
-def _link_changes(repo: Repo, document: Document, path: str) -> Iterator[_Change]:
+def _link_changes(repo: Repo, document: Document, path: str) -> Iterator[_LinkChange]:
     url, reason = _url_in_hub(repo, path), f"{path} is deleted"
     links = [link for passage in passages(document) for link in passage.links]
     links = [link for link in links if _leads_to(repo, document, link.target, path)]
     nested = {link for pair in pairwise(links) if pair[1].start < pair[0].end for link in pair}
     for link in links:  # an image in a link would leave no text to keep
-        yield _Change(link.start, link.end, _mended(document, link, url, reason) if url or link not in nested else ())
+        yield _LinkChange(
+            link.start, link.end, _mended(document, link, url, reason) if url or link not in nested else ()
+        )
     used = {link.target for link in links if not _is_inline(document, link)}
     code = [(passage.start, passage.end) for passage in passages(document) if passage.kind == "code"]
     for definition in _DEFINITION.finditer(document.text):
@@ -78,7 +83,7 @@ def _link_changes(repo: Repo, document: Document, path: str) -> Iterator[_Change
             edits = document.replacing(start, start + len(target.partition("#")[0]), url, reason)
         else:
             edits = (Edit(document.path, "delete", document.line_at(start), document.line_at(start), (), reason),)
-        yield _Change(*definition.span(), edits)
+        yield _LinkChange(*definition.span(), edits)
 
 
 def _mended(document: Document, link: Link, url: str | None, reason: str) -> tuple[Edit, ...]:
@@ -120,7 +125,7 @@ def _url_in_hub(repo: Repo, path: str) -> str | None:
     return f"{server}/{slug}/blob/HEAD/{quote(path, errors='replace')}"
 
 
-def _other_mentions(repo: Repo, document: Document, path: str, changes: list[_Change]) -> Iterator[Related]:
+def _other_mentions(repo: Repo, document: Document, path: str, changes: list[_LinkChange]) -> Iterator[Related]:
     """By its path; or by its name alone, where no other file has that name."""
     name = posixpath.basename(path)
     forms = {path, posixpath.relpath("/" + path, "/" + posixpath.dirname(document.path))}
@@ -130,16 +135,3 @@ def _other_mentions(repo: Repo, document: Document, path: str, changes: list[_Ch
     starts = (match.start() for match in pattern.finditer(document.text))
     for line in sorted({document.line_at(start) for start in starts if start not in mended}):
         yield Related(document.path, line, f"still names {path}")
-
-
-def with_deletions(repo: Repo, findings: list[Finding]) -> list[Finding]:
-    references = inbound(repo, sorted({finding.path for finding in findings if finding.path}))
-
-    def deleting(finding: Finding, path: str) -> Finding:
-        edits, listed = references[path]
-        barred = [edit for edit in edits if why_barred(repo, edit)]
-        listed = listed + [Related(edit.path, edit.start_line, f"still links to {path}") for edit in barred]
-        removal = Edit(path, "remove", 0, 0, (), finding.message)
-        return finding._replace(edits=(removal, *(e for e in edits if e not in barred)), related=tuple(listed))
-
-    return [deleting(finding, finding.path) if finding.path else finding for finding in findings]
