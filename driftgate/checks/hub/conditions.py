@@ -1,15 +1,25 @@
-"""Judges a condition against a repository."""
+"""Judges a declared check's conditions against a repository, and words what it misses."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
 
-from driftgate.checks.hub.code import code_of
-from driftgate.checks.hub.form import PARTS, is_nested_match, kind_of
-from driftgate.checks.hub.truth import Mark, Truth, all_of, any_of, negated
-from driftgate.checks.hub.values import key_holds, mark, quoted, unread
+from driftgate.checks.hub.form import PARTS, Definition, is_nested_match, kind_of
+from driftgate.checks.hub.values import (
+    Fact,
+    Truth,
+    all_of,
+    any_of,
+    fact_about,
+    key_holds,
+    negated,
+    quoted,
+    unread,
+    without_comments,
+)
+from driftgate.core.check import CHECKS, any_covers
 from driftgate.core.errors import NotApplicable, Unavailable, Unreadable
-from driftgate.core.finding import Place
+from driftgate.core.finding import Decision, Finding, Place, found
 from driftgate.core.lazy import memoized
 from driftgate.formats.data import parse_data
 from driftgate.formats.globs import compile_glob, expand_braces
@@ -19,14 +29,86 @@ from driftgate.hub.calls import WORKFLOWS, Calls, Gap, Part, walk, workflow_path
 from driftgate.inputs import Repo
 from driftgate.repo.authored import is_test_data
 
+_MAX_CITED = 5
+_MAX_TITLE_LENGTH = 120  # a hub's paragraph of prose would bury the fault
+
 Condition = Mapping[str, Any]
 Match = Mapping[str, Any]
 
 
-def evaluate(repo: Repo, condition: Condition, dimension: str) -> Truth:
+def decide(
+    repo: Repo, check_id: str, definition: Definition, dimension: str, inapplicable: str
+) -> Iterator[Finding | Decision]:
+    decision = Decision(definition.get("title", ""), dimension)
+    when = _evaluate(repo, definition["when"], dimension) if "when" in definition and not inapplicable else Truth(True)
+    if inapplicable or when.holds is False:
+        yield decision
+        raise NotApplicable(inapplicable or "; ".join(fact.says for fact in when.facts[:1]))
+    if when.holds is None:
+        yield decision
+        yield from _unverified(check_id, when)
+        return
+    conditions = [definition[key] for key in ("letter", "intent") if key in definition]
+    if not conditions:
+        covered_by = tuple(other for other in CHECKS if any_covers(definition.get("covered-by", ()), other))
+        yield decision._replace(manual=not covered_by or definition.get("partial", False), covered_by=covered_by)
+        return
+    letter = _evaluate(repo, conditions[0], dimension)
+    yield decision._replace(manual=definition.get("partial", False), cited=_cited(letter.facts or when.facts))
+    if letter.holds is None:
+        yield from _unverified(check_id, letter)
+    elif not letter.holds:
+        intent = _evaluate(repo, definition["intent"], dimension) if "intent" in definition else Truth(True)
+        yield from _missed(check_id, definition, letter, intent, when)
+        if intent.holds is None:
+            yield from _unverified(check_id, intent)
+
+
+def _cited(facts: Iterable[Fact]) -> tuple[Place, ...]:
+    places = dict.fromkeys(Place(fact.place.path, fact.place.line) for fact in facts if fact.place.path)
+    return tuple(sorted(places, key=lambda place: place.line is None))[:_MAX_CITED]
+
+
+def _missed(check_id: str, definition: Definition, letter: Truth, intent: Truth, when: Truth) -> Iterator[Finding]:
+    level: Literal["defect", "drift"] = "defect" if intent.holds is False else "drift"
+    title = definition.get("title", "").rstrip(".")
+    evidence = "the intent is missed too" if intent.holds is False and "letter" in definition else ""
+    if intent.holds and intent.facts:
+        evidence = f"the intent holds: {_with_place(intent.facts[0])}"
+    # Something absent has no line, so it is shown at what made the check apply.
+    cause = next((fact.place for fact in when.facts if fact.place.line), None)
+    for fact in {(fact.place, fact.subject): fact for fact in letter.facts}.values():  # one value is one fault
+        yield found(
+            check_id,
+            fact.place if fact.place.line else cause or _near_miss(fact.place, intent),
+            fact.subject,
+            f"{title}, but {fact.says}" if 0 < len(title) <= _MAX_TITLE_LENGTH else fact.says,
+            evidence=evidence,
+            remedy=definition.get("remedy", "change the files so that the check holds"),
+            level=level,
+        )
+
+
+def _near_miss(searched: Place, intent: Truth) -> Place:
+    """The line in a searched folder that meets the intent is the one to change."""
+    places = [fact.place for fact in intent.facts if intent.holds and fact.place.line]
+    return next((place for place in places if (place.path or "").startswith(f"{searched.path}/")), searched)
+
+
+def _with_place(fact: Fact) -> str:
+    return f"{fact.says} ({fact.place.path}:{fact.place.line})" if fact.place.line else fact.says
+
+
+def _unverified(check_id: str, truth: Truth) -> Iterator[Finding]:
+    remedy = "judge it by hand, or audit with a hub and files that hold what is missing"
+    for fact in truth.facts:
+        yield found(check_id, fact.place, fact.subject, fact.says, remedy=remedy, level="unverified")
+
+
+def _evaluate(repo: Repo, condition: Condition, dimension: str) -> Truth:
     truth = _judged(repo, condition, dimension)
     if truth.holds is False and "else" in condition:
-        return Truth(False, tuple(mark._replace(says=condition["else"]) for mark in truth.marks))
+        return Truth(False, tuple(fact._replace(says=condition["else"]) for fact in truth.facts))
     return truth
 
 
@@ -34,9 +116,9 @@ def _judged(repo: Repo, condition: Condition, dimension: str) -> Truth:
     kind = kind_of(condition)
     value = condition[kind]
     if kind in ("all", "any"):
-        return (all_of if kind == "all" else any_of)(evaluate(repo, inner, dimension) for inner in value)
+        return (all_of if kind == "all" else any_of)(_evaluate(repo, inner, dimension) for inner in value)
     if kind == "not":
-        return negated(evaluate(repo, value, dimension))
+        return negated(_evaluate(repo, value, dimension))
     if kind == "file":
         return _files(repo, condition)
     if kind in PARTS:
@@ -48,16 +130,16 @@ def _registered(repo: Repo, kind: str, word: str, dimension: str) -> Truth:
     try:
         member = repo.member
     except (NotApplicable, Unavailable):
-        return Truth(None, (Mark(Place(), f"only the hub's registry knows the {kind}, and this run has no hub"),))
+        return Truth(None, (Fact(Place(), f"only the hub's registry knows the {kind}, and this run has no hub"),))
     holds = word in member.selectors if kind == "type" else member.entry.get("profiles", {}).get(dimension) == word
-    return Truth(holds, (Mark(Place(), f"the registry {'gives' if holds else 'does not give'} the {kind} {word}"),))
+    return Truth(holds, (Fact(Place(), f"the registry {'gives' if holds else 'does not give'} the {kind} {word}"),))
 
 
 def _files(repo: Repo, condition: Condition) -> Truth:
     glob = condition["file"]
     paths = list(dict.fromkeys(path for pattern in expand_braces(glob) for path in _paths(repo, pattern)))
     if not paths:
-        return Truth("every" in condition, (Mark(Place(), f"there is no {glob}", glob),))
+        return Truth("every" in condition, (Fact(Place(), f"there is no {glob}", glob),))
     return (all_of if "every" in condition else any_of)(_file(repo, path, condition) for path in paths)
 
 
@@ -77,19 +159,19 @@ def _in_reach(repo: Repo, path: str) -> bool:
 
 
 def _file(repo: Repo, path: str, condition: Condition) -> Truth:
-    exists = Truth(True, (Mark(Place(path, 1), "the file exists"),))
+    exists = Truth(True, (Fact(Place(path, 1), "the file exists"),))
     if condition.keys() <= {"file", "else"}:
         return exists
     try:
         document = repo.tree.document(path)
         truths = []
         if "contains" in condition:
-            hits = all_matches(condition["contains"], code_of(document))
-            marks = [
-                Mark(document.place(hit.start()), f"the file has {quoted(hit[0])}", hit[0].strip()) for hit in hits
+            hits = all_matches(condition["contains"], without_comments(document))
+            facts = [
+                Fact(document.place(hit.start()), f"the file has {quoted(hit[0])}", hit[0].strip()) for hit in hits
             ]
-            lacking = Mark(Place(path, 1), f"nothing in the file matches /{condition['contains']}/")
-            truths.append(Truth(bool(marks), tuple(marks or [lacking])))
+            lacking = Fact(Place(path, 1), f"nothing in the file matches /{condition['contains']}/")
+            truths.append(Truth(bool(facts), tuple(facts or [lacking])))
         if "has" in condition or "every" in condition:
             part = Part("file", "", document, parse_xml(document) if is_xml(path) else parse_data(document))
             truths.append(_matches(repo, part, condition.get("has", {})))
@@ -112,14 +194,14 @@ def _parts(repo: Repo, kind: str, condition: Condition) -> Truth:
     reached = [part for part in walk(calls.workflows) if follow or part.via is None]
     parts = [part for part in reached if part.kind == kind]
     unseen = [*map(_unseen, calls.gaps), *(_gaps(reached, kind) if follow else ())]
-    nothing = Mark(
+    nothing = Fact(
         Place(WORKFLOWS), f"no {kind} has {_described(condition[kind])}" if condition[kind] else f"no {kind}"
     )
     if "every" not in condition:
         return _some(repo, parts, condition[kind], unseen, nothing)
     each = (_implies(_matches(repo, p, condition[kind]), _matches(repo, p, condition["every"])) for p in parts)
     truth = all_of([*each, *unseen])
-    return truth if truth.marks else truth._replace(marks=(nothing,))
+    return truth if truth.facts else truth._replace(facts=(nothing,))
 
 
 def _implies(selected: Truth, required: Truth) -> Truth:
@@ -134,10 +216,10 @@ def _gaps(parts: list[Part], kind: str) -> Iterator[Truth]:
 
 
 def _unseen(gap: Gap) -> Truth:
-    return Truth(None, (Mark(gap.place, gap.cause),))
+    return Truth(None, (Fact(gap.place, gap.cause),))
 
 
-def _some(repo: Repo, parts: list[Part], match: Match, unseen: list[Truth], nothing: Mark) -> Truth:
+def _some(repo: Repo, parts: list[Part], match: Match, unseen: list[Truth], nothing: Fact) -> Truth:
     truth = any_of([*(_matches(repo, part, match) for part in parts), *unseen])
     if truth.holds is not False:
         return truth
@@ -154,7 +236,7 @@ def _matches(repo: Repo, part: Part, match: Match) -> Truth:
         if truths[-1].holds is False:
             return truths[-1]
     if not truths:
-        return Truth(True, () if part.kind == "file" else (mark(part, None, "exists"),))
+        return Truth(True, () if part.kind == "file" else (fact_about(part, None, "exists"),))
     return truths[-1] if all(truth.holds for truth in truths) else all_of(truths)
 
 
@@ -168,7 +250,7 @@ def _entry(repo: Repo, part: Part, key: str, test: Any) -> Truth:
             part = part.parent
         return _matches(repo, part, test)
     below = list(walk([part]))
-    nothing = mark(part, None, f"has no {key} with {_described(test)}")
+    nothing = fact_about(part, None, f"has no {key} with {_described(test)}")
     return _some(repo, [inner for inner in below if inner.kind == key], test, list(_gaps(below, key)), nothing)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from driftgate.checks.hub.declared import built_in
 from driftgate.checks.hub.form import validate
-from driftgate.checks.hub.sources import built_in
 from tests.support import brief
 
 CI = ".github/workflows/ci.yml"

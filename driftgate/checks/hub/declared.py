@@ -6,24 +6,72 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from driftgate.checks.hub.form import Definition, Mistake, validate
+from driftgate.core.check import Declarations, Files, check
 from driftgate.core.config import LOCK_PATH
-from driftgate.core.errors import DriftgateError, did_you_mean
+from driftgate.core.errors import DriftgateError, NotApplicable, did_you_mean
+from driftgate.core.finding import Decision, Finding
 from driftgate.core.lazy import memoized
 from driftgate.formats.data import load_data, parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
+from driftgate.formats.schema import described, list_of
 from driftgate.hub.types import DECIDING
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP
 from driftgate.repo.settings import config_path
 
 if TYPE_CHECKING:
     from driftgate.hub.manifests import Hub
 
 
-class Declared(NamedTuple):
+class _DeclaredCheck(NamedTuple):
     definition: Definition
     dimension: str
     inapplicable: str = ""  # why the hub does not ask it of this repository
+
+
+def _ids(repo: Repo) -> list[str]:
+    return list(_declared_checks(repo))
+
+
+def _run(repo: Repo, check_id: str) -> Iterator[Finding | Decision]:
+    from driftgate.checks.hub.conditions import decide
+
+    declared = _declared_checks(repo).get(check_id)
+    if declared is None:  # an earlier tree of a repository that is its own hub
+        raise NotApplicable("nothing declares it")
+    yield from decide(repo, check_id, *declared)
+
+
+@check(
+    "hub.declared",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    options={"checks": described("Checks of your own, as data.", list_of({}))},
+    unless=NOT_SET_UP,
+    declares=Declarations("checks", _ids, _run),
+    bad={
+        ".driftgate.yml": """\
+            checks:
+              - id: docker.nonroot
+                title: The image must not run as root
+                letter: {file: Dockerfile, contains: 'USER app'}
+            """,
+        "Dockerfile": "FROM python:3.13\n",
+    },
+    good={"Dockerfile": "FROM python:3.13\nUSER app\n"},
+)
+def readable(repo: Repo) -> Iterator[Finding]:
+    """A check that the hub or the config declares is not met.
+
+    A missed letter is drift, and a missed intent too is a defect. A check that no file can decide is `manual`.
+
+    Applies: The hub lists checks for the repository's types, or the config has `checks`. Each one is reported under its
+    own id, such as `hub.docker.cache.registry`; this entry says only whether the hub's could be read.
+    """
+    repo.hub  # noqa: B018 - makes this `n/a` or `unverified` where there is no hub to read
+    yield from ()
 
 
 @cache
@@ -36,7 +84,7 @@ def built_in() -> dict[str, Definition]:
 
 
 @memoized
-def declared_checks(repo: Repo) -> dict[str, Declared]:
+def _declared_checks(repo: Repo) -> dict[str, _DeclaredCheck]:
     """By id. The config's definition wins, then the hub's default config's, its project types', and the built-in."""
     hub = repo.membership.hub
     checks = _listed(repo, hub) if hub else {}
@@ -52,14 +100,14 @@ def declared_checks(repo: Repo) -> dict[str, Declared]:
                 title = {"title": checks[name].definition.get("title", "")}
                 checks[name] = checks[name]._replace(definition={**title, **definition})
             else:
-                checks[name] = Declared(definition, definition.get("dimension", name.partition(".")[0]))
+                checks[name] = _DeclaredCheck(definition, definition.get("dimension", name.partition(".")[0]))
     return {f"hub.{name}": check for name, check in checks.items()}
 
 
-def _listed(repo: Repo, hub: "Hub") -> dict[str, Declared]:
+def _listed(repo: Repo, hub: "Hub") -> dict[str, _DeclaredCheck]:
     from driftgate.hub.types import listings
 
-    checks: dict[str, Declared] = {}
+    checks: dict[str, _DeclaredCheck] = {}
     for listed, kind, reason in listings(hub, repo.member):
         definition = built_in().get(listed.id, {})
         if _defines(listed.written):
@@ -67,7 +115,7 @@ def _listed(repo: Repo, hub: "Hub") -> dict[str, Declared]:
             replaces = any(key in listed.written for key in DECIDING)
             definition = listed.written if replaces else {**definition, **listed.written}
         if listed.id not in checks or checks[listed.id].inapplicable:
-            checks[listed.id] = Declared({"title": listed.asserts, **definition}, kind, reason)
+            checks[listed.id] = _DeclaredCheck({"title": listed.asserts, **definition}, kind, reason)
     return checks
 
 
