@@ -1,4 +1,4 @@
-"""The branch model that the hub's registry states."""
+"""The branches that the hub's registry asks for: whether they exist, are protected, and are in step."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,15 +18,19 @@ from driftgate.repo.history import changed_between
 from driftgate.repo.live import Fields, LiveState, Unseen, not_seen
 
 _FETCH = "audit a clone that has every branch and all of its history"
+_REGISTRY = Files("**/registry/repos.*")  # of a repository that holds its own hub
+
+_HAS_DEVELOP = {"hub:registry/repos.yml": "repos: [{name: shop, hasDevelop: true}]\n"}
+_FIXED_ON_MAIN = {**_HAS_DEVELOP, "earlier:build.sh": "make\n", "build.sh": "make all\n"}
 
 
-class Model(NamedTuple):
-    truth: str
+class _BranchModel(NamedTuple):
+    truth: str  # the ground-truth branch
     required: list[str]
     protected: bool  # naming a ground-truth branch alone does not ask for protection
 
 
-class Gap(NamedTuple):
+class _UnmergedPaths(NamedTuple):
     """Paths that the ground truth changed since the merge base, and that differ on the other branch."""
 
     behind: list[str]
@@ -36,17 +40,18 @@ class Gap(NamedTuple):
 @check(
     "branches.missing",
     level="defect",
-    reads=Files("*"),
+    reads=_REGISTRY,
     needs=("hub",),
     unless=NOT_SET_UP,
     of_branches=True,
-    bad={"TODO": "The registry says `hasDevelop: true`, and there is only main."},
-    good={"TODO": "git push origin main:develop"},
+    bad={**_HAS_DEVELOP, "build.sh": "make\n"},
+    good={"branch develop:build.sh": "make\n"},
 )
 def missing(repo: Repo) -> Iterator[Finding]:
     """A branch that the hub's registry requires does not exist.
 
-    Workflows, rulesets and Dependabot name these branches, and do nothing where one is absent.
+    Workflows, rulesets and Dependabot name these branches, and do nothing where one is absent. To create develop, run
+    `git push origin main:develop`.
 
     Applies: The hub's registry states `groundTruthBranch`, `hasDevelop` or the `operational` workflow model.
     """
@@ -60,17 +65,18 @@ def missing(repo: Repo) -> Iterator[Finding]:
             remedy = "create and push it, or correct the registry; if it is new, run `git fetch`"
             yield found("branches.missing", Place(), name, message, remedy=remedy)
         else:
-            yield _not_shown("branches.missing", name)
+            message = f"this clone cannot show whether the branch {name} exists"
+            yield found("branches.missing", Place(), name, message, remedy=_FETCH, level="unverified")
 
 
 @check(
     "branches.unprotected",
     level="defect",
-    reads=Files("*"),
+    reads=_REGISTRY,
     needs=("hub", "live"),
     unless=NOT_SET_UP,
-    bad={"TODO": "Only main has a ruleset."},
-    good={"TODO": "main and develop each have an active ruleset."},
+    bad={**_HAS_DEVELOP, "branch develop:build.sh": "make\n", "github:protected branches": "[main]"},
+    good={"github:protected branches": "[main, develop]"},
 )
 def unprotected(repo: Repo) -> Iterator[Finding]:
     """A required branch has neither a ruleset nor classic protection.
@@ -98,12 +104,12 @@ def unprotected(repo: Repo) -> Iterator[Finding]:
 @check(
     "branches.behind",
     level="drift",
-    reads=Files("*"),
+    reads=_REGISTRY,
     needs=("hub", "history"),
     unless=NOT_SET_UP,
     of_branches=True,
-    bad={"TODO": "A fix to build.sh went to main alone."},
-    good={"TODO": "develop has the same fix."},
+    bad={**_FIXED_ON_MAIN, "branch develop:build.sh": "make\n"},
+    good={"branch develop:build.sh": "make all\n"},
 )
 def behind(repo: Repo) -> Iterator[Finding]:
     """develop lacks changes that the ground-truth branch has.
@@ -113,7 +119,7 @@ def behind(repo: Repo) -> Iterator[Finding]:
 
     Applies: The hub's registry gives this repository a `develop` branch.
     """
-    if paths := _gap(repo).behind:
+    if paths := _unmerged(repo).behind:
         truth = _model(repo).truth
         message = f"{WORKING_BRANCH} is behind {truth}"
         evidence = f"it lacks the changes of {truth} to {listing(paths)}"
@@ -124,12 +130,12 @@ def behind(repo: Repo) -> Iterator[Finding]:
 @check(
     "branches.diverged",
     level="drift",
-    reads=Files("*"),
+    reads=_REGISTRY,
     needs=("hub", "history"),
     unless=NOT_SET_UP,
     of_branches=True,
-    bad={"TODO": "main and develop each have their own edit of build.sh."},
-    good={"TODO": "main is merged into develop."},
+    bad={**_FIXED_ON_MAIN, "branch develop:build.sh": "make -j4\n"},
+    good={"branch develop:build.sh": "make all\n"},
 )
 def diverged(repo: Repo) -> Iterator[Finding]:
     """develop and the ground-truth branch changed the same files differently.
@@ -138,7 +144,7 @@ def diverged(repo: Repo) -> Iterator[Finding]:
 
     Applies: The hub's registry gives this repository a `develop` branch.
     """
-    if paths := _gap(repo).diverged:
+    if paths := _unmerged(repo).diverged:
         truth = _model(repo).truth
         message = f"{WORKING_BRANCH} and {truth} have diverged"
         evidence = f"each has its own change to {listing(paths)}"
@@ -146,7 +152,7 @@ def diverged(repo: Repo) -> Iterator[Finding]:
         yield found("branches.diverged", Place(), WORKING_BRANCH, message, evidence=evidence, remedy=remedy)
 
 
-def _model(repo: Repo) -> Model:
+def _model(repo: Repo) -> _BranchModel:
     registry, member = read_registry(repo.hub), repo.member
     if registry is None or not member.listed:
         raise NotApplicable("the hub's registry does not list this repository")
@@ -159,7 +165,7 @@ def _model(repo: Repo) -> Model:
     if not stated and not any("groundTruthBranch" in fields for fields in written):
         raise NotApplicable("the hub's registry states no branch model")
     truth = entry["groundTruthBranch"]
-    return Model(truth, [truth, WORKING_BRANCH] if has_develop and truth != WORKING_BRANCH else [truth], stated)
+    return _BranchModel(truth, [truth, WORKING_BRANCH] if has_develop and truth != WORKING_BRANCH else [truth], stated)
 
 
 @memoized
@@ -173,11 +179,6 @@ def _seen_on_github(repo: Repo) -> frozenset[str]:
     except Unavailable:
         return frozenset()
     return frozenset() if isinstance(protected, Unseen) else protected
-
-
-def _not_shown(check: str, name: str) -> Finding:
-    message = f"this clone cannot show whether the branch {name} exists"
-    return found(check, Place(), name, message, remedy=_FETCH, level="unverified")
 
 
 def _has_ruleset(live: LiveState, branch: str) -> bool:
@@ -199,7 +200,7 @@ def _covers(ruleset: Fields, branch: str, is_default: bool) -> bool:
 
 
 @memoized
-def _gap(repo: Repo) -> Gap:
+def _unmerged(repo: Repo) -> _UnmergedPaths:
     model = _model(repo)
     if len(model.required) < 2:
         raise NotApplicable(f"the hub's registry gives this repository no separate {WORKING_BRANCH} branch")
@@ -214,8 +215,8 @@ def _gap(repo: Repo) -> Gap:
         differing = changed_between(git, truth, develop)
         base = git.ask("merge-base", truth, develop)
         if base is None:
-            return Gap([], sorted(differing))
+            return _UnmergedPaths([], sorted(differing))
         unmerged, own = changed_between(git, base, truth) & differing, changed_between(git, base, develop)
     except GitError as error:  # a clone without trees
         raise Unavailable(f"the branches cannot be compared: {error}", _FETCH) from None
-    return Gap(sorted(unmerged - own), sorted(unmerged & own))
+    return _UnmergedPaths(sorted(unmerged - own), sorted(unmerged & own))

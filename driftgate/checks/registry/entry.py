@@ -1,12 +1,19 @@
-"""The repository against its entry in the hub's registry."""
+"""Whether the hub's registry has a sound entry for the repository, and whether the hub's manifests agree."""
 
 from collections.abc import Iterator
 
-from driftgate.core.check import Files, check
-from driftgate.core.errors import NotApplicable
-from driftgate.core.finding import Finding, Place, found
+from driftgate.core.check import Example, Files, Level, check
+from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.hub.registry import REGISTRY, WORKING_BRANCH, Member, read_registry, registry_defaults
 from driftgate.inputs import Repo
+
+_REGISTRY_FILE = Files("**/registry/repos.*")  # of a repository that holds its own hub
+
+
+def example_entry(*fields: str) -> Example:
+    """A hub whose registry lists the repository, with these lines of YAML in its entry."""
+    return {"hub:registry/repos.yml": "repos:\n  - name: shop\n" + "".join(f"    {field}\n" for field in fields)}
 
 
 def registered(repo: Repo) -> Member:
@@ -23,10 +30,10 @@ def in_entry(repo: Repo) -> str:
 @check(
     "registry.entry",
     level="unverified",
-    reads=Files("*"),
+    reads=_REGISTRY_FILE,
     needs=("hub",),
-    bad={"TODO": '"repos": []'},
-    good={"TODO": '"repos": [{"name": "shop", "status": "cataloged", "types": ["python"]}]'},
+    bad={"hub:registry/repos.yml": "repos: []\n"},
+    good=example_entry("types: [python]"),
 )
 def entry(repo: Repo) -> Iterator[Finding]:
     """The hub's registry does not list this repository.
@@ -47,10 +54,10 @@ def entry(repo: Repo) -> Iterator[Finding]:
 @check(
     "registry.ground-truth",
     level="drift",
-    reads=Files("*"),
+    reads=_REGISTRY_FILE,
     needs=("hub",),
-    bad={"TODO": '"groundTruthBranch": "develop"'},
-    good={"TODO": '"groundTruthBranch": "main"'},
+    bad=example_entry("groundTruthBranch: develop"),
+    good=example_entry("groundTruthBranch: main"),
 )
 def ground_truth(repo: Repo) -> Iterator[Finding]:
     """The entry takes the working branch as ground truth.
@@ -68,3 +75,38 @@ def ground_truth(repo: Repo) -> Iterator[Finding]:
         message = f"the registry takes {WORKING_BRANCH} as ground truth, so audits measure work that is not released"
         remedy = f'{in_entry(repo)}, set `"groundTruthBranch": "{default}"`'
         yield found("registry.ground-truth", Place(), WORKING_BRANCH, message, remedy=remedy)
+
+
+@check(
+    "registry.manifests",
+    level="drift",
+    reads=Files("*"),
+    needs=("hub",),
+    bad={
+        ".driftgate.yml": "hub: .\n",
+        "registry/repos.yml": "repos: [{name: shop, types: [python]}]\n",
+        "spec/files.yml": "baseline: [{path: ruff.toml, appliesTo: [pyhton]}]\n",
+    },
+    good={"spec/files.yml": "baseline: [{path: ruff.toml, appliesTo: [python]}]\n"},
+)
+def manifests(repo: Repo) -> Iterator[Finding]:
+    """The hub's manifests disagree with each other.
+
+    A name that resolves to nothing silently switches a rule off for the whole fleet. No member can repair it.
+
+    Applies: The repository is the hub.
+    """
+    if not repo.membership.is_hub:
+        raise NotApplicable("this repository is not the hub")
+    from driftgate.hub.consistency import faults, has_manifests
+
+    if not has_manifests(repo.tree):
+        raise NotApplicable("the hub has no manifests")
+    for fault in faults(repo.tree):
+        if isinstance(fault, Unreadable):
+            yield unreadable("registry.manifests", fault)
+        else:
+            level: Level | None = "note" if fault.harmless else None
+            yield found(
+                "registry.manifests", fault.place, fault.subject, fault.message, remedy=fault.remedy, level=level
+            )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from driftgate.checks.registry.entry import in_entry, registered
+from driftgate.checks.registry.entry import example_entry, in_entry, registered
 from driftgate.core.check import CHECKS, Files, check
 from driftgate.core.config import Selection
 from driftgate.core.errors import NotApplicable, did_you_mean
@@ -19,14 +19,22 @@ _PARENTHESES = regex(r"\(([^()]*)\)")
 _ID = regex(r"[\w-]+(?:\.[\w-]+)+")
 _OPEN_WORK = regex(r"(?<![\w./-])(?:pending|not yet|owed|todo|still|behind|missing|absent)(?![\w/-]|\.\w)", re.I)
 
+_PINNED = {
+    "hub:spec/project-types.yml": """\
+        types:
+          site:
+            checks: [{id: site.generator.pinned, letter: {file: .hugo-version}}]
+        """
+}
+
 
 @check(
     "registry.note",
     level="drift",
     reads=Files("*"),
     needs=("hub",),
-    bad={"TODO": "Not pinned (site.generator.pined)."},
-    good={"TODO": "Not pinned (site.generator.pinned)."},
+    bad={**_PINNED, **example_entry("types: [site]", "driftNotes: [Not pinned (site.generator.pined).]")},
+    good=example_entry("types: [site]", "driftNotes: [Not pinned (site.generator.pinned).]"),
 )
 def citations(repo: Repo) -> Iterator[Finding]:
     """A drift note cites a check that cannot retire it.
@@ -58,8 +66,12 @@ def citations(repo: Repo) -> Iterator[Finding]:
     reads=Files("*"),
     needs=("hub",),
     runs_last=True,
-    bad={"TODO": '"driftNotes": ["The pin is still missing (site.generator.pinned)."]'},
-    good={"TODO": '"driftNotes": []'},
+    bad={
+        **_PINNED,
+        **example_entry("types: [site]", "driftNotes: [Not pinned (site.generator.pinned).]"),
+        ".hugo-version": "0.140.0\n",
+    },
+    good=example_entry("types: [site]"),
 )
 def stale(repo: Repo, statuses: Mapping[str, str]) -> Iterator[Finding]:
     """A drift note describes finished work.
