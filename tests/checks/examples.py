@@ -1,6 +1,8 @@
 """Builds the repository, the hub and the state on GitHub that a check's example describes."""
 
+import os
 import shlex
+from unittest import mock
 
 import yaml
 
@@ -43,7 +45,10 @@ def build(example, repo, hub):
         if command := at("run", example).get(moment):
             run = repo.driftgate(*shlex.split(command)[1:], *hub_options(example, hub))
             assert run.status == 0, run.err
-        repo.commit()
+        # `carried.trailing` compares dates, which count whole seconds.
+        backdated = moment == "earlier" and "hub-earlier" in places(example)
+        with mock.patch.dict(os.environ, {"GIT_COMMITTER_DATE": "2026-01-01T12:00:00Z"} if backdated else {}):
+            repo.commit()
     for place in places(example):
         if place.startswith("branch "):
             repo.git("switch", "--quiet", "--create", place.removeprefix("branch "), "main~1")
@@ -53,6 +58,8 @@ def build(example, repo, hub):
 
 def set_live(example, github, servers):
     state = {name: yaml.safe_load(text) for name, text in at("github", example).items() if text}
+    # With no merge setting in the answer, a second token is tried, and no request is left for protected branches.
+    github.repo.fields.setdefault("allow_merge_commit", True)
     github.repo.fields.update(state.pop("settings", {}))
     live.protected_branches(github.repo).extend(state.pop("protected branches", ()))
     live.secrets(github.repo, "actions").extend(state.pop("secrets", ()))

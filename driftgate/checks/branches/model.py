@@ -50,8 +50,7 @@ class _UnmergedPaths(NamedTuple):
 def missing(repo: Repo) -> Iterator[Finding]:
     """A branch that the hub's registry requires does not exist.
 
-    Workflows, rulesets and Dependabot name these branches, and do nothing where one is absent. To create develop, run
-    `git push origin main:develop`.
+    Workflows, rulesets and Dependabot name these branches, and do nothing where one is absent.
 
     Applies: The hub's registry states `groundTruthBranch`, `hasDevelop` or the `operational` workflow model.
     """

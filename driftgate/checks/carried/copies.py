@@ -148,8 +148,7 @@ def modified(repo: Repo) -> Iterator[Finding]:
 def differs(repo: Repo) -> Iterator[Finding]:
     """A verbatim copy differs, and the hub lacks the history to say whether it is stale or modified.
 
-    The difference is certain and its cause is not, so the copy must be read before it is replaced. With a full clone
-    of the hub, one that was not made with `--depth`, it is `carried.stale` or `carried.modified` instead.
+    The difference is certain and its cause is not, so the copy must be read before it is replaced.
 
     Applies: The hub is a shallow clone or a plain folder, or the lock was written from one.
     """

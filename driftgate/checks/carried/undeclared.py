@@ -38,8 +38,7 @@ def _delete(repo: Repo, findings: list[Finding]) -> list[Finding]:
 def extra(repo: Repo) -> Iterator[Finding]:
     """A folder that the hub owns holds a file that the hub lacks.
 
-    The file was retired from the hub or added in the wrong place, and agents still read it. Delete it, or add it to
-    the hub.
+    The file was retired from the hub or added in the wrong place, and agents still read it.
 
     Applies: The hub declares a tree with `prune` for this repository.
     """
@@ -72,8 +71,7 @@ def extra(repo: Repo) -> Iterator[Finding]:
 def sections(repo: Repo) -> Iterator[Finding]:
     """A file whose sections the hub declares has a level-2 heading that the hub does not name.
 
-    It may be the repository's own, or a leftover of shared text that has since moved. Remove it, keep it knowingly, or
-    declare it in the hub.
+    It may be the repository's own, or a leftover of shared text that has since moved.
 
     Applies: The hub declares sections of a Markdown file that this repository has. The hub itself is exempt.
     """

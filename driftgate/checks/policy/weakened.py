@@ -43,8 +43,8 @@ _LFS_POINTER = "version https://git-lfs"
 def weakened(repo: Repo) -> Iterator[Finding]:
     """A change loosens the config, the baseline or the lock.
 
-    A change is judged under its own config, so it could hide a finding that it should fix. Only the base's config can
-    switch this check off; a maintainer who agrees with the change merges it over the finding.
+    A change is judged under its own config, so it could hide what it breaks. Only the base's config can switch this
+    check off; a maintainer who agrees with the change merges it over the finding.
 
     Applies: A pull request, or `audit --since`. Commit hooks do not run it.
     """
