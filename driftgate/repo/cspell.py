@@ -41,6 +41,7 @@ class _Settings(NamedTuple):
     prefix_length: int
     words: frozenset[str]
     ignores: Callable[[str], bool]
+    sources: set[str]  # the config, and the settings files and dictionaries that it brings in
 
 
 class CSpell:
@@ -57,6 +58,10 @@ class CSpell:
         layers = self._settings_in(posixpath.dirname(path))
         return any(settings.ignores(path[settings.prefix_length :]) for settings in layers)
 
+    def sources(self, path: str) -> set[str]:
+        """The files that this one's words and ignored paths come from."""
+        return {source for settings in self._settings_in(posixpath.dirname(path)) for source in settings.sources}
+
     def _settings_in(self, folder: str) -> list[_Settings]:
         if folder not in self._settings:
             inherited = self._settings_in(posixpath.dirname(folder)) if folder else []
@@ -68,14 +73,19 @@ class CSpell:
     def _read(self, path: str, prefix_length: int) -> _Settings:
         words: list[str] = []
         globs: list[str] = []
+        sources = set()
         for document, root in self._with_imports(path):
-            words += _texts(root, "words") + _texts(root, "ignoreWords") + list(self._dictionary_words(document, root))
+            sources.add(document.path)
+            words += _texts(root, "words") + _texts(root, "ignoreWords")
+            for dictionary in self._dictionaries(document, root):
+                sources.add(dictionary)
+                words += [line.partition("#")[0] for line in self._tree.document(dictionary).lines]
             try:
                 globs += [glob for written in _texts(root, "ignorePaths") for glob in expand_braces(written)]
             except ValueError as error:
                 raise document.error(f"an entry of `ignorePaths` cannot be matched: {error}") from None
         ignores = matcher(tuple(re.sub(r"^\./", "/", glob) for glob in globs))
-        return _Settings(prefix_length, frozenset(word.strip().lower() for word in words), ignores)
+        return _Settings(prefix_length, frozenset(word.strip().lower() for word in words), ignores, sources)
 
     def _with_imports(self, path: str) -> Iterator[tuple[Document, Node]]:
         """Imports of packages and scripts are passed over."""
@@ -90,14 +100,14 @@ class CSpell:
                     seen.add(target)
                     pending.append(target)
 
-    def _dictionary_words(self, document: Document, root: Node) -> Iterator[str]:
+    def _dictionaries(self, document: Document, root: Node) -> Iterator[str]:
         enabled = _texts(root, "dictionaries")
         definitions = root.get("dictionaryDefinitions")
         for definition in definitions.elements() if definitions else ():
             if set(_texts(definition, "name")).intersection(enabled):
                 for name in _texts(definition, "path"):
                     if (target := self._beside(document, name)) and not target.endswith((".gz", ".trie")):
-                        yield from (line.partition("#")[0].strip() for line in self._tree.document(target).lines)
+                        yield target
 
     def _beside(self, document: Document, name: str) -> str | None:
         return self._tree.real_file(posixpath.join(posixpath.dirname(document.path), name))

@@ -1,10 +1,1 @@
-"""Characters, line ends and spelling."""
-
-from driftgate.core.finding import Finding
-from driftgate.inputs import Repo
-
-
-def keeps_meaning(repo: Repo, finding: Finding) -> bool:
-    from driftgate.checks.text import safety
-
-    return safety.keeps_meaning(repo, finding)
+"""Characters, line ends, spelling and the wording of comments."""

@@ -1,12 +1,14 @@
-"""Typographic characters that have an ASCII form."""
+"""Typographic characters that have an ASCII form, and where that form can be written without asking.
+
+Few files have any, so what tells prose from code is imported only for those.
+"""
 
 from collections.abc import Iterator
 
-from driftgate.checks.text import keeps_meaning
-from driftgate.checks.text.characters import INVISIBLE, allowed_characters, beyond_ascii, code_point, describe
+from driftgate.checks.text.invisible import INVISIBLE, allowed_characters, beyond_ascii, code_point, describe
 from driftgate.core.check import EachFile, check
 from driftgate.core.finding import Edit, Finding, found
-from driftgate.core.lazy import regex
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.schema import FLAG, TEXTS, described
 from driftgate.inputs import Repo
@@ -48,6 +50,27 @@ _ANY = regex(f"[^\\x00-\\x7f{_UNITS}{INVISIBLE}]")  # text.invisible judges thos
 _NUMBER_BEFORE = regex(rf"\d[%{_UNITS}]?\s?\Z")
 _NUMBER_AFTER = regex(r"\s?[-+$\u2212]?\.?\d")
 
+_ONLY_MARKERS = regex(r"[\s>*+#\d.)-]*|\w+:\s*")  # of a block, or a frontmatter key
+_MULTIBYTE = regex(r"[^\x00-\x7f]{2}")
+_DELIMITER_PARTS = "-<>*/\u2010\u2011\u2012\u2013\u2014\u2015\u2022\u2212\u2192\u00b7\u00f7"
+
+
+def _keeps_meaning(repo: Repo, finding: Finding) -> bool:
+    """Whether the edit changes the words alone, and nothing that a program reads."""
+    from driftgate.checks.text.prose import keeps_headings, prose_at
+
+    if not (finding.path and finding.line and finding.column):
+        return False
+    document, column = repo.tree.document(finding.path), finding.column - 1
+    old, new = document.lines[finding.line - 1], finding.edits[0].replacement[0]
+    form = new[column : column + 1 + len(new) - len(old)]
+    offset = document.line_starts[finding.line - 1] + column
+    if not any(prose_at(document, [offset])):  # in code, the character may be what the program needs
+        return False
+    if _is_misread(document) or _becomes_markup(document, offset, old[:column], form, old[column + 1 :]):
+        return False
+    return keeps_headings(repo, finding)
+
 
 @check(
     "text.ascii",
@@ -60,9 +83,9 @@ _NUMBER_AFTER = regex(r"\s?[-+$\u2212]?\.?\d")
         "text.ascii-only": described("Also report letters of other scripts, emoji and box drawing.", FLAG),
     },
     house_style=True,
-    fix=keeps_meaning,
-    bad={"TODO": "Run it twice <U+2014> the cache is cold."},
-    good={"TODO": "Run it twice - the cache is cold."},
+    fix=_keeps_meaning,
+    bad={"README.md": "Run it twice \u2014 the cache is cold.\n"},
+    good={"README.md": "Run it twice - the cache is cold.\n"},
 )
 def typography(repo: Repo, document: Document) -> Iterator[Finding]:
     """A typographic character stands where ASCII would do.
@@ -114,10 +137,38 @@ def _edits(document: Document, offset: int, form: str) -> tuple[Edit, ...]:
 
 def _quote_is_harmless(document: Document, offset: int, quote: str) -> bool:
     """In code or frontmatter, a straight quote could end the string that holds it."""
+    from driftgate.checks.text.prose import body_start, is_prose_file
     from driftgate.formats.comments import comments, span_at
-    from driftgate.formats.prose import body_start, is_prose_file
 
     if is_prose_file(document.path):
         return offset >= body_start(document)
     comment = span_at(comments(document), offset)
     return comment is not None and not document.text.startswith(quote, comment.end)
+
+
+@memoized
+def _is_misread(document: Document) -> bool:
+    """In Shift JIS or damaged UTF-8, what reads as a curly quote is one byte of a longer character."""
+    return not document.encoding.startswith("utf") and bool(_MULTIBYTE.search(document.text))
+
+
+def _becomes_markup(document: Document, offset: int, before: str, form: str, after: str) -> bool:
+    from driftgate.checks.text.prose import body_start, is_prose_file
+
+    neighbors = before[-1:] + after[:1]
+    if form == "*" and neighbors != "  ":
+        return True  # emphasis, or the end of a comment
+    if not is_prose_file(document.path) or _in_html_comment(document.text, offset):
+        joins = form[0] in "-</" and any(neighbor in _DELIMITER_PARTS for neighbor in neighbors)
+        return joins or "--" in form
+    if form in ("-", "*", " ") and _ONLY_MARKERS.fullmatch(before):
+        return True  # a list item, a heading or its underline, or indentation
+    if form == " " and offset < body_start(document):
+        return ":" in neighbors or "#" in neighbors
+    is_line_break = form == " " and not after.strip()
+    return is_line_break or ("<" in form and document.path.endswith(".mdx"))
+
+
+def _in_html_comment(text: str, offset: int) -> bool:
+    start = text.rfind("<!--", 0, offset)
+    return start >= 0 and text.find("-->", start, offset) < 0

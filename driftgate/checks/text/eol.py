@@ -1,7 +1,8 @@
-"""Line ends, as git would check them out, against `.editorconfig`."""
+"""Line ends: each file's against `.editorconfig`, and the defaults that it, `.gitattributes` and the registry set."""
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from driftgate.core.check import EachFile, Files, check
 from driftgate.core.errors import NotApplicable, Unreadable
@@ -9,19 +10,29 @@ from driftgate.core.finding import Finding, Place, Related, found
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
+from driftgate.project.reads import NOT_SET_UP, SETTINGS
 from driftgate.repo.editorconfig import EditorConfig
 
+_DEFAULTS_ID = "text.eol-defaults"
 _NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 _NO_DEMAND = ("", "unset", "native", "auto")  # the last two are not standard, but their meaning is plain
 _OTHER_ENDS = {"lf": r"\r\n", "crlf": r"(?<!\r)\n", "cr": r"\r?\n"}
+_EDITORS, _GIT = ".editorconfig", ".gitattributes"
+_ANY_FILE = "\ue000"  # a name that only a catch-all pattern matches
+_BATCH_SUFFIXES = (".bat", ".cmd")
+
+
+class _LineEnd(NamedTuple):
+    value: str | None  # lf or crlf
+    place: Place
 
 
 @check(
     "text.eol",
     level="drift",
-    reads=EachFile("*") + Files(".editorconfig", ".gitattributes"),
-    bad={"TODO": "`end_of_line = crlf` for *.bat, and `* text=auto eol=lf` in .gitattributes"},
-    good={"TODO": "`*.bat text eol=crlf` follows in .gitattributes"},
+    reads=EachFile("*") + Files(_EDITORS, _GIT),
+    bad={_EDITORS: "[*.bat]\nend_of_line = crlf\n", _GIT: "* text=auto eol=lf\n", "build.bat": "echo hello\n"},
+    good={_GIT: "* text=auto eol=lf\n*.bat text eol=crlf\n"},
 )
 def eol(repo: Repo, document: Document) -> Iterator[Finding]:
     """Line ends differ from what .editorconfig asks for.
@@ -97,3 +108,103 @@ def _remedy(wanted: str, converted: bool, attributes: Mapping[str, str | bool]) 
     if wanted == "crlf":
         return "save it with CRLF line ends, or set `text eol=crlf` for it in .gitattributes"
     return f"save it with {wanted.upper()} line ends"
+
+
+@check(
+    "text.eol-conflict",
+    level="drift",
+    reads=SETTINGS,
+    bad={_EDITORS: "[*]\nend_of_line = lf\n", _GIT: "* text=auto eol=crlf\n"},
+    good={_GIT: "* text=auto eol=lf\n"},
+)
+def conflict(repo: Repo) -> Iterator[Finding]:
+    """.editorconfig and .gitattributes set opposite default line ends.
+
+    Git writes one line end and the editor the other, so each checkout and each save undoes the last.
+
+    Applies: Repositories in which both files set a line end for every file.
+    """
+    editors, git = _for_editors(repo, _ANY_FILE), _for_git(repo, _ANY_FILE)
+    if not editors.value or not git.value:
+        raise NotApplicable("the two files do not both set a default line end")
+    if editors.value != git.value:
+        yield _conflict("text.eol-conflict", editors, git)
+
+
+@check(
+    "text.eol-defaults",
+    level="drift",
+    reads=SETTINGS,
+    house_style=True,
+    unless=NOT_SET_UP,
+    bad={_EDITORS: "[*]\nend_of_line = lf\n", _GIT: "* -text\n"},
+    good={_GIT: "* text=auto eol=lf\n"},
+)
+def defaults(repo: Repo) -> Iterator[Finding]:
+    """The default line end is not set in both .editorconfig and .gitattributes.
+
+    With only one of the two, line ends depend on each contributor's editor or git settings.
+
+    Applies: Every repository, once the config or a hub asks for it. The registry's `lineEndings` names the end.
+    """
+    editors, git = _for_editors(repo, _ANY_FILE), _for_git(repo, _ANY_FILE)
+    registered = repo.member.entry.get("lineEndings") if repo.membership.hub else None
+    wanted = registered if registered in ("lf", "crlf") else editors.value or git.value or "lf"
+    remedies = f"set `end_of_line = {wanted}` under `[*]`", f"begin the file with `* text=auto eol={wanted}`"
+    for ending, remedy in zip((editors, git), remedies, strict=True):
+        if ending.value is None:
+            if ending is git and ending.place.line:
+                remedy = f"make this line `* text=auto eol={wanted}`, and run `git add --renormalize .`"
+            if not registered:
+                remedy += "; lf or crlf will do, if both files agree"
+            yield found(_DEFAULTS_ID, ending.place, "*", f"{ending.place.path} sets no default line end", remedy=remedy)
+        elif ending.value != wanted and wanted == registered:
+            message = f"the default line end is {ending.value.upper()}, but the registry says `lineEndings: {wanted}`"
+            yield found(_DEFAULTS_ID, ending.place, "*", message, remedy=f"make it {wanted}, or correct the registry")
+    if editors.value and git.value and editors.value != git.value and wanted != registered:
+        yield _conflict(_DEFAULTS_ID, editors, git)
+    yield from _batch_files(repo)
+
+
+def _conflict(check_id: str, editors: _LineEnd, git: _LineEnd) -> Finding:
+    return found(
+        check_id,
+        git.place,
+        "*",
+        f"git checks files out with `eol={git.value}`, but editors save them with `end_of_line = {editors.value}`",
+        remedy="give both files the same default",
+        related=[Related(_EDITORS, editors.place.line, f"end_of_line = {editors.value}")],
+    )
+
+
+def _batch_files(repo: Repo) -> Iterator[Finding]:
+    """cmd.exe misreads labels in a file with LF line ends."""
+    for suffix in _BATCH_SUFFIXES:
+        path = next((path for path in repo.tree.files if path.endswith(suffix) and repo.owns(path)), None)
+        if path is None:
+            continue
+        remedies = f"set `end_of_line = crlf` under `[*{suffix}]`", f"add `*{suffix} text eol=crlf`"
+        for ending, remedy in zip((_for_editors(repo, path), _for_git(repo, path)), remedies, strict=True):
+            if ending.value == "lf":
+                yield found(
+                    _DEFAULTS_ID, ending.place, f"*{suffix}", f"{path} gets LF, and cmd.exe needs CRLF", remedy=remedy
+                )
+
+
+def _for_editors(repo: Repo, path: str) -> _LineEnd:
+    setting = _end_of_line(repo).setting_for(path)
+    if setting is None:
+        return _LineEnd(None, Place(_EDITORS))
+    return _LineEnd(setting.value if setting.value in ("lf", "crlf") else None, Place(setting.path, setting.line))
+
+
+def _for_git(repo: Repo, path: str) -> _LineEnd:
+    attributes = repo.attributes.of(path)
+    eol = None if attributes.get("text") is False else attributes.get("eol")
+    lines = repo.tree.document(_GIT).lines if repo.tree.is_file(_GIT) else []
+    catch_alls = [number for number, line in enumerate(lines, 1) if _sets_line_ends_for_all(line)]
+    return _LineEnd(str(eol) if eol in ("lf", "crlf") else None, Place(_GIT, max(catch_alls, default=None)))
+
+
+def _sets_line_ends_for_all(line: str) -> bool:
+    return line.split()[:1] in (["*"], ["**"]) and ("text" in line or "eol=" in line)

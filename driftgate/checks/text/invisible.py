@@ -1,11 +1,13 @@
-"""Characters that a reviewer cannot see."""
+"""Characters that a reviewer cannot see, and the helpers that text.ascii shares.
+
+Every commit imports this module, so it stays light.
+"""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Literal
 
-from driftgate.checks.text import characters
-from driftgate.checks.text.characters import allowed_characters, beyond_ascii, code_point, describe
 from driftgate.core.check import EachFile, check
 from driftgate.core.finding import Finding, found
 from driftgate.core.lazy import memoized, regex
@@ -13,11 +15,20 @@ from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.repo.authored import is_test_data
 
-Verdict = Literal["fine", "doubtful", "fault"]
+_Verdict = Literal["fine", "doubtful", "fault"]
 
-_ANY = regex(f"[{characters.INVISIBLE}]")
-_RUN = regex(f"(?P<tags>[{characters.TAGS}]+)|(?P<selectors>[{characters.SELECTORS}]+)|(?P<one>.)(?P=one)*+")
-_BIDI_CONTROL = regex(f"[{characters.BIDI_CONTROLS}]")
+# Ranges for a regex character class.
+_BIDI_CONTROLS = "\u202a-\u202e\u2066-\u2069"
+_DIRECTION_MARKS = "\u061c\u200e\u200f"
+_ZERO_WIDTH = "\u115f\u1160\u180e\u200b-\u200d\u2060-\u2064\u206a-\u206f\u3164\ufeff\uffa0"
+_TAGS = "\U000e0000-\U000e007f"
+_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+INVISIBLE = _BIDI_CONTROLS + _DIRECTION_MARKS + _ZERO_WIDTH + _TAGS + _SELECTORS
+
+_ASCII = bytes(range(128))
+_ANY = regex(f"[{INVISIBLE}]")
+_RUN = regex(f"(?P<tags>[{_TAGS}]+)|(?P<selectors>[{_SELECTORS}]+)|(?P<one>.)(?P=one)*+")
+_BIDI_CONTROL = regex(f"[{_BIDI_CONTROLS}]")
 _RIGHT_TO_LEFT = regex(
     "[\u05d0-\u05f2\u0620-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 )
@@ -47,8 +58,8 @@ _NEEDED_BESIDE = {
     "text.invisible",
     level="defect",
     reads=EachFile("*"),
-    bad={"TODO": 'if role == "admin<U+200B>":'},
-    good={"TODO": 'if role == "admin":'},
+    bad={"README.md": "Sign in as admin\u200b, then open the settings.\n"},
+    good={"README.md": "Sign in as admin, then open the settings.\n"},
 )
 def invisible(repo: Repo, document: Document) -> Iterator[Finding]:
     """A file holds an invisible or bidirectional control character.
@@ -76,7 +87,7 @@ def _runs(text: str) -> Iterator[re.Match[str]]:
         offset = run.end()
 
 
-def _verdict(document: Document, run: re.Match[str]) -> Verdict:
+def _verdict(document: Document, run: re.Match[str]) -> _Verdict:
     text, character = document.text, run[0][0]
     before, after = text[max(0, run.start() - 1) : run.start()], text[run.end() : run.end() + 1]
     if _BIDI_CONTROL.match(character):
@@ -85,7 +96,7 @@ def _verdict(document: Document, run: re.Match[str]) -> Verdict:
         fine = before == _BLACK_FLAG and bool(_FLAG_TAGS.fullmatch(run[0]))
     elif run["selectors"]:
         fine = len(run[0]) <= _MAX_SELECTORS and (max(run[0]) <= "\ufe0f" or not before.isascii())
-    elif character in characters.DIRECTION_MARKS:
+    elif character in _DIRECTION_MARKS:
         fine = _has_right_to_left(document)
     elif character in _NEEDED_BESIDE and re.search(f"[{_NEEDED_BESIDE[character]}]", before + after):
         fine = True
@@ -105,9 +116,9 @@ def _has_right_to_left(document: Document) -> bool:
 
 
 @memoized
-def _bidi_verdicts(document: Document) -> dict[int, Verdict]:
+def _bidi_verdicts(document: Document) -> dict[int, _Verdict]:
     """A control's reach ends with its line, so each line is judged whole."""
-    verdicts: dict[int, Verdict] = {}
+    verdicts: dict[int, _Verdict] = {}
     for number, line in enumerate(document.lines, 1):
         if controls := _BIDI_CONTROL.findall(line):
             reverses_latin = re.search("\u202e[^\u202c\u202eA-Za-z]*+[A-Za-z]", line)
@@ -130,8 +141,8 @@ def _all_closed(controls: list[str]) -> bool:
     return not awaited
 
 
-def _finding(document: Document, run: re.Match[str], verdict: Verdict) -> Finding:
-    from driftgate.formats.prose import is_prose_file
+def _finding(document: Document, run: re.Match[str], verdict: _Verdict) -> Finding:
+    from driftgate.checks.text.prose import is_prose_file
 
     character = run[0][0]
     reorders = bool(_BIDI_CONTROL.match(character))
@@ -150,3 +161,27 @@ def _finding(document: Document, run: re.Match[str], verdict: Verdict) -> Findin
         confidence="high" if verdict == "fault" else "medium",
         edits=document.replacing(run.start(), run.end(), "", f"delete {name}") if certain else (),
     )
+
+
+@memoized
+def beyond_ascii(document: Document) -> str:
+    """The text's other characters, which are far quicker to search than all of it."""
+    return "" if document.text.isascii() else document.text.encode().translate(None, _ASCII).decode()
+
+
+def code_point(character: str) -> str:
+    return f"U+{ord(character):04X}"
+
+
+def describe(character: str) -> str:
+    return f"{code_point(character)} {unicodedata.name(character, '')}".rstrip()
+
+
+@memoized
+def allowed_characters(repo: Repo) -> frozenset[str]:
+    """An entry of `text.allow` is a code point, as in `U+2014`, or the characters themselves."""
+    allowed: set[str] = set()
+    for entry in repo.config.options("text").get("allow", ()):
+        numbered = re.fullmatch(r"U\+((?:10|[0-9A-F])?[0-9A-F]{4})", entry, re.IGNORECASE)
+        allowed.update(chr(int(numbered[1], 16)) if numbered else entry)
+    return frozenset(allowed)

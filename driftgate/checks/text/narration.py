@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from driftgate.checks.text.prose import is_prose_file, prose_at
 from driftgate.checks.text.wordlist import narration_hints
 from driftgate.core.check import EachFile, check
 from driftgate.core.finding import Finding, found
 from driftgate.core.lazy import regex
 from driftgate.formats.comments import comments, span_at
 from driftgate.formats.document import Document
-from driftgate.formats.prose import is_prose_file, prose_at
 from driftgate.inputs import Repo
 from driftgate.repo.authored import is_test_data
 
@@ -31,7 +31,7 @@ _NARRATION = regex(
     r"|(?:(?<=# )|(?<=// ))(?-i:(?:Now uses|(?:Changed|Updated|Refactored|Switched) to use|Renamed from))\b",
     re.IGNORECASE,
 )
-_REACH = 80  # of a phrase, on each side of its hint
+_MAX_REACH = 80  # of a phrase, on each side of its hint
 
 
 @check(
@@ -39,8 +39,8 @@ _REACH = 80  # of a phrase, on each side of its hint
     level="note",
     reads=EachFile("*"),
     house_style=True,
-    bad={"TODO": "# We used to poll here; this now uses a queue."},
-    good={"TODO": "# A queue, because polling misses short bursts."},
+    bad={"worker.py": "# We used to poll here; this now uses a queue.\n"},
+    good={"worker.py": "# A queue, because polling misses short bursts.\n"},
 )
 def narration(repo: Repo, document: Document) -> Iterator[Finding]:
     """A comment tells the history of the code.
@@ -70,5 +70,5 @@ def narration(repo: Repo, document: Document) -> Iterator[Finding]:
 
 def _may_narrate(document: Document) -> bool:
     """Few files do, and the rest need no parse."""
-    windows = ((max(0, offset - _REACH), offset + _REACH) for offset in narration_hints(document))
+    windows = ((max(0, offset - _MAX_REACH), offset + _MAX_REACH) for offset in narration_hints(document))
     return any(_NARRATION.search(document.text, *window) for window in windows)

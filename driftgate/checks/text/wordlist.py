@@ -1,4 +1,4 @@
-"""The words that the checks look for, and one fast search for all of them."""
+"""The words that text.spelling and text.narration look for, and one fast search for all of them."""
 
 import os
 from collections.abc import Iterator

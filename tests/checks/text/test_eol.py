@@ -58,3 +58,34 @@ def test_a_commit_of_the_setting_answers_for_the_files_that_it_breaks(repo):
 def test_an_unknown_value_is_unverified(repo):
     repo.write({".editorconfig": '[*]\nend_of_line = "lf"\n', "a.c": "a\n"})
     assert brief(repo.findings("text.eol"), "path", "line", "level") == [(".editorconfig", 2, "unverified")]
+
+
+def pair(editors, git):
+    return {".editorconfig": f"[*]\nend_of_line = {editors}\n", ".gitattributes": f"# line ends\n{git}\n"}
+
+
+@pytest.mark.parametrize(
+    ("git", "status"),
+    [("* text=auto eol=lf", "pass"), ("* text=auto eol=crlf", "fail"), ("* -text", "n/a"), ("*.bat eol=crlf", "n/a")],
+)
+def test_only_opposite_defaults_conflict(repo, git, status):
+    repo.commit(pair("lf", git))
+    assert repo.status("text.eol-conflict") == status
+
+
+def test_both_files_need_a_default(repo):
+    repo.commit(pair("lf", "* -text"))
+    assert brief(repo.findings("text.eol-defaults"), "path", "line") == [(".gitattributes", 2)]
+
+
+def test_batch_files_keep_crlf(repo):
+    repo.commit({**pair("lf", "* text=auto eol=lf\n*.bat eol=crlf"), "run.bat": "rem\n"})
+    assert brief(repo.findings("text.eol-defaults"), "path", "subject") == [(".editorconfig", "*.bat")]
+
+
+def test_the_registry_names_the_default(repo, hub):
+    hub.commit({"registry/repos.json": {"repos": [{"name": "shop", "lineEndings": "crlf"}]}})
+    repo.commit(pair("crlf", "* text=auto eol=lf"))
+    assert brief(repo.findings("text.eol-defaults", "--hub", hub), "path", "message") == [
+        (".gitattributes", "the default line end is LF, but the registry says `lineEndings: crlf`")
+    ]

@@ -1,12 +1,18 @@
-"""The parts of a file that are written for people: documents and comments, less the code in them."""
+"""The parts of a file that are written for people: documents and comments, less the code in them.
+
+Those may be reworded without asking, except for a heading that something refers to.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.comments import Span, comments, span_at
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import frontmatter_end, github_events, is_markdown
+from driftgate.formats.markdown import Heading, frontmatter_end, github_events, headings, is_markdown
+from driftgate.inputs import Repo
 
 _PLAIN_SUFFIXES = (".txt", ".rst", ".adoc", ".asciidoc")
 _PLAIN_NAMES = ("readme", "changelog", "changes", "contributing", "install", "news", "todo")
@@ -25,6 +31,7 @@ _LEADER = regex(r"[ \t]*+(?:(?:#++|//[/!]?|\*|--|;)(?!\S))?")
 _FENCE = regex(r"(?:[>*-] ++|\d++\. ++)*+(`{3,}+(?=[^`]*$)|~{3,}+(?=[\w ]*$))")
 _OPENS_INDENTED_CODE = regex(r"\.\. (?:code|sourcecode|doctest|testcode|math|raw|toctree|_)|(?!\.\. ).*::$")
 _LICENSE_HEADER = regex(r"\bLicen[cs]ed under\b|\bPermission is hereby granted\b|\bRedistribution and use\b")
+_ANCHOR = regex(r"#([\w%-]+)")
 
 
 def is_prose_file(path: str) -> bool:
@@ -39,30 +46,22 @@ def body_start(document: Document) -> int:
     return frontmatter_end(document.text)
 
 
-def prose_at(document: Document, offsets: Sequence[int]) -> Iterator[tuple[int, Span]]:
+def prose_at(document: Document, offsets: Iterable[int]) -> Iterator[tuple[int, Span]]:
     """Those of the offsets that lie in prose, each with the unbroken stretch of prose around it."""
-    passages = _passages(document) if offsets else []
-    stretches = _known_stretches(document)
     for offset in offsets:
-        if passage := span_at(passages, offset):
-            if passage not in stretches:
-                stretches[passage] = _stretches(document, passage)
-            if stretch := span_at(stretches[passage], offset):
-                yield offset, stretch
+        passage = span_at(_passages(document), offset)
+        if passage and (stretch := span_at(_stretches(document, passage), offset)):
+            yield offset, stretch
 
 
 @memoized
-def _known_stretches(document: Document) -> dict[Span, list[Span]]:
-    """Kept with the document, since the fixes ask about one offset at a time."""
-    return {}
-
-
 def _passages(document: Document) -> list[Span]:
     if is_prose_file(document.path) or document.path.lower().endswith((".html", ".htm")):
         return [Span(0, len(document.text))]
     return comments(document)
 
 
+@memoized
 def _stretches(document: Document, passage: Span) -> list[Span]:
     text = document.text
     if not is_prose_file(document.path) and _LICENSE_HEADER.search(text, *passage):
@@ -139,3 +138,52 @@ def _markdown_text(document: Document) -> list[Span]:
 def _is_own_target(link: dict[str, object]) -> bool:
     """Respelling the text of such a link would break it."""
     return link["link_type"] in ("Autolink", "Email", "Shortcut", "Collapsed")
+
+
+def keeps_headings(repo: Repo, finding: Finding) -> bool:
+    """Whether the finding's edit leaves alone each heading that a link or the hub names."""
+    if not (finding.path and finding.line):
+        return False
+    document = repo.tree.document(finding.path)
+    heading = _headings_by_line(document).get(finding.line)
+    if heading is None:
+        return True
+    old, new = document.lines[finding.line - 1], finding.edits[0].replacement[0]
+    is_linked = _slug(old) != _slug(new) and _slug(heading.plain) in _linked_anchors(repo)
+    return not is_linked and (document.path, heading.text.casefold()) not in _declared_sections(repo)
+
+
+@memoized
+def _headings_by_line(document: Document) -> dict[int, Heading]:
+    found = headings(document) if is_markdown(document.path) else []
+    return {
+        line: heading
+        for heading in found
+        for line in range(document.line_at(heading.start), document.line_at(heading.end - 1) + 1)
+    }
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+
+
+@memoized
+def _linked_anchors(repo: Repo) -> set[str]:
+    """A repeated heading's anchor ends in a number, so each comes without that too."""
+    from urllib.parse import unquote
+
+    anchors: set[str] = set()
+    for path in filter(is_prose_file, repo.tree.files):
+        try:
+            anchors.update(unquote(name).lower() for name in _ANCHOR.findall(repo.tree.document(path).text))
+        except Unreadable:
+            continue
+    return anchors | {re.sub(r"-\d+$", "", anchor) for anchor in anchors}
+
+
+@memoized
+def _declared_sections(repo: Repo) -> set[tuple[str | None, str]]:
+    if not (repo.membership.hub or repo.membership.lock):
+        return set()
+    sections = (unit for unit in repo.standard.units if unit.kind == "section")
+    return {(repo.tree.real_file(unit.path), unit.name.casefold()) for unit in sections}
