@@ -4,9 +4,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from driftgate.checks.readme.page import (
+    MODEL_EXAMPLE,
     README,
     Section,
     folded,
+    is_readme,
     model_source,
     outline,
     readme_of,
@@ -23,18 +25,18 @@ from driftgate.hub.readme import Declaration, read_model
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
-CHECK = "readme.sections"
-PUBLIC = "readme.public-sections"
+_ID = "readme.sections"
+_PUBLIC = "readme.public-sections"
 
 
 @check(
     "readme.sections",
     level="drift",
-    reads=Files("*"),
+    reads=Files(is_readme),
     needs=("hub",),
     unless=NOT_SET_UP,
-    bad={"TODO": "## License\n## Usage"},
-    good={"TODO": "## Usage\n## License"},
+    bad={MODEL_EXAMPLE: "sections: [{name: Usage}, {name: License}]\n", README: "## License\n## Usage\n"},
+    good={README: "## Usage\n## License\n"},
 )
 def sections(repo: Repo) -> Iterator[Finding]:
     """A README section is missing, out of order or under a retired name.
@@ -46,13 +48,13 @@ def sections(repo: Repo) -> Iterator[Finding]:
     declared = read_model(repo.hub).get("sections")
     if not declared:
         raise NotApplicable("the hub declares no README sections")
-    source = model_source(repo)
-    if readme_path(repo) is None and _required(repo, "always"):
+    source, required = model_source(repo), _required(repo, "always")
+    if readme_path(repo) is None and required:
         remedy = "write one, with the sections that the hub requires"
-        yield found(CHECK, Place(README), "", f"there is no {README}", evidence=source, remedy=remedy)
+        yield found(_ID, Place(README), "", f"there is no {README}", evidence=source, remedy=remedy)
         return
     document = readme_of(repo)
-    yield from (_missing(CHECK, document, wanted, source) for wanted in _absent(document, _required(repo, "always")))
+    yield from (_missing(_ID, document, wanted, source) for wanted in _absent(document, required))
     for wanted in declared:
         yield from _retired(document, wanted, source)
         if not _exempt(repo, wanted):
@@ -60,14 +62,19 @@ def sections(repo: Repo) -> Iterator[Finding]:
     yield from _order(document, declared, source)
 
 
+# A check of its own, because only this part needs GitHub.
 @check(
     "readme.public-sections",
     level="drift",
-    reads=Files("*"),
+    reads=Files(is_readme),
     needs=("hub", "live"),
     unless=NOT_SET_UP,
-    bad={"TODO": "## Usage"},
-    good={"TODO": "## Usage\n## Getting Help"},
+    bad={
+        MODEL_EXAMPLE: "sections: [{name: Getting Help, required: public}]\n",
+        "github:settings": "private: false\n",
+        README: "## Usage\n",
+    },
+    good={README: "## Usage\n## Getting Help\n"},
 )
 def public_sections(repo: Repo) -> Iterator[Finding]:
     """A public repository's README lacks a section.
@@ -77,7 +84,6 @@ def public_sections(repo: Repo) -> Iterator[Finding]:
     Applies: The hub's `spec/readme-sections.json` has a section with `required: public`. Where one is absent, `--live`
     decides.
     """
-    # A check of its own, because only this part needs GitHub.
     required = _required(repo, "public")
     if not required:
         raise NotApplicable("the hub requires no README section of public repositories alone")
@@ -87,11 +93,11 @@ def public_sections(repo: Repo) -> Iterator[Finding]:
             private = repo.live.fields["private"]
         except Unavailable as error:
             message = f'there is no section "{wanted["name"]}", which a public repository needs, and {error.cause}'
-            yield found(PUBLIC, Place(document.path), wanted["name"], message, remedy=error.remedy, level="unverified")
+            yield found(_PUBLIC, Place(document.path), wanted["name"], message, remedy=error.remedy, level="unverified")
             continue
         if private:
             raise NotApplicable("the repository is not public")
-        yield _missing(PUBLIC, document, wanted, f"{model_source(repo)}, and the repository is public")
+        yield _missing(_PUBLIC, document, wanted, f"{model_source(repo)}, and the repository is public")
 
 
 def _exempt(repo: Repo, wanted: Declaration) -> bool:
@@ -141,7 +147,7 @@ def _subsections(document: Document, wanted: Declaration, source: str) -> Iterat
             message = f'"{wanted["name"]}" has no subsection "{name}"'
             place = document.place(parents[0].heading.start)
             subject = f"{wanted['name']} > {name}"
-            yield found(CHECK, place, subject, message, evidence=source, remedy=f"add `### {name}` under it")
+            yield found(_ID, place, subject, message, evidence=source, remedy=f"add `### {name}` under it")
 
 
 def _retired(document: Document, wanted: Declaration, source: str) -> Iterator[Finding]:
@@ -151,7 +157,7 @@ def _retired(document: Document, wanted: Declaration, source: str) -> Iterator[F
     for section in retired:
         old = section.heading.plain
         yield found(
-            CHECK,
+            _ID,
             document.place(section.heading.start),
             old,
             f'"{old}" is a retired name for "{name}"',
@@ -180,7 +186,7 @@ def _order(document: Document, declared: list[Declaration], source: str) -> Iter
             name = section.heading.plain
             message = f'"{name}" must be the last section, but the file ends with "{present[-1].heading.plain}"'
             place = document.place(section.heading.start)
-            yield found(CHECK, place, name, message, evidence=source, remedy="move it to the end")
+            yield found(_ID, place, name, message, evidence=source, remedy="move it to the end")
     known = [section for section in present if section.name in ordinals and section.name not in closing]
     ranks = [ordinals[section.name] for section in known]
     kept = _longest_ordered(ranks)
@@ -191,7 +197,7 @@ def _order(document: Document, declared: list[Declaration], source: str) -> Iter
         heading = known[index].heading
         message = f'"{heading.plain}" is out of order'
         remedy = f'move it directly {side} the section "{neighbor.heading.plain}"'
-        yield found(CHECK, document.place(heading.start), heading.plain, message, evidence=source, remedy=remedy)
+        yield found(_ID, document.place(heading.start), heading.plain, message, evidence=source, remedy=remedy)
 
 
 def _longest_ordered(ranks: list[float]) -> list[int]:

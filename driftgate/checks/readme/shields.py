@@ -2,8 +2,17 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.readme.page import model_source, readme_of, section_at
-from driftgate.checks.readme.references import Use, definitions, uses
+from driftgate.checks.readme.page import (
+    MODEL_EXAMPLE,
+    README,
+    Link,
+    definitions,
+    is_readme,
+    links_in,
+    model_source,
+    readme_of,
+    section_at,
+)
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Finding, Place, found
@@ -12,17 +21,20 @@ from driftgate.hub.readme import Declaration, read_model, required_shields
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
-CHECK = "readme.shields"
+_ID = "readme.shields"
 
 
 @check(
     "readme.shields",
     level="drift",
-    reads=Files("*"),
+    reads=Files(is_readme),
     needs=("hub",),
     unless=NOT_SET_UP,
-    bad={"TODO": "## License"},
-    good={"TODO": "## License\n![License](https://img.shields.io/github/license/acme/shop)"},
+    bad={
+        MODEL_EXAMPLE: "shieldClasses:\n  - shields: [{label: license, match: /github/license/, in: License}]\n",
+        README: "## License\n",
+    },
+    good={README: "## License\n![License](https://img.shields.io/github/license/acme/shop)\n"},
 )
 def shields(repo: Repo) -> Iterator[Finding]:
     """A shield is missing, misplaced or deprecated.
@@ -36,14 +48,14 @@ def shields(repo: Repo) -> Iterator[Finding]:
     if not required and not deprecated:
         raise NotApplicable("the hub declares no shields for this repository")
     document = readme_of(repo)
-    images = [use for use in uses(document) if use.image]
+    images = [link for link in links_in(document) if link.image]
     for shield in required:
-        yield from _placement(document, shield, [i for i in images if _is(shield, i.url)], model_source(repo))
+        yield from _placement(document, shield, [i for i in images if _shows(shield, i.url)], model_source(repo))
     for shield in deprecated:
         yield from _deprecated(document, shield, images, model_source(repo))
 
 
-def _is(shield: Declaration, url: str) -> bool:
+def _shows(shield: Declaration, url: str) -> bool:
     pairs = url.partition("#")[0].partition("?")[2].split("&")
     query = {*pairs, *(pair.partition("=")[0] for pair in pairs)}
     if shield.get("requireQuery") and shield["requireQuery"] not in query:
@@ -51,7 +63,7 @@ def _is(shield: Declaration, url: str) -> bool:
     return shield["match"] in url and not (shield.get("forbidQuery") and shield["forbidQuery"] in query)
 
 
-def _placement(document: Document, shield: Declaration, shown: list[Use], source: str) -> Iterator[Finding]:
+def _placement(document: Document, shield: Declaration, shown: list[Link], source: str) -> Iterator[Finding]:
     label, address = shield.get("label", shield["match"]), shield.get("in")
     section = section_at(document, address) if address else None
     if not shown:
@@ -60,20 +72,20 @@ def _placement(document: Document, shield: Declaration, shown: list[Use], source
             remedy += f", {word} the query {shield[key]}" if shield.get(key) else ""
         remedy += f', under "{address}"' if address else ""
         place = document.place(section.heading.start) if section else Place(document.path)
-        yield found(CHECK, place, label, f"the {label} shield is missing", evidence=source, remedy=remedy)
+        yield found(_ID, place, label, f"the {label} shield is missing", evidence=source, remedy=remedy)
         return
-    outside = [use for use in shown if address and not (section and section.holds(use.start))]
+    outside = [link for link in shown if address and not (section and section.holds(link.start))]
     if len(outside) == len(shown):
         message = f'the {label} shield is not under "{address}"'
         remedy = "move it there" if section else "add that section, and move the shield there"
-        yield found(CHECK, document.place(shown[0].start), label, message, evidence=source, remedy=remedy)
+        yield found(_ID, document.place(shown[0].start), label, message, evidence=source, remedy=remedy)
     elif shield.get("exclusive"):
-        for use in outside:
+        for link in outside:
             message = f'the {label} shield belongs only under "{address}"'
-            yield found(CHECK, document.place(use.start), label, message, evidence=source, remedy="delete this copy")
+            yield found(_ID, document.place(link.start), label, message, evidence=source, remedy="delete this copy")
 
 
-def _deprecated(document: Document, shield: Declaration, images: list[Use], source: str) -> Iterator[Finding]:
+def _deprecated(document: Document, shield: Declaration, images: list[Link], source: str) -> Iterator[Finding]:
     """A definition that no image uses is a leftover of the same badge."""
     used = {image.label for image in images}
     sites = [(image.start, image.url) for image in images]
@@ -82,6 +94,4 @@ def _deprecated(document: Document, shield: Declaration, images: list[Use], sour
         if shield["match"] in url:
             message = f"{shield.get('label', shield['match'])} is deprecated"
             remedy = "delete the shield and its definition"
-            yield found(
-                CHECK, document.place(start), url, message, evidence=shield.get("reason", source), remedy=remedy
-            )
+            yield found(_ID, document.place(start), url, message, evidence=shield.get("reason", source), remedy=remedy)

@@ -4,9 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.checks.readme.page import folded, outline, readme_of, rendered
-from driftgate.checks.readme.references import definitions, uses_by_label
-from driftgate.checks.readme.tagline import needs_no_escape
+from driftgate.checks.readme.page import (
+    README,
+    definitions,
+    folded,
+    is_readme,
+    links_by_label,
+    needs_no_escape,
+    outline,
+    readme_of,
+    rendered,
+)
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Edit, Finding, found
@@ -17,14 +25,14 @@ from driftgate.hub.readme import TOOLS, Declaration, read_tools
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
-CHECK = "readme.tools"
+_ID = "readme.tools"
 
 _HEADING = regex(r"\b(?:3rd|third)[ -]party\b")
 _SEPARATOR = regex(r": | [-\u2013\u2014] ")
 _LEAD = " :-\u2013\u2014"
 
 
-class Entry(NamedTuple):
+class _ListedTool(NamedTuple):
     name: str
     start: int
     link: Event | None
@@ -35,11 +43,14 @@ class Entry(NamedTuple):
 @check(
     "readme.tools",
     level="drift",
-    reads=Files("*"),
+    reads=Files(is_readme),
     needs=("hub",),
     unless=NOT_SET_UP,
-    bad={"TODO": "| [ruff][ruff-link] | Runs in CI. |"},
-    good={"TODO": "| [ruff][ruff-link] | Python linter. |"},
+    bad={
+        f"hub:{TOOLS}.yml": "tools: [{name: ruff, description: Python linter.}]\n",
+        README: "## Third-party tools\n- ruff: Runs in CI.\n",
+    },
+    good={README: "## Third-party tools\n- ruff: Python linter.\n"},
 )
 def tools(repo: Repo) -> Iterator[Finding]:
     """A third-party tool's link or description differs from the hub's.
@@ -52,7 +63,7 @@ def tools(repo: Repo) -> Iterator[Finding]:
     if not catalog:
         raise NotApplicable("the hub has no catalog of third-party tools")
     document = readme_of(repo)
-    listed = [entry for entry in _entries(document) if entry.name.casefold() in catalog]
+    listed = [entry for entry in _listed_tools(document) if entry.name.casefold() in catalog]
     if not listed:
         raise NotApplicable("the README lists no third-party tool of the hub's catalog")
     source = f"declared in the hub's {repo.hub.manifest_path(TOOLS)}"
@@ -60,7 +71,7 @@ def tools(repo: Repo) -> Iterator[Finding]:
         yield from _compare(document, entry, catalog[entry.name.casefold()], source)
 
 
-def _compare(document: Document, entry: Entry, tool: Declaration, source: str) -> Iterator[Finding]:
+def _compare(document: Document, entry: _ListedTool, tool: Declaration, source: str) -> Iterator[Finding]:
     faults, remedies = [], []
     edits: list[Edit] = []
     url = entry.link.data["dest_url"] if entry.link else ""
@@ -79,7 +90,7 @@ def _compare(document: Document, entry: Entry, tool: Declaration, source: str) -
     if faults:
         whole = len({edit.start_line for edit in edits}) == len(faults)
         yield found(
-            CHECK,
+            _ID,
             document.place(entry.start),
             entry.name,
             f"{entry.name} {' and '.join(faults)}",
@@ -94,7 +105,7 @@ def _relinking(document: Document, link: Event, url: str) -> tuple[Edit, ...]:
     old, label = link.data["dest_url"], folded(link.data["id"])
     start = -1
     if definition := definitions(document).get(label):
-        if definition.url == old and len(uses_by_label(document)[label]) == 1:
+        if definition.url == old and len(links_by_label(document)[label]) == 1:
             start = definition.url_start
     elif document.text.endswith(f"]({old})", link.start, link.end):
         start = link.end - len(old) - 1
@@ -103,7 +114,7 @@ def _relinking(document: Document, link: Event, url: str) -> tuple[Edit, ...]:
     return document.replacing(start, start + len(old), url, "use the catalog's link")
 
 
-def _entries(document: Document) -> Iterator[Entry]:
+def _listed_tools(document: Document) -> Iterator[_ListedTool]:
     """The rows and list items under the first heading that says "third-party" or "3rd party"."""
     named = [each for each in outline(document) if each.heading.level > 1 and _HEADING.search(each.name)]
     if not named:
@@ -115,7 +126,7 @@ def _entries(document: Document) -> Iterator[Entry]:
             continue
         if event.tag in ("TableRow", "Item", "List"):
             if cells and cells[0]:
-                yield _entry(cells)
+                yield _listed_tool(cells)
             cells = [[]] if (event.kind, event.tag) == ("Start", "Item") else []
         elif (event.kind, event.tag) == ("End", "TableHead"):
             cells = []
@@ -125,7 +136,7 @@ def _entries(document: Document) -> Iterator[Entry]:
             cells[-1].append(event)
 
 
-def _entry(cells: list[list[Event]]) -> Entry:
+def _listed_tool(cells: list[list[Event]]) -> _ListedTool:
     first, *others = cells
     text = rendered(first)
     edges = [index for index, event in enumerate(first) if event.tag == "Link"]
@@ -139,4 +150,4 @@ def _entry(cells: list[list[Event]]) -> Entry:
         rest = text[len(name) :]
     descriptions = [rendered(cell) for cell in others] or [rest.lstrip(_LEAD)]
     only_words = len(others) == 1 and all(event.tag != "Link" for event in others[0])
-    return Entry(name, first[0].start, link, descriptions, others[0] if only_words else [])
+    return _ListedTool(name, first[0].start, link, descriptions, others[0] if only_words else [])
