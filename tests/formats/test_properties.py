@@ -12,13 +12,13 @@ from driftgate.agents.loaders import claude_mentions, gemini_mentions
 from driftgate.agents.scopes import scope_globs
 from driftgate.checks.refs.manifests import READERS
 from driftgate.checks.refs.mentions import diagram
+from driftgate.checks.text.prose import prose_at
 from driftgate.core.errors import Unreadable
 from driftgate.formats import filters, globs, shell
 from driftgate.formats.comments import comments
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import headings, section_end
 from driftgate.formats.passages import passages
-from driftgate.formats.prose import prose_at
 from driftgate.formats.tomlfile import load_toml, parse_toml
 from driftgate.formats.workflow import job_span
 from driftgate.formats.xmlfile import parse_xml
