@@ -1,8 +1,9 @@
 import os
 
 import pytest
+import responses
 
-from driftgate.github.retries import retry_budget_for
+from driftgate.github.client import retry_budget_for
 from tests.fake_github import FakeGitHub
 from tests.reads import Recorder
 from tests.support import GitRepo
@@ -57,3 +58,10 @@ def github(monkeypatch, isolated_environment):
         fake.sleeps = []
         monkeypatch.setattr("driftgate.github.client.default_sleep", fake.sleeps.append)
         yield fake
+
+
+@pytest.fixture
+def servers():
+    """Canned HTTP replies. A request that matches none fails, and no socket is opened for it."""
+    with responses.RequestsMock(assert_all_requests_are_fired=False) as mock:
+        yield mock

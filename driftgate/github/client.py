@@ -1,29 +1,38 @@
-"""GitHub's REST API: paging, retries and errors. The token goes to the configured host and nowhere else."""
+"""GitHub's REST API over PyGithub's requester. The token goes to the configured host and nowhere else.
 
+Retries, redirects and paging are decided here: PyGithub's own would repeat a failed POST, wait without a limit, and
+take a redirect or a proxy's HTML page for success.
+"""
+
+import json
 import os
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from time import monotonic, time
 from time import sleep as default_sleep
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from driftgate import __version__
 from driftgate.core.errors import DriftgateError
-from driftgate.github.retries import retry_budget_for
 
 if TYPE_CHECKING:
-    from requests import PreparedRequest, Response, Session
+    from requests import Response
 
 Kind = Literal["bad-token", "not-permitted", "plan", "not-found", "rate-limit", "outage", "rejected"]
 
 DEFAULT_URL = "https://api.github.com"
 TIMEOUT = 30.0
-TRIES = 3
-MAX_WAIT = 120.0  # for a rate limit; a longer one is reported, not sat out
 SETTLING_TIME = 3.0  # seconds for a write whose answer was lost to show
+MAX_TRIES = 3
+MAX_WAIT = 120.0  # for a rate limit; a longer one is reported, not sat out
+MAX_PAUSED = 600.0  # seconds between tries, in all; after that, each request gets one try
+MAX_LOST = 600.0  # seconds in requests that ended in an outage; after that, none is sent
 MAX_REDIRECTS = 5
 MAX_PAGES = 1000
+
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
 
 class ApiError(DriftgateError):
@@ -48,6 +57,25 @@ class ApiError(DriftgateError):
         return f"{self}; {cure}" if cure else str(self)
 
 
+class RetryBudget:
+    """What a failing GitHub has cost this process, however many repositories it audits."""
+
+    paused = 0.0
+    lost = 0.0
+
+
+@cache
+def retry_budget_for(url: str, token: str) -> RetryBudget:
+    """Each token has its own, as it has its own rate limit."""
+    return RetryBudget()
+
+
+class _Answer(NamedTuple):
+    status: int
+    headers: Mapping[str, str]  # by name in lower case
+    data: Any  # None where the body is not JSON
+
+
 class Client:
     """Paths start with `/` and are already percent-encoded. An empty token makes anonymous requests."""
 
@@ -68,110 +96,135 @@ class Client:
         if not re.fullmatch(r"[!-~]*", self._token):
             raise DriftgateError("the GitHub token holds a space or another character that no token has; copy it again")
         self._timeout = timeout or TIMEOUT
-        self._session = _new_session()
         self._budget = retry_budget_for(self.url, self._token)
+        self._connect(*self._origin)
 
     def pause(self, seconds: float) -> bool:
         """Waits, unless this process has waited long enough in all. Says whether it did."""
-        if granted := self._budget.grants(seconds):
-            self.sleep(seconds)
-        return granted
+        if self._budget.lost >= MAX_LOST or self._budget.paused + seconds > MAX_PAUSED:
+            return False
+        self._budget.paused += seconds
+        self.sleep(seconds)
+        return True
 
     def get(self, path: str, **params: str | int | bool) -> Any:
-        return self._request("GET", self._address(path, params))[0]
+        return self._request("GET", self._address(path, params)).data
 
     def pages(self, path: str, key: str | None = None, **params: str | int | bool) -> list[Any]:
         """Every item of a paged list. `key` names the list where each page is an object."""
+        from requests.utils import parse_header_links
+
         items: list[Any] = []
         url = self._address(path, {"per_page": 100, **params})
         for _ in range(MAX_PAGES):
-            page, response = self._request("GET", url)
+            _, headers, page = self._request("GET", url)
             if key is not None:
                 page = page.get(key) if isinstance(page, dict) else None
             if not isinstance(page, list):
                 raise self._error("GET", url, "outage", None, "the answer holds no list")
             items += page
-            if "next" not in response.links:
+            links = {link.get("rel"): link["url"] for link in parse_header_links(headers.get("link", ""))}
+            if "next" not in links:
                 return items
-            url = self._same_host("GET", url, response.links["next"]["url"])
+            url = self._same_host("GET", url, links["next"])
         raise self._error("GET", url, "outage", None, f"the list goes on past {MAX_PAGES} pages")
 
     def post(self, path: str, body: Mapping[str, Any]) -> Any:
         """Not repeated after an outage, since it may have taken effect: look before you post again."""
-        return self._request("POST", self._address(path, {}), body)[0]
+        return self._request("POST", self._address(path, {}), body).data
 
     def patch(self, path: str, body: Mapping[str, Any]) -> Any:
-        return self._request("PATCH", self._address(path, {}), body)[0]
+        return self._request("PATCH", self._address(path, {}), body).data
 
     def _address(self, path: str, params: Mapping[str, str | int | bool]) -> str:
         query = urlencode({name: str(v).lower() if isinstance(v, bool) else v for name, v in params.items()})
         # Joined by hand: urljoin would drop an Enterprise server's /api/v3.
         return f"{self.url}/{path.lstrip('/')}" + (f"?{query}" if query else "")
 
-    def _request(self, method: str, url: str, body: Mapping[str, Any] | None = None) -> tuple[Any, "Response"]:
-        if self._budget.is_lost:
+    def _connect(self, scheme: str, host: str, port: int) -> None:
+        """Every request goes through this one connection, whatever address an answer names. It reads no ~/.netrc."""
+        require_extra()
+        from github.Auth import AppAuthToken
+        from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass, Requester
+
+        host = f"[{host}]" if ":" in host else host
+        timeout: Any = self._timeout  # PyGithub's annotations ask for whole seconds
+        connection = HTTPSRequestsConnectionClass if scheme == "https" else HTTPRequestsConnectionClass
+        self._connection = connection(host, port, timeout=timeout, retry=None)
+        self._connection.session.hooks["response"].append(self._intercept)
+        self._requester = Requester(
+            auth=AppAuthToken(self._token) if self._token else None,  # sends `Bearer`, which suits every kind of token
+            base_url=f"{scheme}://{host}:{port}",
+            timeout=timeout,
+            user_agent=f"driftgate/{__version__}",
+            per_page=100,
+            verify=True,
+            retry=None,
+            pool_size=None,
+        )
+
+    def _intercept(self, response: "Response", **_: Any) -> None:
+        """The requester would repeat a request without limit after a 301 or a 202, so it is shown their equivalents."""
+        self._reason = response.reason  # which it does not pass on
+        if response.status_code == 202:
+            response.status_code = 200
+        elif response.status_code == 301 and response.is_redirect:
+            response.status_code = 308
+
+    def _request(self, method: str, url: str, body: Mapping[str, Any] | None = None) -> _Answer:
+        if self._budget.lost >= MAX_LOST:
             raise self._error(method, url, "outage", None, "not sent, since GitHub has been failing for too long")
         attempt = 0
         while True:
             attempt += 1
-            response = None
+            answer = None
             started = monotonic()
             try:
-                response = self._follow(method, url, body)
-                return self._read(method, url, response), response
+                answer = self._follow(method, url, body)
+                return self._checked(method, url, answer)
             except ApiError as error:
                 wait = None
-                if error.kind == "rate-limit" and response is not None:
-                    wait = _rate_limit_wait(response, attempt)  # refused outright, so even a POST can go again
+                if error.kind == "rate-limit" and answer is not None:
+                    wait = _rate_limit_wait(answer.headers, attempt)  # refused outright, so even a POST can go again
                 elif error.kind == "outage":
                     self._budget.lost += monotonic() - started
                     wait = None if method == "POST" else float(attempt)
-                if wait is None or wait > MAX_WAIT or attempt == TRIES or not self.pause(wait):
+                if wait is None or wait > MAX_WAIT or attempt == MAX_TRIES or not self.pause(wait):
                     raise
 
-    def _follow(self, method: str, url: str, body: Mapping[str, Any] | None) -> "Response":
-        """Redirects are followed here because requests would turn a redirected POST into a GET."""
+    def _follow(self, method: str, url: str, body: Mapping[str, Any] | None) -> _Answer:
+        """A redirect keeps its method and its body."""
         for _ in range(MAX_REDIRECTS):
-            response = self._send(method, url, body)
-            moved = response.status_code in (301, 302, 307, 308) and "Location" in response.headers
-            if not moved:
-                return response
-            url = self._same_host(method, url, response.headers["Location"])
+            answer = self._send(method, url, body)
+            if answer.status not in (302, 307, 308) or "location" not in answer.headers:
+                return answer
+            url = self._same_host(method, url, answer.headers["location"])
         raise self._error(method, url, "rejected", None, "too many redirects")
 
-    def _send(self, method: str, url: str, body: Mapping[str, Any] | None) -> "Response":
+    def _send(self, method: str, url: str, body: Mapping[str, Any] | None) -> _Answer:
         import requests
 
+        parts = urlsplit(url)
         try:
-            return self._session.request(
-                method, url, json=body, auth=self._sign, timeout=self._timeout, allow_redirects=False
+            status, headers, text = self._requester.requestJson(
+                method, f"{parts.path or '/'}?{parts.query}", headers=dict(_HEADERS), input=body, cnx=self._connection
             )
+            return _Answer(status, headers, _parsed(text))
         except requests.Timeout:
             cause = f"timed out after {self._timeout:g} seconds"
         except requests.exceptions.SSLError:
             cause = "TLS failed (for a private certificate authority, set REQUESTS_CA_BUNDLE)"
-        except (OSError, ValueError):
+        except (OSError, ValueError, OverflowError):
             cause = "the connection failed"
-        raise self._error(method, url, "outage", None, f"{urlsplit(self.url).hostname}: {cause}")
+        raise self._error(method, url, "outage", None, f"{parts.hostname}: {cause}")
 
-    def _sign(self, request: "PreparedRequest") -> "PreparedRequest":
-        # Passed as `auth`, since a ~/.netrc entry would replace a plain header.
-        if self._token:
-            request.headers["Authorization"] = f"Bearer {self._token}"
-        return request
-
-    def _read(self, method: str, url: str, response: "Response") -> Any:
-        status = response.status_code
-        try:
-            data = response.json()
-        except ValueError:
-            data = None
-        if status >= 300:
-            message = _message(data) or response.reason or "no reason given"
-            raise self._error(method, url, _kind(response, message), status, message)
-        if data is None and status != 204:
+    def _checked(self, method: str, url: str, answer: _Answer) -> _Answer:
+        if answer.status >= 300:
+            message = _message(answer.data) or self._reason or "no reason given"
+            raise self._error(method, url, _kind(answer, message), answer.status, message)
+        if answer.data is None and answer.status != 204:
             raise self._error(method, url, "outage", None, "the answer is not JSON; check GITHUB_API_URL")
-        return data
+        return answer
 
     def _same_host(self, method: str, url: str, link: str) -> str:
         try:
@@ -189,28 +242,22 @@ class Client:
         return ApiError(request, kind, status, " ".join(message.split())[:300])
 
 
+def is_slug(text: str) -> bool:
+    """Whether it is OWNER/NAME, and so safe in a request's path."""
+    return re.fullmatch(r"(?!\.+/)[\w.-]+/(?!\.\.?$)[\w.-]+", text, re.ASCII) is not None
+
+
 def require_slug(slug: str) -> None:
-    """It becomes part of a request's path."""
-    if not re.fullmatch(r"[\w-]+/(?!\.\.?$)[\w.-]+", slug, re.ASCII):
+    if not is_slug(slug):
         raise DriftgateError(f"{slug} is not a GitHub repository's OWNER/NAME")
 
 
 def require_extra() -> None:
     try:
         import requests  # noqa: F401
+        from github import Auth  # noqa: F401
     except ImportError:
         raise DriftgateError("talking to GitHub needs an extra package: install `driftgate[github]`") from None
-
-
-def _new_session() -> "Session":
-    require_extra()
-    import requests
-
-    session = requests.Session()
-    session.headers["Accept"] = "application/vnd.github+json"
-    session.headers["X-GitHub-Api-Version"] = "2022-11-28"
-    session.headers["User-Agent"] = f"driftgate/{__version__}"
-    return session
 
 
 def _origin(url: str) -> tuple[str, str, int] | None:
@@ -225,6 +272,13 @@ def _origin(url: str) -> tuple[str, str, int] | None:
     return parts.scheme, parts.hostname, port
 
 
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
+
+
 def _message(data: Any) -> str:
     if not isinstance(data, dict):
         return ""
@@ -234,22 +288,20 @@ def _message(data: Any) -> str:
     return "; ".join(str(part) for part in (message, *details) if part)
 
 
-def _kind(response: "Response", message: str) -> Kind:
-    status = response.status_code
-    if status == 403:
-        spent = response.headers.get("X-RateLimit-Remaining") == "0"
-        if spent or "Retry-After" in response.headers or "rate limit" in message.lower():
+def _kind(answer: _Answer, message: str) -> Kind:
+    if answer.status == 403:
+        spent = answer.headers.get("x-ratelimit-remaining") == "0"
+        if spent or "retry-after" in answer.headers or "rate limit" in message.lower():
             return "rate-limit"
         return "plan" if message.startswith("Upgrade to GitHub") else "not-permitted"
     kinds: dict[int, Kind] = {401: "bad-token", 404: "not-found", 408: "outage", 429: "rate-limit"}
-    return kinds.get(status, "outage" if status >= 500 else "rejected")
+    return kinds.get(answer.status, "outage" if answer.status >= 500 else "rejected")
 
 
-def _rate_limit_wait(response: "Response", attempt: int) -> float:
-    after = response.headers.get("Retry-After", "")
-    reset = response.headers.get("X-RateLimit-Reset", "")
+def _rate_limit_wait(headers: Mapping[str, str], attempt: int) -> float:
+    after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
     if after.isdecimal():
         return float(after)
-    if response.headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         return max(float(reset) - time(), 0) + 1
     return 60.0 * attempt

@@ -17,8 +17,8 @@ from driftgate.github.client import ApiError, Client
 from driftgate.reports.issue import MARKER, NOT_RECHECKED
 
 VERSION = 1
-STATE_LIMIT = 16_000  # characters
-_MAX_STATE_BYTES = 4_000_000  # bytes, unpacked
+_MAX_STATE_LENGTH = 16_000  # characters
+_MAX_STATE_BYTES = 4_000_000  # unpacked
 
 _FENCE = regex(r"~~~|`{3,}+[^`]*$")
 _STATE_LINE = regex(r"<!-- driftgate:state v(\d{1,9}) (.*)")
@@ -86,9 +86,9 @@ def state_line(state: State) -> str:
         data = {"held": _folded(state.held, named), "digests": state.digests, "flags": state.flags}
         text = json.dumps(data, separators=(",", ":")).encode()
         packed = base64.b64encode(zlib.compress(text, 9)).decode()
-        if len(packed) <= STATE_LIMIT or named == 0:
+        if len(packed) <= _MAX_STATE_LENGTH or named == 0:
             return f"<!-- driftgate:state v{VERSION} {packed} -->"
-        named = named * STATE_LIMIT // len(packed) * 9 // 10
+        named = named * _MAX_STATE_LENGTH // len(packed) * 9 // 10
 
 
 def _folded(held: list[Held], named: int) -> list[Held]:

@@ -3,14 +3,12 @@
 The live state takes at most 6 requests, plus one for each ruleset and each extra page.
 """
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeVar
 from urllib.parse import quote
 
 from driftgate.core.errors import DriftgateError
-from driftgate.core.lazy import regex
-from driftgate.github.client import ApiError, Client, require_extra
+from driftgate.github.client import ApiError, Client, is_slug, require_extra
 from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Names, Ruleset, SecretStore, Unseen, withheld
 from driftgate.repo.remote import token_in
 
@@ -19,7 +17,6 @@ T = TypeVar("T")
 TOKEN_VARIABLES = ("DRIFTGATE_ADMIN_TOKEN", "GITHUB_TOKEN")  # the stronger first, so that nothing is asked twice
 AGAIN_LATER = "run the audit again later"  # the remedy for an obstacle that passes by itself
 
-_SLUG = regex(r"(?!\.+/)[\w.-]+/(?!\.\.?$)[\w.-]+", re.ASCII)
 _MAX_REQUESTS = 6
 _OVER_BUDGET = Unseen(
     f"classic protection was not read, since two tokens use up the {_MAX_REQUESTS} requests for a repository",
@@ -27,19 +24,16 @@ _OVER_BUDGET = Unseen(
     'protect the branch with a ruleset, or give DRIFTGATE_ADMIN_TOKEN the permission "Contents: read and write"',
 )
 _MAX_OUTAGES = 3  # each has been retried already, so after these the rest is not asked for
-
-_PERMISSION = "Actions: read"
 _INSTALLATION = "/installation/repositories"
-_NOT_FOR_THIS_TOKEN = ("not-found", "not-permitted")
 
 
 def read_live(slug: str) -> LiveState:
     """Only the repository itself must be readable. Any other part that is not comes back as `Unseen`."""
-    if not _SLUG.fullmatch(slug):
+    if not is_slug(slug):
         raise DriftgateError(f"{slug} is not the name of a GitHub repository: write OWNER/NAME")
     clients = {name: Client(token) for name in TOKEN_VARIABLES if (token := token_in(name))}
     if not clients:
-        refuse_without_token()
+        _refuse_without_token()
     fields, holder, failures, reads = _read_fields(slug, clients)
     reader = _Reader(clients[holder], holder, fields["full_name"], failures)
     rulesets, secrets = _read_rulesets(reader), _read_secrets(reader, fields)
@@ -47,7 +41,7 @@ def read_live(slug: str) -> LiveState:
     return LiveState(fields["full_name"], fields, rulesets, secrets, protected)
 
 
-def refuse_without_token() -> NoReturn:
+def _refuse_without_token() -> NoReturn:
     require_extra()  # a token would not help without it
     raise DriftgateError("`--live` needs a token: set GITHUB_TOKEN, for example to the output of `gh auth token`")
 
@@ -172,11 +166,12 @@ def read_conclusions(slug: str, commit: str) -> dict[str, str | None] | Unseen:
     """The conclusion of each workflow's latest run, by name. None for one that is still running."""
     token = token_in("GITHUB_TOKEN", "DRIFTGATE_ADMIN_TOKEN")
     if not token:
-        refuse_without_token()
+        _refuse_without_token()
     try:
         runs = Client(token).pages(f"/repos/{quote(slug)}/actions/runs", "workflow_runs", head_sha=commit)
     except ApiError as error:
-        return Unseen(str(error), _PERMISSION, f'run it again, with a token that has the permission "{_PERMISSION}"')
+        permission = "Actions: read"
+        return Unseen(str(error), permission, f'run it again, with a token that has the permission "{permission}"')
     latest: dict[str, str | None] = {}
     for run in runs:  # newest first
         if isinstance(run, dict) and run.get("event") != "dynamic":  # Dependabot's own jobs are not the project's CI
@@ -208,6 +203,6 @@ def _if_allowed(ask: Callable[[], T]) -> T | None:
     try:
         return ask()
     except ApiError as error:
-        if error.kind in _NOT_FOR_THIS_TOKEN:
+        if error.kind in ("not-found", "not-permitted"):
             return None
         raise

@@ -1,4 +1,4 @@
-"""The requests behind a pull request. None of them forces a branch, deletes one or merges."""
+"""The state kept in a pull request's body, and the requests behind one. None forces a branch, deletes one or merges."""
 
 import base64
 import contextlib
@@ -9,11 +9,34 @@ from urllib.parse import quote
 
 from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
-from driftgate.github.client import SETTLING_TIME, TRIES, ApiError, Client
+from driftgate.github.client import MAX_TRIES, SETTLING_TIME, ApiError, Client
 from driftgate.github.issues import IssueSearch
 from driftgate.repo.tree import Changes, File, Tree, mode_of
 
 Pull = dict[str, Any]
+
+WITHDRAWN = "withdrawn"  # in place of a digest, where driftgate closed the pull request
+_START = "<!-- driftgate:converge -->"
+_STATE = regex(r"<!-- driftgate:state fix=(\w+) checks=([\w.,-]*) asked=(\w*) -->")
+
+
+class State(NamedTuple):
+    fix: str  # a digest of what it changes
+    checks: tuple[str, ...]
+    asked: str = ""  # a digest of the commit and the reviewers that a review was last requested for
+
+
+def read_state(body: str | None) -> State | None:
+    match = _STATE.search((body or "").partition(_START)[2])
+    return State(match[1], tuple(filter(None, match[2].split(","))), match[3]) if match else None
+
+
+def with_text(body: str | None, text: str, state: State) -> str:
+    """What people wrote above and below driftgate's part stays."""
+    above, _, rest = (body or "").partition(_START)
+    end = _STATE.search(rest)
+    line = f"<!-- driftgate:state fix={state.fix} checks={','.join(state.checks)} asked={state.asked} -->"
+    return f"{above}{_START}\n{text}\n\n{line}{rest[end.end() :] if end else ''}"
 
 
 class Pulls:
@@ -136,7 +159,7 @@ class Pulls:
                     raise
                 if found := look():
                     return found
-                if error.kind != "outage" or attempt == TRIES:
+                if error.kind != "outage" or attempt == MAX_TRIES:
                     raise
 
 
@@ -164,27 +187,3 @@ def advice(error: ApiError, *, workflows: bool = False) -> str:
             not_found="check the name, and that the token can write to the repository",
         )
     return f"{error}; {cure}"
-
-
-WITHDRAWN = "withdrawn"  # in place of a digest, where driftgate closed the pull request
-_START = "<!-- driftgate:converge -->"
-_STATE = regex(r"<!-- driftgate:state fix=(\w+) checks=([\w.,-]*) asked=(\w*) -->")
-
-
-class State(NamedTuple):
-    fix: str  # a digest of what it changes
-    checks: tuple[str, ...]
-    asked: str = ""  # a digest of the commit and the reviewers that a review was last requested for
-
-
-def read_state(body: str | None) -> State | None:
-    match = _STATE.search((body or "").partition(_START)[2])
-    return State(match[1], tuple(filter(None, match[2].split(","))), match[3]) if match else None
-
-
-def with_text(body: str | None, text: str, state: State) -> str:
-    """What people wrote above and below driftgate's part stays."""
-    above, _, rest = (body or "").partition(_START)
-    end = _STATE.search(rest)
-    line = f"<!-- driftgate:state fix={state.fix} checks={','.join(state.checks)} asked={state.asked} -->"
-    return f"{above}{_START}\n{text}\n\n{line}{rest[end.end() :] if end else ''}"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import requests
 
-from driftgate.github.retries import retry_budget_for
+from driftgate.github.client import retry_budget_for
 
 FAILURES = (502, "timeout", "drop")
 MAX_PAUSES_LENGTH = 15  # seconds in one run

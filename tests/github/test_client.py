@@ -1,16 +1,32 @@
 import json
+import logging
 import subprocess
 import sys
 
 import pytest
+import requests
 
+from driftgate import __version__
 from driftgate.core.errors import DriftgateError
-from driftgate.github.client import ApiError, Client
-from tests.fake_github import BOT, TOKEN, FakeGitHub, Reply
+from driftgate.github.client import MAX_REDIRECTS, ApiError, Client
+from tests.fake_github import BOT, TOKEN
 from tests.support import ROOT
 
+API = "http://127.0.0.1:9"
 REPO = "/repos/acme/shop"
 ISSUES = f"{REPO}/issues"
+
+
+@pytest.fixture
+def sleeps():
+    return []
+
+
+@pytest.fixture
+def client(servers, sleeps, monkeypatch):
+    """Talks to `servers`. Its own pauses go to `sleeps`, and PyGithub may make none."""
+    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("PyGithub slept"))
+    return Client(f"{TOKEN}\n", API, sleep=sleeps.append)
 
 
 def failure(call, *arguments):
@@ -19,20 +35,32 @@ def failure(call, *arguments):
     return caught.value
 
 
-def test_headers_and_parameters(github):
-    assert Client(f"{TOKEN}\n").get(REPO, includes_parents=False)["full_name"] == "acme/shop"
-    (request,) = github.log
-    assert request.query == {"includes_parents": "false"}
-    assert request.headers["Authorization"] == f"Bearer {TOKEN}"
-    assert request.headers["X-GitHub-Api-Version"] == "2022-11-28"
+def test_headers_and_parameters(client, servers):
+    servers.get(API + REPO, json={"name": "shop"})
+    assert client.get(REPO, includes_parents=False) == {"name": "shop"}
+    ((request, _),) = servers.calls
+    assert request.url == f"{API}{REPO}?includes_parents=false"
+    assert dict(request.headers).items() >= {
+        ("Authorization", f"Bearer {TOKEN}"),
+        ("Accept", "application/vnd.github+json"),
+        ("X-GitHub-Api-Version", "2022-11-28"),
+        ("User-Agent", f"driftgate/{__version__}"),
+    }
 
 
-def test_netrc_does_not_replace_the_token(github, tmp_path, monkeypatch):
+@pytest.mark.parametrize("url", ["https://127.0.0.1:9/api/v3", "http://[::1]:9"])
+def test_other_addresses(servers, url):
+    servers.get(url + REPO, json={"name": "shop"})
+    assert Client(TOKEN, url).get(REPO) == {"name": "shop"}
+
+
+def test_netrc_does_not_replace_the_token(client, servers, tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("machine 127.0.0.1 login someone password other\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    Client(TOKEN).get(REPO)
-    Client("").get(REPO)
-    assert [request.secret for request in github.log] == [TOKEN, ""]
+    servers.get(API + REPO, json={})
+    client.get(REPO)
+    Client("", API).get(REPO)
+    assert [call.request.headers.get("Authorization") for call in servers.calls] == [f"Bearer {TOKEN}", None]
 
 
 @pytest.mark.parametrize("base_path", ["", "/api/v3"])
@@ -45,25 +73,33 @@ def test_reads_every_page(github, base_path):
     assert [request.path for request in github.log] == [ISSUES, *["/repositories/1000/issues"] * 2]
 
 
-def test_a_page_without_its_list_is_not_an_empty_list(github):
-    github.fail("GET", "/secrets", Reply(200, {"secrets": [1]}, {"Link": f'<{github.url}{REPO}>; rel="next"'}))
-    assert failure(Client(TOKEN).pages, f"{REPO}/secrets", "secrets").message == "the answer holds no list"
+def test_a_page_without_its_list_is_not_an_empty_list(client, servers):
+    servers.get(f"{API}{REPO}/secrets", json={"secrets": [1]}, headers={"Link": f'<{API}{REPO}>; rel="next"'})
+    servers.get(API + REPO, json={"name": "shop"})
+    assert failure(client.pages, f"{REPO}/secrets", "secrets").message == "the answer holds no list"
 
 
-@pytest.mark.parametrize("header", ["Link", "Location"])
-def test_the_token_stays_on_its_host(github, header):
-    with FakeGitHub() as other:
-        link = Reply(200, [], {"Link": f'<{other.url}{ISSUES}>; rel="next"'})
-        github.fail("GET", "/issues", link if header == "Link" else Reply(301, {}, {"Location": other.url + ISSUES}))
-        assert failure(Client(TOKEN).pages, ISSUES).message == "the answer points away from GITHUB_API_URL"
-        assert other.log == []
+@pytest.mark.parametrize("other", ["http://127.0.0.1:10", "https://127.0.0.1:9", "http://localhost:9"])
+@pytest.mark.parametrize("status", [200, 301, 302, 307])
+def test_the_token_stays_on_its_host(client, servers, other, status):
+    headers = {"Link": f'<{other}{ISSUES}>; rel="next"'} if status == 200 else {"Location": other + ISSUES}
+    servers.get(API + ISSUES, status=status, json=[], headers=headers)
+    assert failure(client.pages, ISSUES).message == "the answer points away from GITHUB_API_URL"
+    assert len(servers.calls) == 1
 
 
-def test_the_token_is_in_no_message(github):
-    github.fail("GET", REPO, 400, message=f"bad header:\nBearer {TOKEN}")
-    assert str(failure(Client(TOKEN).get, REPO)) == f"GitHub answered 400 to GET {REPO}: bad header: Bearer ***"
+def test_the_token_is_in_no_message(client, servers):
+    servers.get(API + REPO, status=400, json={"message": f"bad header:\nBearer {TOKEN}"})
+    assert str(failure(client.get, REPO)) == f"GitHub answered 400 to GET {REPO}: bad header: Bearer ***"
     with pytest.raises(DriftgateError, match=r"^the GitHub token holds a space or another character that no token"):
         Client("top\nsecret")
+
+
+def test_the_token_is_in_no_log(client, servers, caplog):
+    caplog.set_level(logging.DEBUG)
+    servers.get(API + REPO, json={})
+    client.get(REPO)
+    assert (REPO in caplog.text, TOKEN in caplog.text) == (True, False)
 
 
 def test_follows_a_rename_with_the_same_method(github):
@@ -75,16 +111,28 @@ def test_follows_a_rename_with_the_same_method(github):
     assert client.post(ISSUES, {"title": "by 301"})["number"] == 2
 
 
-def test_a_redirect_loop_ends(github):
-    github.fail("GET", REPO, 301, headers={"Location": REPO}, times=None)
-    assert failure(Client(TOKEN).get, REPO).message == "too many redirects"
+def test_a_redirect_loop_ends(client, servers):
+    servers.get(API + REPO, status=301, headers={"Location": API + ISSUES})
+    servers.get(API + ISSUES, status=301, headers={"Location": REPO})
+    assert (failure(client.get, REPO).message, len(servers.calls)) == ("too many redirects", MAX_REDIRECTS)
 
 
-@pytest.mark.parametrize("how", [502, "drop", Reply(200, b"<html>")])
-def test_a_read_is_retried(github, how):
-    github.fail("GET", REPO, how, times=2)
-    assert Client(TOKEN).get(REPO)["name"] == "shop"
-    assert github.sleeps == [1, 2]
+@pytest.mark.parametrize(("status", "reason"), [(301, "Moved Permanently"), (307, "Temporary Redirect")])
+def test_a_redirect_to_nowhere_is_no_success(client, servers, status, reason):
+    servers.post(API + ISSUES, status=status)
+    assert str(failure(client.post, ISSUES, {})) == f"GitHub answered {status} to POST {ISSUES}: {reason}"
+
+
+def test_a_202_is_not_asked_for_again(client, servers):
+    servers.get(API + REPO, status=202, json={})
+    assert (client.get(REPO), len(servers.calls)) == ({}, 1)
+
+
+@pytest.mark.parametrize("reply", [{"status": 502}, {"body": requests.ConnectionError()}, {"body": "<html>"}])
+def test_a_read_is_retried(client, servers, sleeps, reply):
+    for each in reply, reply, {"json": {"name": "shop"}}:
+        servers.get(API + REPO, **each)
+    assert (client.get(REPO), sleeps) == ({"name": "shop"}, [1, 2])
 
 
 @pytest.mark.parametrize("how", [502, "drop", "timeout"])
@@ -96,7 +144,21 @@ def test_a_post_is_not_repeated_after_an_outage(github, how):
 
 
 @pytest.mark.parametrize(
-    ("status", "message", "headers", "kind", "sleeps"),
+    ("body", "message"),
+    [
+        (requests.ReadTimeout(), "127.0.0.1: timed out after 30 seconds"),
+        (requests.exceptions.SSLError(), "127.0.0.1: TLS failed"),
+        (requests.ConnectionError(), "127.0.0.1: the connection failed"),
+        ("<html>", "the answer is not JSON"),
+    ],
+)
+def test_an_outage_names_its_cause(client, servers, body, message):
+    servers.post(API + ISSUES, body=body)
+    assert failure(client.post, ISSUES, {}).message.startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "headers", "kind", "pauses"),
     [
         (401, "Bad credentials", {}, "bad-token", []),
         (403, "Resource not accessible by integration", {}, "not-permitted", []),
@@ -110,11 +172,11 @@ def test_a_post_is_not_repeated_after_an_outage(github, how):
         (403, "Spent", {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "4000"}, "rate-limit", []),
     ],
 )
-def test_errors_are_told_apart(github, monkeypatch, status, message, headers, kind, sleeps):
+def test_errors_are_told_apart(client, servers, sleeps, monkeypatch, status, message, headers, kind, pauses):
     monkeypatch.setattr("driftgate.github.client.time", lambda: 1000)
-    github.fail("GET", REPO, status, message=message, headers=headers, times=None)
-    error = failure(Client(TOKEN).get, REPO)
-    assert (error.status, error.message, error.kind, github.sleeps) == (status, message, kind, sleeps)
+    servers.get(API + REPO, status=status, json={"message": message}, headers=headers)
+    error = failure(client.get, REPO)
+    assert (error.status, error.message, error.kind, sleeps) == (status, message, kind, pauses)
 
 
 @pytest.mark.parametrize("url", ["127.0.0.1", "ftp://127.0.0.1", "http://127.0.0.1:port", "http://a:b@127.0.0.1"])
@@ -123,8 +185,9 @@ def test_a_bad_api_url(url):
         Client(TOKEN, url)
 
 
-def test_without_requests(monkeypatch):
-    monkeypatch.setitem(sys.modules, "requests", None)
+@pytest.mark.parametrize("module", ["requests", "github"])
+def test_without_the_extra(monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(DriftgateError, match=r"install `driftgate\[github\]`"):
         Client(TOKEN)
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from driftgate.github.retries import MAX_PAUSED
+from driftgate.github.client import MAX_PAUSED
 from tests.commands.converge.conftest import site  # noqa: F401
 from tests.commands.converge.site import TEXT
 from tests.commands.fleet.conftest import fleet  # noqa: F401
