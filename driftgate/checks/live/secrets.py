@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.live import remedies as commands
-from driftgate.checks.live.wording import subject_of
-from driftgate.core.check import Files, check
+from driftgate.checks.live import OWN_HUB, gh
+from driftgate.checks.live.values import subject_of
+from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Finding, Place, found
 from driftgate.formats.schema import TEXTS, described
@@ -13,7 +13,7 @@ from driftgate.hub.repo_config import SecretPolicy, secret_policy
 from driftgate.inputs import Repo
 from driftgate.repo.live import LiveState, Unseen, not_seen
 
-CHECK = "live.secret"
+_CHECK = "live.secret"
 
 _OWN_TOKEN_PREFIX = "DRIFTGATE_"
 
@@ -21,11 +21,14 @@ _OWN_TOKEN_PREFIX = "DRIFTGATE_"
 @check(
     "live.secret",
     level="defect",
-    reads=Files("*"),
+    reads=OWN_HUB,
     needs=("hub", "live"),
     options={"live.extra-secrets": described("Secrets that may exist though the hub does not name them.", TEXTS)},
-    bad={"TODO": "Actions secrets: NUGET_API_KEY"},
-    good={"TODO": "Actions secrets: NUGET_USERNAME"},
+    bad={
+        "hub:spec/secrets.json": '{"baseline": {"requires": ["NUGET_USERNAME"], "forbids": ["NUGET_API_KEY"]}}\n',
+        "github:secrets": "- NUGET_API_KEY\n",
+    },
+    good={"github:secrets": "- NUGET_USERNAME\n"},
 )
 def secrets(repo: Repo) -> Iterator[Finding]:
     """A secret is missing, forbidden or claimed by nothing.
@@ -41,12 +44,12 @@ def secrets(repo: Repo) -> Iterator[Finding]:
     for store in sorted(policy.required.keys() - live.secrets.keys()):
         message = f"the hub requires secrets in a store named {store}{did_you_mean(store, live.secrets)}"
         remedy = f"name only the stores that can be checked: {' and '.join(live.secrets)}"
-        yield found(CHECK, Place(), store, message, remedy=remedy, level="unverified")
+        yield found(_CHECK, Place(), store, message, remedy=remedy, level="unverified")
     for store, (own, shared) in live.secrets.items():
         if not (store in policy.required or policy.forbidden or policy.exhaustive):
             continue
         if isinstance(own, Unseen):
-            yield not_seen(CHECK, store, f"the {store.title()} secrets", own)
+            yield not_seen(_CHECK, store, f"the {store.title()} secrets", own)
         else:
             yield from _missing(live, store, own, policy)
             yield from _forbidden(live, store, own, policy)
@@ -55,7 +58,7 @@ def secrets(repo: Repo) -> Iterator[Finding]:
             yield from _forbidden_but_shared(live, store, shared - _seen(own), policy)
         elif shared is not None and policy.forbidden and not isinstance(own, Unseen):
             what = f"whether the organization shares a forbidden {store.title()} secret"
-            yield not_seen(CHECK, subject_of(store, "organization"), what, shared)
+            yield not_seen(_CHECK, subject_of(store, "organization"), what, shared)
 
 
 def _seen(names: frozenset[str] | Unseen | None) -> frozenset[str]:
@@ -72,21 +75,21 @@ def _missing(live: LiveState, store: str, own: frozenset[str], policy: SecretPol
         if name in own or name in _seen(shared):
             continue
         subject, title = subject_of(store, name), _title(store, name)
-        evidence, remedy = f"required by {source}", f"run `{commands.set_secret(live, store, name)}`"
+        evidence, remedy = f"required by {source}", f"run `{gh.set_secret(live, store, name)}`"
         if isinstance(shared, frozenset):
-            yield found(CHECK, Place(), subject, f"{title} is missing", evidence=evidence, remedy=remedy)
+            yield found(_CHECK, Place(), subject, f"{title} is missing", evidence=evidence, remedy=remedy)
             continue
         reason = shared.reason if shared else "GitHub does not list those for one repository"
         message = f"{title} is not in the repository, and may be among the organization's secrets: {reason}"
         remedy = shared.remedy if shared else f"look in the organization's settings, and if it is not there {remedy}"
-        yield found(CHECK, Place(), subject, message, evidence=evidence, remedy=remedy, level="unverified")
+        yield found(_CHECK, Place(), subject, message, evidence=evidence, remedy=remedy, level="unverified")
 
 
 def _forbidden(live: LiveState, store: str, own: frozenset[str], policy: SecretPolicy) -> Iterator[Finding]:
     for name in sorted(own & policy.forbidden.keys()):
         message, evidence = f"{_title(store, name)} is forbidden", f"by {policy.forbidden[name]}"
         remedy = f"revoke the credential, and run `{_delete(live, store, name)}`"
-        yield found(CHECK, Place(), subject_of(store, name), message, evidence=evidence, remedy=remedy)
+        yield found(_CHECK, Place(), subject_of(store, name), message, evidence=evidence, remedy=remedy)
 
 
 def _forbidden_but_shared(
@@ -95,10 +98,10 @@ def _forbidden_but_shared(
     owner = live.slug.partition("/")[0]
     for name in sorted(names & policy.forbidden.keys()):
         message = f"{_title(store, name)} is forbidden, and {owner} shares it with this repository"
-        path = commands.endpoint("orgs", owner, store, "secrets", name, "repositories", live.fields["id"])
-        remedy = f"limit the secret to selected repositories, and run `{commands.delete(live, path)}`"
+        unshare = gh.delete(live, "orgs", owner, store, "secrets", name, "repositories", live.fields["id"])
+        remedy = f"limit the secret to selected repositories, and run `{unshare}`"
         subject = subject_of(store, "organization", name)
-        yield found(CHECK, Place(), subject, message, evidence=f"by {policy.forbidden[name]}", remedy=remedy)
+        yield found(_CHECK, Place(), subject, message, evidence=f"by {policy.forbidden[name]}", remedy=remedy)
 
 
 def _unclaimed(repo: Repo, store: str, own: frozenset[str], policy: SecretPolicy) -> Iterator[Finding]:
@@ -106,13 +109,14 @@ def _unclaimed(repo: Repo, store: str, own: frozenset[str], policy: SecretPolicy
         return
     extra = map(str.upper, repo.config.options("live").get("extra-secrets", ()))
     accounted_for = set(extra).union(policy.forbidden, *policy.required.values())
-    classified = _classified(repo)
+    # Only then is everything known that could claim a secret.
+    classified = read_registry(repo.hub) is None or not repo.member.unclassified
     for name in sorted(own - accounted_for):
         if name.startswith(_OWN_TOKEN_PREFIX):
             continue
         delete = _delete(repo.live, store, name)
         yield found(
-            CHECK,
+            _CHECK,
             Place(),
             subject_of(store, name),
             f"{_title(store, name)} is claimed by nothing that the hub declares for this repository",
@@ -123,10 +127,5 @@ def _unclaimed(repo: Repo, store: str, own: frozenset[str], policy: SecretPolicy
         )
 
 
-def _classified(repo: Repo) -> bool:
-    """Whether everything that could claim a secret is known."""
-    return read_registry(repo.hub) is None or not repo.member.unclassified
-
-
 def _delete(live: LiveState, store: str, name: str) -> str:
-    return commands.delete(live, commands.endpoint("repos", live.slug, store, "secrets", name))
+    return gh.delete(live, "repos", live.slug, store, "secrets", name)

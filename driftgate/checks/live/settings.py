@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from driftgate.checks.live import remedies as commands
-from driftgate.checks.live.values import same, shown
-from driftgate.checks.live.wording import subject_of
-from driftgate.core.check import Files, check
+from driftgate.checks.live import OWN_HUB, gh
+from driftgate.checks.live.values import same, shown, subject_of
+from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Finding, Place, found
 from driftgate.formats.schema import TEXTS, described, map_of
@@ -15,7 +14,7 @@ from driftgate.hub.repo_config import SETTINGS, read_expected_settings
 from driftgate.inputs import Repo
 from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Unseen, not_seen, withheld
 
-CHECK = "live.settings"
+_CHECK = "live.settings"
 
 # The wording of a kind of commit matters only while its merge method is on.
 _METHOD_OF = {
@@ -26,7 +25,7 @@ _METHOD_OF = {
 }
 
 
-class Expected(NamedTuple):
+class _Expected(NamedTuple):
     value: Any
     source: str
 
@@ -34,14 +33,17 @@ class Expected(NamedTuple):
 @check(
     "live.settings",
     level="defect",
-    reads=Files("*"),
+    reads=OWN_HUB,
     needs=("hub", "live"),
     options={
         "live.settings": described("Expected settings, which replace or add to the hub's.", map_of({})),
         "live.ignore-settings": described("Settings not to compare.", TEXTS),
     },
-    bad={"TODO": '"allow_rebase_merge": true'},
-    good={"TODO": '"allow_rebase_merge": false'},
+    bad={
+        "hub:repo-config/settings.json": '{"allow_rebase_merge": false}\n',
+        "github:settings": "allow_rebase_merge: true\n",
+    },
+    good={"github:settings": "allow_rebase_merge: false\n"},
 )
 def settings(repo: Repo) -> Iterator[Finding]:
     """A repository setting on GitHub differs from the hub's.
@@ -61,23 +63,23 @@ def settings(repo: Repo) -> Iterator[Finding]:
             if actual is None and isinstance(wanted, bool):  # null is no more false than an absent key is
                 actual = _why_absent(keys, keys[-1], {})
             if isinstance(actual, Unseen):
-                yield not_seen(CHECK, subject_of(*keys), f"the setting {name}", actual)
+                yield not_seen(_CHECK, subject_of(*keys), f"the setting {name}", actual)
             elif not same(wanted, actual):
                 message = f"the setting {name} is {shown(actual)}, expected {shown(wanted)}"
                 remedy = f"run `{_repair(live, keys, wanted, expected)}`"
-                yield found(CHECK, Place(), subject_of(*keys), message, evidence=source, remedy=remedy)
+                yield found(_CHECK, Place(), subject_of(*keys), message, evidence=source, remedy=remedy)
 
 
-def _expected_settings(repo: Repo) -> dict[str, Expected]:
+def _expected_settings(repo: Repo) -> dict[str, _Expected]:
     """The config outranks the hub's file, which outranks what follows from the registry."""
     options = repo.config.options("live")
     declared = read_expected_settings(repo.hub)
     has_registry = read_registry(repo.hub) is not None
     expected = _implied(repo) if declared is not None and has_registry else {}
     for key, value in (declared or {}).items():
-        expected[key] = Expected(value, f"declared in the hub's {repo.hub.manifest_path(SETTINGS)}")
+        expected[key] = _Expected(value, f"declared in the hub's {repo.hub.manifest_path(SETTINGS)}")
     for key, value in options.get("settings", {}).items():
-        expected[key] = Expected(value, "declared under `live.settings` in the config")
+        expected[key] = _Expected(value, "declared under `live.settings` in the config")
     for key in options.get("ignore-settings", ()):
         expected.pop(key, None)
     if not expected:
@@ -85,11 +87,11 @@ def _expected_settings(repo: Repo) -> dict[str, Expected]:
     return expected
 
 
-def _implied(repo: Repo) -> dict[str, Expected]:
+def _implied(repo: Repo) -> dict[str, _Expected]:
     public = not repo.live.fields["private"]
     return {
-        "default_branch": Expected(repo.member.entry["groundTruthBranch"], "the registry's ground-truth branch"),
-        "has_discussions": Expected(public, "discussions are on in public repositories and off in others"),
+        "default_branch": _Expected(repo.member.entry["groundTruthBranch"], "the registry's ground-truth branch"),
+        "has_discussions": _Expected(public, "discussions are on in public repositories and off in others"),
     }
 
 
@@ -121,10 +123,10 @@ def _why_absent(keys: tuple[str, ...], absent: str, siblings: Fields) -> Unseen:
     return Unseen(reason, "Administration: read", remedy)
 
 
-def _repair(live: LiveState, keys: tuple[str, ...], value: Any, expected: dict[str, Expected]) -> str:
-    path = commands.endpoint("repos", live.slug)
+def _repair(live: LiveState, keys: tuple[str, ...], value: Any, expected: dict[str, _Expected]) -> str:
+    path = gh.endpoint("repos", live.slug)
     if keys == ("topics",):
-        return commands.send(live, "PUT", f"{path}/topics", {"names": value})
+        return gh.send(live, "PUT", f"{path}/topics", {"names": value})
     for key in reversed(keys):
         value = {key: value}
     if keys[0] in _METHOD_OF:  # GitHub takes a title and a message only as a valid pair
@@ -132,4 +134,4 @@ def _repair(live: LiveState, keys: tuple[str, ...], value: Any, expected: dict[s
             key = f"{keys[0].rpartition('_')[0]}_{part}"
             if partner := expected[key].value if key in expected else live.fields.get(key):
                 value.setdefault(key, partner)
-    return commands.send(live, "PATCH", path, value)
+    return gh.send(live, "PATCH", path, value)

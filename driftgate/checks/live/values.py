@@ -1,4 +1,4 @@
-"""Compares and shows the JSON values of GitHub's API."""
+"""Compares and shows the JSON values of GitHub's API, and names a part of one as a finding's subject."""
 
 import json
 from typing import Any
@@ -16,6 +16,11 @@ def blank(value: Any) -> bool:
 def shown(value: Any) -> str:
     """The same text whatever order GitHub answered in, so that a report changes only when the state does."""
     return _text(_sorted(value))
+
+
+def subject_of(*parts: str) -> str:
+    """From the whole to the part, so that an unverified subject is a prefix of every subject that it hides."""
+    return " > ".join(parts)
 
 
 def _text(value: Any) -> str:

@@ -32,8 +32,8 @@ def send(live: LiveState, method: str, path: str, body: Mapping[str, Any]) -> st
     return _api(live, "--method", method, path, *flags)
 
 
-def delete(live: LiveState, path: str) -> str:
-    return _api(live, "--method", "DELETE", path)
+def delete(live: LiveState, *parts: str | int) -> str:
+    return _api(live, "--method", "DELETE", endpoint(*parts))
 
 
 def edit_ruleset(live: LiveState, ruleset_id: int, current: Fields, change: str) -> str:

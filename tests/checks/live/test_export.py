@@ -25,12 +25,6 @@ def shop(github, repo):
     return github.repo
 
 
-@pytest.fixture
-def admin(github, monkeypatch):
-    token = github.add_token("fake-admin-token", "admin", contents="write", administration="write")
-    monkeypatch.setenv("DRIFTGATE_ADMIN_TOKEN", token)
-
-
 def exported(repo):
     return {path.name: json.loads(path.read_text()) for path in (repo.path / "repo-config").iterdir()}
 
