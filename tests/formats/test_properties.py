@@ -13,8 +13,9 @@ from driftgate.agents.scopes import scope_globs
 from driftgate.checks.refs.manifests import READERS
 from driftgate.checks.refs.mentions import diagram
 from driftgate.checks.text.prose import prose_at
+from driftgate.checks.workflows.triggers import filter_matches
 from driftgate.core.errors import Unreadable
-from driftgate.formats import filters, globs, shell
+from driftgate.formats import globs, shell
 from driftgate.formats.comments import comments
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import headings, section_end
@@ -124,7 +125,7 @@ def test_braces_give_every_pair(firsts, seconds):
 @SEEDED
 @given(st.lists(st.sampled_from(["a", "a?", "b+", "*b", "/"]), max_size=5).map("".join), PATHS)
 def test_a_filter_matches_as_the_plain_regex_does(pattern, name):
-    assert filters.matches(pattern, name) == bool(re.fullmatch(pattern.replace("*", "[^/]*"), name))
+    assert filter_matches(pattern, name) == bool(re.fullmatch(pattern.replace("*", "[^/]*"), name))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from driftgate.checks.live.ruleset_diff import differences
+from driftgate.checks.live.rulesets import differences
 from driftgate.checks.live.values import same, shown
 from driftgate.github.issues import Held, State, read_body, state_line
 from driftgate.hub.units import normalize

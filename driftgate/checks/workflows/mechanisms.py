@@ -17,11 +17,14 @@ _CHECK = "workflows.mechanism"
 @check(
     "workflows.mechanism",
     level="drift",
-    reads=Files("*"),
+    reads=Files("*"),  # `uses` can name any file
     needs=("hub",),
     unless=NOT_SET_UP,
-    bad={"TODO": "permissions: {contents: read}"},
-    good={"TODO": "permissions: {contents: read, id-token: write}"},
+    bad={
+        "hub:spec/secrets.json": '{"baseline": {"workflowNeeds": ["id-token: write"]}}\n',
+        ".github/workflows/cd.yml": "on: push\npermissions: {contents: read}\n",
+    },
+    good={".github/workflows/cd.yml": "on: push\npermissions: {contents: read, id-token: write}\n"},
 )
 def workflow_needs(repo: Repo) -> Iterator[Finding]:
     """No workflow has what a secret mechanism needs.

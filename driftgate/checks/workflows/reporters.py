@@ -1,13 +1,22 @@
 """Every status check that the workflows can report, and what keeps one from a pull request."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.checks.workflows.event import PULL_REQUESTS, Event
-from driftgate.checks.workflows.model import Workflow, read_workflow, words
-from driftgate.checks.workflows.names import Name, check_names
-from driftgate.checks.workflows.simulate import simulate
-from driftgate.checks.workflows.triggers import activity_types, filter_of, lets_through
+from driftgate.checks.workflows.evaluate import ANY_TEXT, as_text, render
+from driftgate.checks.workflows.simulate import Job, JobRun, Leg, leaves, simulate
+from driftgate.checks.workflows.triggers import (
+    PULL_REQUESTS,
+    Event,
+    Outcome,
+    Workflow,
+    activity_types,
+    filter_of,
+    lets_through,
+    read_workflow,
+    words,
+)
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Place
 from driftgate.core.lazy import regex
@@ -18,6 +27,32 @@ from driftgate.repo.tree import Tree
 # A push to the head branch reports on the same commit, so it satisfies a pull request too.
 _REPORTING_EVENTS = (*PULL_REQUESTS, "push")
 _WRITES_CHECKS = regex(r"\b(?:statuses|checks): *+['\"]?write|\bwrite-all\b")
+_MAX_MATRIX_NAME_LENGTH = 100
+
+
+class CheckName(NamedTuple):
+    """The name under which a job reports its status check."""
+
+    text: str  # with ANY_TEXT for what is not known
+    job_id: str
+    place: Place
+    gates: tuple[Outcome, ...]  # of the jobs that must run for this name to appear
+
+    @property
+    def exact(self) -> bool:
+        return ANY_TEXT not in self.text
+
+    def may_be(self, wanted: str) -> bool:
+        first, *pieces = self.text.lower().split(ANY_TEXT)
+        rest = wanted.lower()
+        if not pieces or not rest.startswith(first):
+            return rest == first
+        rest = rest[len(first) :]
+        for piece in pieces[:-1]:
+            if piece not in rest:
+                return False
+            rest = rest[rest.index(piece) + len(piece) :]
+        return rest.endswith(pieces[-1])
 
 
 class Obstacle(NamedTuple):
@@ -28,30 +63,36 @@ class Obstacle(NamedTuple):
 
 
 class Reporter(NamedTuple):
-    name: Name
+    name: CheckName
     workflow: Workflow
     trigger: Node
     obstacle: Obstacle | None  # path filters aside, which only count together
 
+    @property
+    def ruled_out(self) -> bool:
+        return self.obstacle is not None and self.obstacle.proven
 
-class Survey(NamedTuple):
+
+class Reporting(NamedTuple):
+    """What a tree's workflows report."""
+
     reporters: list[Reporter]
     broken: list[Unreadable]
     writes_checks: bool  # some step may post a check under any name
 
 
-def survey(tree: Tree, base: str) -> Survey:
+def reporting_for(tree: Tree, base: str) -> Reporting:
     """For a pull request into `base`, which is a branch or a ruleset's pattern."""
     reporters: list[Reporter] = []
     broken, writes_checks = [], False
     for path in workflow_paths(tree):
         try:
-            workflow = read_workflow(tree, path)
+            workflow = read_workflow(tree.document(path))
             writes_checks = writes_checks or _WRITES_CHECKS.search(workflow.document.text) is not None
             reporters += _reporters(tree, workflow, base)
         except Unreadable as error:
             broken.append(error)
-    return Survey(reporters, broken, writes_checks)
+    return Reporting(reporters, broken, writes_checks)
 
 
 def _reporters(tree: Tree, workflow: Workflow, base: str) -> list[Reporter]:
@@ -62,19 +103,19 @@ def _reporters(tree: Tree, workflow: Workflow, base: str) -> list[Reporter]:
         trigger = workflow.triggers[event_name]
         if event_name in PULL_REQUESTS:
             event = Event(event_name, base=base if _stem(base) == base else None)
-            obstacle = _pull_request(workflow, event_name, base)
+            obstacle = _pull_request_obstacle(workflow, event_name, base)
         elif event_name == "push":
-            event, obstacle = Event(event_name), _push(workflow, trigger, base)
+            event, obstacle = Event(event_name), _push_obstacle(workflow, trigger, base)
         else:
             reviewed = any(name.startswith("pull_request_review") for name in others)
             reason, place = "its workflow does not run on pull requests", workflow.place(workflow.root.get("on"))
             event, obstacle = Event(event_name), Obstacle(place, reason, "add `pull_request` to `on`", not reviewed)
-        for name in check_names(simulate(tree, workflow, event)):
-            reporters.append(Reporter(name, workflow, trigger, obstacle or _skipped(name)))
+        for name in _check_names(simulate(tree, workflow, event)):
+            reporters.append(Reporter(name, workflow, trigger, obstacle or _skip_obstacle(name)))
     return reporters
 
 
-def _pull_request(workflow: Workflow, event_name: str, base: str) -> Obstacle | None:
+def _pull_request_obstacle(workflow: Workflow, event_name: str, base: str) -> Obstacle | None:
     trigger = workflow.triggers[event_name]
     if _leaves_out(trigger, base):
         place = workflow.place(filter_of(trigger, "branches"))
@@ -102,7 +143,7 @@ def _stem(pattern: str) -> str:
     return re.split(r".?\?|[*+\[\\]", pattern, maxsplit=1)[0]
 
 
-def _push(workflow: Workflow, trigger: Node, base: str) -> Obstacle | None:
+def _push_obstacle(workflow: Workflow, trigger: Node, base: str) -> Obstacle | None:
     branches, tags = trigger.get("branches"), filter_of(trigger, "tags")
     remedy = "add `pull_request` to `on`"
     if tags and not filter_of(trigger, "branches"):
@@ -115,7 +156,7 @@ def _push(workflow: Workflow, trigger: Node, base: str) -> Obstacle | None:
     return Obstacle(workflow.place(branches), reason, remedy, only_base)
 
 
-def _skipped(name: Name) -> Obstacle | None:
+def _skip_obstacle(name: CheckName) -> Obstacle | None:
     remedy = "require a job that needs this one and has `if: always()`"
     effect = "a skipped job reports without its matrix values or called jobs"
     for gate in sorted(name.gates, key=lambda gate: gate.runs is None):
@@ -124,3 +165,41 @@ def _skipped(name: Name) -> Obstacle | None:
         if gate.runs is None and ".outputs." in gate.reason:
             return Obstacle(gate.place, f"the job may be skipped ({gate.reason}), and {effect}", remedy, proven=False)
     return None
+
+
+def _check_names(jobs: dict[str, Job]) -> Iterator[CheckName]:
+    """A skipped job still reports, but as written: with no matrix values, expressions or called jobs."""
+    for job in jobs.values():
+        label = job.node.get("name")
+        written = label.text.strip() if label and label.text.strip() else job.id
+        place, uses = job.workflow.place(label or job.node), job.node.get("uses")
+        if job.outcome.runs is False:
+            yield CheckName(written, job.id, place, ())
+        for run in job.runs:
+            for text in _spellings(written, run):
+                gates = (job.outcome,) if uses or text != written else ()
+                if uses is None:
+                    yield CheckName(text, job.id, place, gates)
+                elif run.called is None:
+                    yield CheckName(f"{text} / {ANY_TEXT}", job.id, job.workflow.place(uses), gates)
+                for inner in _check_names(run.called or {}):
+                    yield CheckName(f"{text} / {inner.text}", job.id, place, gates + inner.gates)
+
+
+def _spellings(written: str, run: JobRun) -> list[str]:
+    """Where GitHub does not document which form it takes, every form counts."""
+    text = render(written, run.contexts).strip()
+    computed = "${{" in written
+    if run.leg is None or (computed and "matrix" in written.partition("${{")[2]):
+        return [text]
+    if isinstance(run.leg, Leg):
+        forms = [_with_values(text, run.leg.own), _with_values(text, run.leg.own | run.leg.added)]
+    else:
+        forms = [f"{text} ({ANY_TEXT}"]
+    forms += [form[: _MAX_MATRIX_NAME_LENGTH - 3] + "..." for form in forms if len(form) > _MAX_MATRIX_NAME_LENGTH]
+    return list(dict.fromkeys([*forms, text] if computed else forms))
+
+
+def _with_values(text: str, values: object) -> str:
+    shown = ", ".join(filter(None, map(as_text, leaves(values))))
+    return f"{text} ({shown})" if shown else text

@@ -1,35 +1,53 @@
 """A status check that a ruleset requires, and that a pull request would wait for in vain."""
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from driftgate.checks.workflows.demands import Demand, demands_of
 from driftgate.checks.workflows.evaluate import ANY_TEXT
-from driftgate.checks.workflows.names import Name
-from driftgate.checks.workflows.reporters import Obstacle, Reporter, Survey, survey
+from driftgate.checks.workflows.reporters import CheckName, Obstacle, Reporter, Reporting, reporting_for
 from driftgate.checks.workflows.triggers import filter_of, lets_through
 from driftgate.core.check import Files, check
-from driftgate.core.errors import NotApplicable, did_you_mean
+from driftgate.core.errors import NotApplicable, Unavailable, did_you_mean
 from driftgate.core.finding import Confidence, Finding, Place, found, unreadable
 from driftgate.core.lazy import regex
+from driftgate.formats.data import dig
+from driftgate.formats.globs import matches
 from driftgate.formats.schema import TEXTS, described
 from driftgate.hub.calls import workflow_paths
+from driftgate.hub.repo_config import declared_rulesets
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 from driftgate.repo.branches import Branches, read_branches
 from driftgate.repo.git import GitError
+from driftgate.repo.live import Fields, Unseen
 from driftgate.repo.tree import Tree, TreeEntry, commit_tree
 
-CHECK = "workflows.required-check"
+_CHECK = "workflows.required-check"
 
 _CODEQL_DEFAULT_SETUP = regex(r"CodeQL|Analyze \([\w-]+\)")
 _PATTERN = regex(r"[*?\[]")
 _EXTERNAL = "list it under `workflows.external-checks` in .driftgate.yml"
+_ACTIONS_APP = 15368  # GitHub Actions' integration id
+
+
+class _RequiredCheck(NamedTuple):
+    context: str
+    source: str  # the ruleset, in words
+    branch: str  # or a pattern
+    from_actions: bool  # otherwise any app may report it
+
+
+class _Requirements(NamedTuple):
+    checks: list[_RequiredCheck]
+    unseen: list[Unavailable]
+    foreign_workflows: bool  # a ruleset runs workflows of another repository here
+    default_branch: str | None
 
 
 @check(
     "workflows.required-check",
     level="defect",
-    reads=Files("*"),
+    reads=Files("*"),  # `uses` can name any file
     needs=("hub",),
     options={
         "workflows.external-checks": described(
@@ -37,8 +55,16 @@ _EXTERNAL = "list it under `workflows.external-checks` in .driftgate.yml"
         )
     },
     unless=NOT_SET_UP,
-    bad={"TODO": "name: Tests  # the ruleset requires Test"},
-    good={"TODO": "name: Test"},
+    bad={
+        "hub:repo-config/main.yml": (
+            "conditions: {ref_name: {include: [refs/heads/main]}}\n"
+            "rules:\n"
+            "  - type: required_status_checks\n"
+            "    parameters: {required_status_checks: [{context: Test, integration_id: 15368}]}\n"
+        ),
+        ".github/workflows/ci.yml": "on: pull_request\njobs:\n  test: {name: Tests}\n",
+    },
+    good={".github/workflows/ci.yml": "on: pull_request\njobs:\n  test: {name: Test}\n"},
 )
 def required_checks(repo: Repo) -> Iterator[Finding]:
     """A ruleset requires a status check that a pull request does not report.
@@ -47,19 +73,20 @@ def required_checks(repo: Repo) -> Iterator[Finding]:
 
     Applies: A ruleset in the hub's `repo-config/`, or on GitHub under `--live`, requires a status check.
     """
-    demands = demands_of(repo)
+    requirements = _requirements(repo)
     external = repo.config.options("workflows").get("external-checks", ())
-    checks = [demand for demand in demands.checks if demand.context not in external]
-    if not checks and not demands.unseen:
+    checks = [wanted for wanted in requirements.checks if wanted.context not in external]
+    if not checks and not requirements.unseen:
         raise NotApplicable("no known ruleset requires a status check that a workflow could report")
-    for cause, remedy in dict.fromkeys((error.cause, error.remedy) for error in demands.unseen):
-        yield found(CHECK, Place(), "", cause, remedy=remedy, level="unverified")
-    surveys = {branch: survey(repo.tree, branch) for branch in dict.fromkeys(demand.branch for demand in checks)}
+    for cause, remedy in dict.fromkeys((error.cause, error.remedy) for error in requirements.unseen):
+        yield found(_CHECK, Place(), "", cause, remedy=remedy, level="unverified")
+    branches = dict.fromkeys(wanted.branch for wanted in checks)
+    by_branch = {branch: reporting_for(repo.tree, branch) for branch in branches}
     findings: dict[tuple[str | None, str], Finding] = {}
-    for demand in checks:
-        faults = list(_judge(repo.tree, demand, surveys[demand.branch], demands.foreign_workflows))
-        if faults and demand.branch != demands.default_branch and not _PATTERN.search(demand.branch):
-            faults = _on_other_branch(repo, demand, faults, demands.foreign_workflows)
+    for wanted in checks:
+        faults = list(_judge(repo.tree, wanted, by_branch[wanted.branch], requirements.foreign_workflows))
+        if faults and wanted.branch != requirements.default_branch and not _PATTERN.search(wanted.branch):
+            faults = _on_other_branch(repo, wanted, faults, requirements.foreign_workflows)
         for finding in faults:
             # One finding for a check, however many rulesets and branches require it.
             key = None if finding.subject else finding.path, finding.subject
@@ -68,22 +95,89 @@ def required_checks(repo: Repo) -> Iterator[Finding]:
     yield from findings.values()
 
 
-def _on_other_branch(repo: Repo, demand: Demand, faults: list[Finding], foreign_workflows: bool) -> list[Finding]:
+def _requirements(repo: Repo) -> _Requirements:
+    """From the hub's rulesets, and from those on GitHub."""
+    rulesets: list[tuple[str, Fields]] = []
+    unseen: list[Unavailable] = []
+    default = None
+    try:
+        declared = declared_rulesets(repo.hub, repo.member)
+        rulesets += [(f"the hub's {ruleset.path}", ruleset.fields) for ruleset in declared.values()]
+        default = repo.member.entry["groundTruthBranch"]
+    except NotApplicable:
+        pass
+    except Unavailable as error:
+        unseen.append(error)
+    try:
+        live = repo.live
+    except Unavailable:
+        pass
+    else:
+        default = live.fields.get("default_branch", default)
+        for ruleset in [live.rulesets] if isinstance(live.rulesets, Unseen) else live.rulesets:
+            fields = ruleset if isinstance(ruleset, Unseen) else ruleset.fields
+            if isinstance(fields, Unseen):
+                unseen.append(Unavailable(f"a ruleset could not be read: {fields.reason}", fields.remedy))
+            else:
+                rulesets.append((f"the ruleset {fields.get('name')} on GitHub", fields))
+    active = [(source, fields) for source, fields in rulesets if _guards_branches(fields)]
+    checks = [wanted for source, fields in active for wanted in _required_by(source, fields, default)]
+    return _Requirements(checks, unseen, any(_rules(fields, "workflows") for _, fields in active), default)
+
+
+def _guards_branches(fields: Fields) -> bool:
+    return fields.get("enforcement") == "active" and fields.get("target", "branch") == "branch"
+
+
+def _rules(fields: Fields, kind: str) -> list[Any]:
+    return [rule for rule in _listed(fields, "rules") if isinstance(rule, dict) and rule.get("type") == kind]
+
+
+def _listed(data: Any, *keys: str) -> list[Any]:
+    value = dig(data, *keys)
+    return value if isinstance(value, list) else []
+
+
+def _required_by(source: str, fields: Fields, default: str | None) -> Iterator[_RequiredCheck]:
+    for rule in _rules(fields, "required_status_checks"):
+        for entry in _listed(rule, "parameters", "required_status_checks"):
+            if isinstance(entry, dict) and "context" in entry and entry.get("integration_id") in (None, _ACTIONS_APP):
+                pinned = entry.get("integration_id") == _ACTIONS_APP
+                yield from (
+                    _RequiredCheck(str(entry["context"]), source, name, pinned) for name in _branches(fields, default)
+                )
+
+
+def _branches(fields: Fields, default: str | None) -> Iterator[str]:
+    def patterns(key: str) -> list[str]:
+        special = {"~ALL": "**", "~DEFAULT_BRANCH": default or "*"}
+        written = map(str, _listed(fields, "conditions", "ref_name", key))
+        return [special.get(pattern, pattern.removeprefix("refs/heads/")) for pattern in written]
+
+    excluded = patterns("exclude")
+    for pattern in patterns("include"):
+        names = [default, pattern] if default and matches(pattern, default) else [pattern]
+        yield from (name for name in dict.fromkeys(names) if not any(matches(other, name) for other in excluded))
+
+
+def _on_other_branch(
+    repo: Repo, wanted: _RequiredCheck, faults: list[Finding], foreign_workflows: bool
+) -> list[Finding]:
     """The audited tree's faults, unless the branch is absent or has workflows of its own that report the check."""
     history = repo.known_history
     branches = read_branches(history.git) if history else Branches({}, False)
-    tip = branches.tips.get(demand.branch)
+    tip = branches.tips.get(wanted.branch)
     if history is None or tip is None:
-        return [] if branches.whole else [_unproven(fault, demand.branch) for fault in faults]
+        return [] if branches.whole else [_unproven(fault, wanted.branch) for fault in faults]
     if tip == history.commit:
         return faults
     try:
         own = commit_tree(history.git, tip)
     except GitError:  # a clone without trees
-        return [_unproven(fault, demand.branch) for fault in faults]
+        return [_unproven(fault, wanted.branch) for fault in faults]
     if repo.change.base is not None and _workflow_files(repo.change.base) == _workflow_files(own):
         return faults  # the change being judged starts from that branch's workflows
-    return faults if any(_judge(own, demand, survey(own, demand.branch), foreign_workflows)) else []
+    return faults if any(_judge(own, wanted, reporting_for(own, wanted.branch), foreign_workflows)) else []
 
 
 def _workflow_files(tree: Tree) -> dict[str, TreeEntry]:
@@ -97,29 +191,25 @@ def _unproven(fault: Finding, branch: str) -> Finding:
     return fault._replace(confidence="medium", evidence=f"{fault.evidence}; {doubt}")
 
 
-def _judge(tree: Tree, demand: Demand, seen: Survey, foreign_workflows: bool) -> Iterator[Finding]:
-    named = [reporter for reporter in seen.reporters if reporter.name.may_be(demand.context)]
+def _judge(tree: Tree, wanted: _RequiredCheck, reporting: Reporting, foreign_workflows: bool) -> Iterator[Finding]:
+    named = [reporter for reporter in reporting.reporters if reporter.name.may_be(wanted.context)]
     exact = [reporter for reporter in named if reporter.name.exact]
     if _reports_always(tree, exact):
         return
-    if seen.broken:
-        yield from (unreadable(CHECK, error) for error in seen.broken)
+    if reporting.broken:
+        yield from (unreadable(_CHECK, error) for error in reporting.broken)
         return
-    guessed = [reporter for reporter in named if not reporter.name.exact and not _ruled_out(reporter)]
+    guessed = [reporter for reporter in named if not reporter.name.exact and not reporter.ruled_out]
     if guessed:
         name = guessed[0].name
         reason = f"the job {name.job_id} reports as {name.text.replace(ANY_TEXT, '...')}, and the rest is not known"
-        yield _unverified(demand, name.place, reason, f"require a job with a fixed name, or {_EXTERNAL}")
+        yield _unverified(wanted, name.place, reason, f"require a job with a fixed name, or {_EXTERNAL}")
     elif foreign_workflows:
-        yield _unverified(demand, Place(), "a ruleset runs workflows of another repository, which may", _EXTERNAL)
+        yield _unverified(wanted, Place(), "a ruleset runs workflows of another repository, which may", _EXTERNAL)
     elif exact:
-        yield _blocked(demand, _obstacle(tree, exact))
+        yield _blocked(wanted, _obstacle(tree, exact))
     else:
-        yield _unnamed(demand, seen)
-
-
-def _ruled_out(reporter: Reporter) -> bool:
-    return reporter.obstacle is not None and reporter.obstacle.proven
+        yield _unnamed(wanted, reporting)
 
 
 def _reports_always(tree: Tree, reporters: list[Reporter]) -> bool:
@@ -138,7 +228,7 @@ def _filtered_out(tree: Tree, reporters: list[Reporter]) -> str | None:
 
 def _obstacle(tree: Tree, reporters: list[Reporter]) -> Obstacle:
     obstacles = [reporter.obstacle for reporter in reporters if reporter.obstacle]
-    possible = [reporter for reporter in reporters if not _ruled_out(reporter)]
+    possible = [reporter for reporter in reporters if not reporter.ruled_out]
     if possible and (path := _filtered_out(tree, possible)):
         place = possible[0].workflow.place(filter_of(possible[0].trigger, "paths"))
         reason = f"a pull request that changes only {path} does not start the workflow, so the check stays pending"
@@ -146,51 +236,52 @@ def _obstacle(tree: Tree, reporters: list[Reporter]) -> Obstacle:
     return min(obstacles, key=lambda obstacle: obstacle.proven)
 
 
-def _requires(demand: Demand) -> str:
-    return f"{demand.source} requires it on {demand.branch}"
+def _requires(wanted: _RequiredCheck) -> str:
+    return f"{wanted.source} requires it on {wanted.branch}"
 
 
-def _blocked(demand: Demand, obstacle: Obstacle) -> Finding:
+def _blocked(wanted: _RequiredCheck, obstacle: Obstacle) -> Finding:
     verb = "is not" if obstacle.proven else "may not be"
     return found(
-        CHECK,
+        _CHECK,
         obstacle.place,
-        demand.context,
-        f'the required check "{demand.context}" {verb} reported on every pull request: {obstacle.reason}',
-        evidence=_requires(demand),
+        wanted.context,
+        f'the required check "{wanted.context}" {verb} reported on every pull request: {obstacle.reason}',
+        evidence=_requires(wanted),
         remedy=obstacle.remedy,
         confidence="high" if obstacle.proven else "medium",
     )
 
 
-def _unverified(demand: Demand, place: Place, reason: str, remedy: str) -> Finding:
-    message = f'no job is known to report the required check "{demand.context}": {reason}'
-    return found(CHECK, place, demand.context, message, evidence=_requires(demand), remedy=remedy, level="unverified")
+def _unverified(wanted: _RequiredCheck, place: Place, reason: str, remedy: str) -> Finding:
+    message = f'no job is known to report the required check "{wanted.context}": {reason}'
+    return found(_CHECK, place, wanted.context, message, evidence=_requires(wanted), remedy=remedy, level="unverified")
 
 
-def _meant(name: Name, context: str) -> bool:
+def _meant(name: CheckName, context: str) -> bool:
     """Whether the ruleset has this job's id, or a part of its name."""
     return name.job_id == context or name.text.startswith(f"{context} (") or context in name.text.split(" / ")
 
 
-def _unnamed(demand: Demand, seen: Survey) -> Finding:
-    if _CODEQL_DEFAULT_SETUP.fullmatch(demand.context):
-        return _unverified(demand, Place(), "CodeQL's default setup may, with no workflow file", f"if so, {_EXTERNAL}")
-    names = [reporter.name for reporter in sorted(seen.reporters, key=_ruled_out) if reporter.name.exact]
-    meant = next((name for name in names if _meant(name, demand.context)), None)
-    if meant is None and not demand.from_actions:
+def _unnamed(wanted: _RequiredCheck, reporting: Reporting) -> Finding:
+    if _CODEQL_DEFAULT_SETUP.fullmatch(wanted.context):
+        return _unverified(wanted, Place(), "CodeQL's default setup may, with no workflow file", f"if so, {_EXTERNAL}")
+    reporters = sorted(reporting.reporters, key=lambda reporter: reporter.ruled_out)
+    names = [reporter.name for reporter in reporters if reporter.name.exact]
+    meant = next((name for name in names if _meant(name, wanted.context)), None)
+    if meant is None and not wanted.from_actions:
         remedy = f"if one does, set its `integration_id` in the ruleset, or {_EXTERNAL}"
-        return _unverified(demand, Place(), "no job has that name, but another app may report it", remedy)
-    message = f'no job reports the required check "{demand.context}"'
+        return _unverified(wanted, Place(), "no job has that name, but another app may report it", remedy)
+    message = f'no job reports the required check "{wanted.context}"'
     if meant:
         message += f': the job {meant.job_id} reports as "{meant.text}"'
     else:
-        message += did_you_mean(demand.context, {name.text for name in names})
-    confidence: Confidence = "high" if demand.from_actions and not seen.writes_checks else "medium"
+        message += did_you_mean(wanted.context, {name.text for name in names})
+    confidence: Confidence = "high" if wanted.from_actions and not reporting.writes_checks else "medium"
     remedy = "give a pull-request job that name, or change the ruleset"
     if confidence == "medium":
         remedy += f"; if a step or another app posts it, {_EXTERNAL}"
     place = meant.place if meant else Place()
     return found(
-        CHECK, place, demand.context, message, evidence=_requires(demand), remedy=remedy, confidence=confidence
+        _CHECK, place, wanted.context, message, evidence=_requires(wanted), remedy=remedy, confidence=confidence
     )

@@ -1,24 +1,44 @@
-"""Declared scenarios against what the workflows would do."""
+"""Scenarios, from the config and the hub's `spec/scenarios.json`, against what the workflows would do."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from driftgate.checks.workflows.event import PULL_REQUESTS, Event
-from driftgate.checks.workflows.model import read_workflow
 from driftgate.checks.workflows.simulate import Job, simulate
-from driftgate.checks.workflows.triggers import Outcome, started
+from driftgate.checks.workflows.triggers import PULL_REQUESTS, Event, Outcome, read_workflow, started
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable, Unavailable, Unreadable, did_you_mean
 from driftgate.core.finding import Finding, Place, found, unreadable
-from driftgate.formats.schema import described, list_of
+from driftgate.formats.schema import TEXT, TEXTS, described, list_of, map_of, record
 from driftgate.hub.calls import WORKFLOWS
-from driftgate.hub.scenarios import SCENARIO, declared_scenarios
+from driftgate.hub.manifests import WORDS
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
-CHECK = "workflows.scenario"
+_CHECK = "workflows.scenario"
 
 Scenario = Mapping[str, Any]
+
+_OUTCOME = {**TEXT, "enum": ("runs", "skips")}
+_SCENARIO = record(
+    ("id", "event", "expect"),
+    id=described("The scenario's name.", TEXT),
+    note=described("Free text.", TEXT),
+    event=described("The event, such as `push`.", TEXT),
+    type=described("The activity type. Default for a pull request: `opened`.", TEXT),
+    branch=described("The branch. For a pull request, its head.", TEXT),
+    tag=described("The tag.", TEXT),
+    base=described("A pull request's base branch.", TEXT),
+    actor=described("Who causes the event.", TEXT),
+    inputs=described("The inputs of a dispatch.", map_of({})),
+    paths=described("The files that the event changes.", TEXTS),
+    given=described("Any other value, by its path, such as `vars.CHANNEL`.", map_of({})),
+    failing=described("Jobs that fail. Every other job that runs succeeds.", TEXTS),
+    expect=described(
+        "`runs` or `skips`, by workflow file and job id.",
+        map_of({**_OUTCOME, "type": ["string", "object"], "additionalProperties": _OUTCOME}),
+    ),
+)
+_HUB_SCHEMA = record(scenarios=list_of({**_SCENARIO, "properties": {**_SCENARIO["properties"], "appliesTo": WORDS}}))
 
 
 class _Absent(Exception):
@@ -31,12 +51,15 @@ class _Absent(Exception):
 @check(
     "workflows.scenario",
     level="defect",
-    reads=Files("*"),
+    reads=Files("*"),  # `uses` can name any file
     needs=("hub",),
-    options={"workflows.scenarios": described("Events, and the jobs that each should run.", list_of(SCENARIO))},
+    options={"workflows.scenarios": described("Events, and the jobs that each should run.", list_of(_SCENARIO))},
     unless=NOT_SET_UP,
-    bad={"TODO": "if: github.ref == 'main'"},
-    good={"TODO": "if: github.ref == 'refs/heads/main'"},
+    bad={
+        "hub:spec/scenarios.yml": "scenarios:\n  - {id: release, event: push, branch: main, expect: {cd.yml: runs}}\n",
+        ".github/workflows/cd.yml": "on: push\njobs:\n  publish:\n    if: github.ref == 'main'\n",
+    },
+    good={".github/workflows/cd.yml": "on: push\njobs:\n  publish:\n    if: github.ref == 'refs/heads/main'\n"},
 )
 def scenarios(repo: Repo) -> Iterator[Finding]:
     """A job runs or is skipped against what a scenario expects.
@@ -48,26 +71,27 @@ def scenarios(repo: Repo) -> Iterator[Finding]:
     declared = list(repo.config.options("workflows").get("scenarios", ()))
     hub_unread = False
     try:
-        declared += declared_scenarios(repo.hub, repo.member)
+        hub, member = repo.hub, repo.member
+        declared += filter(member.governed_by, (hub.manifest("spec/scenarios", _HUB_SCHEMA) or {}).get("scenarios", ()))
     except NotApplicable:
         pass
     except Unavailable as error:
         hub_unread = True
-        yield found(CHECK, Place(), "", error.cause, remedy=error.remedy, level="unverified")
+        yield found(_CHECK, Place(), "", error.cause, remedy=error.remedy, level="unverified")
     if not declared and not hub_unread:
         raise NotApplicable("no scenario is declared")
     broken: dict[str, Unreadable] = {}
     for scenario in declared:
         if fault := _fault(repo, scenario):
             message, remedy = f"scenario {scenario['id']} {fault}", "correct the scenario"
-            yield found(CHECK, Place(), scenario["id"], message, remedy=remedy, level="unverified")
+            yield found(_CHECK, Place(), scenario["id"], message, remedy=remedy, level="unverified")
             continue
         for name, expected in scenario["expect"].items():
             try:
                 yield from _judge(repo, scenario, name, {"": expected} if isinstance(expected, str) else expected)
             except Unreadable as error:
                 broken[error.path] = error
-    yield from (unreadable(CHECK, error) for error in broken.values())
+    yield from (unreadable(_CHECK, error) for error in broken.values())
 
 
 def _fault(repo: Repo, scenario: Scenario) -> str | None:
@@ -85,7 +109,7 @@ def _fault(repo: Repo, scenario: Scenario) -> str | None:
 
 def _has_job(repo: Repo, path: str, job_path: str, event: Event) -> bool:
     try:
-        _find(simulate(repo.tree, read_workflow(repo.tree, path), event), job_path, Place(path))
+        _find(simulate(repo.tree, read_workflow(repo.tree.document(path)), event), job_path, Place(path))
     except _Absent:
         return False
     except Unreadable:
@@ -109,7 +133,7 @@ def _judge(repo: Repo, scenario: Scenario, name: str, expected: Mapping[str, str
         wanted = "runs" if "runs" in expected.values() else "skips"
         yield _absent(scenario, name, wanted, Outcome(False, Place(path), "there is no such workflow"))
         return
-    workflow = read_workflow(repo.tree, path)
+    workflow = read_workflow(repo.tree.document(path))
     start, jobs = started(workflow, event), simulate(repo.tree, workflow, event)
     for job_path, wanted in expected.items():
         what = f"{name}: {job_path}" if job_path else name
@@ -160,18 +184,18 @@ def _absent(scenario: Scenario, what: str, wanted: str, outcome: Outcome) -> Fin
     subject, remedy = f"{scenario['id']}: {what}", "add or rename it, or correct the scenario"
     message = f"scenario {scenario['id']} expects that {what} {wanted}, but {outcome.reason}"
     return found(
-        CHECK, outcome.place, subject, message, remedy=remedy, level=None if wanted == "runs" else "unverified"
+        _CHECK, outcome.place, subject, message, remedy=remedy, level=None if wanted == "runs" else "unverified"
     )
 
 
 def _mismatch(scenario: Scenario, what: str, wanted: str, outcome: Outcome) -> Finding:
     subject, expects = f"{scenario['id']}: {what}", f"scenario {scenario['id']} expects that {what} {wanted}"
     if outcome.runs is None:
-        message, remedy = (
-            f"{expects}, which cannot be known",
-            "state the value in the scenario, under `given` if need be",
+        message = f"{expects}, which cannot be known"
+        remedy = "state the value in the scenario, under `given` if need be"
+        return found(
+            _CHECK, outcome.place, subject, message, evidence=outcome.reason, remedy=remedy, level="unverified"
         )
-        return found(CHECK, outcome.place, subject, message, evidence=outcome.reason, remedy=remedy, level="unverified")
     message = f"{expects}, but it {'runs' if outcome.runs else 'is skipped'}"
     remedy = "change the trigger or the condition, or correct the scenario"
-    return found(CHECK, outcome.place, subject, message, evidence=outcome.reason, remedy=remedy)
+    return found(_CHECK, outcome.place, subject, message, evidence=outcome.reason, remedy=remedy)

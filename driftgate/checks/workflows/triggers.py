@@ -1,22 +1,75 @@
-"""Whether an event starts a workflow."""
+"""A workflow file, an event, and whether the event starts the workflow."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from driftgate.checks.workflows.event import PULL_REQUESTS, Event
-from driftgate.checks.workflows.model import Workflow, words
 from driftgate.core.finding import Place
+from driftgate.core.lazy import memoized, regex
 from driftgate.core.wording import listing
-from driftgate.formats.filters import selects
+from driftgate.formats.document import Document
 from driftgate.formats.node import Node
+from driftgate.formats.workflow import jobs
+from driftgate.formats.yamlfile import parse_yaml
+
+PULL_REQUESTS = ("pull_request", "pull_request_target")
 
 _DEFAULT_PULL_REQUEST_TYPES = ("opened", "synchronize", "reopened")
+_FILTER_TOKEN = regex(r"(?<![^/])\*\*/|\*+|\[[^\[\]]+\]|\\.|.", re.DOTALL)
+
+
+class Workflow(NamedTuple):
+    document: Document
+    root: Node
+    triggers: dict[str, Node]
+    jobs: dict[str, Node]
+
+    def place(self, node: Node | None) -> Place:
+        if node is None:
+            return Place(self.document.path)
+        return self.document.place(node.start if node.key_start is None else node.key_start)
+
+
+class Event(NamedTuple):
+    """What it does not give is not known."""
+
+    event: str
+    type: str | None = None
+    branch: str | None = None  # of a pull request, its head
+    tag: str | None = None
+    base: str | None = None
+    actor: str | None = None
+    inputs: Mapping[str, Any] = {}
+    paths: Sequence[str] | None = None
+    given: Mapping[str, Any] = {}  # by dotted path, such as `vars.CHANNEL`
+    failing: Sequence[str] = ()  # every other job that runs succeeds
 
 
 class Outcome(NamedTuple):
     runs: bool | None  # None where it cannot be known
     place: Place  # the line that decides
     reason: str
+
+
+@memoized
+def read_workflow(document: Document) -> Workflow:
+    root = parse_yaml(document)
+    on = root.get("on")
+    if on is None:
+        triggers = {}
+    elif isinstance(on.value, dict):
+        triggers = dict(on.items())
+    else:
+        triggers = {event.text: event for event in on.elements() or [on]}
+    return Workflow(document, root, triggers, jobs(document))
+
+
+def words(node: Node | None) -> list[str]:
+    """One word, or a list of them."""
+    if node is None or node.value is None:
+        return []
+    return [element.text for element in node.elements()] if isinstance(node.value, list) else [node.text]
 
 
 def started(workflow: Workflow, event: Event) -> Outcome:
@@ -84,3 +137,70 @@ def _filter(
     if not any(lets_through(trigger, kind, name) for name in names):
         key = kind if trigger.get(kind) else f"{kind}-ignore"
         yield Outcome(False, workflow.place(node), f"`{key}` leaves out {listing(names) or 'an empty change'}")
+
+
+def selects(patterns: Iterable[str], name: str) -> bool:
+    """The last pattern that matches decides, and one that starts with `!` deselects."""
+    selected = False
+    for pattern in patterns:
+        negated = pattern.startswith("!")
+        if selected == negated and filter_matches(pattern.removeprefix("!"), name):
+            selected = not negated
+    return selected
+
+
+def filter_matches(pattern: str, name: str) -> bool:
+    """A pattern of `branches`, `tags` or `paths`. Unlike in a glob, `?` and `+` repeat what precedes.
+
+    It follows every reading at once, because a regex made from the pattern could backtrack exponentially.
+    """
+    steps = _steps(pattern)
+    states = _closure(steps, [0])
+    for character in name:
+        moved = [at for at in states if at < len(steps) and _accepts(steps[at].token, character)]
+        if not moved:
+            return False
+        states = _closure(steps, [at + 1 for at in moved]) | {at for at in moved if steps[at].repeats}
+    return len(steps) in states
+
+
+class _Step(NamedTuple):
+    token: str
+    skips: int = 0  # how many steps, from this one on, may be left out together
+    repeats: bool = False
+
+
+@lru_cache(maxsize=4096)
+def _steps(pattern: str) -> tuple[_Step, ...]:
+    steps: list[_Step] = []
+    for token in _FILTER_TOKEN.findall(pattern):
+        if token == "**/":
+            steps += [_Step("", skips=3), _Step("**", 1, True), _Step("/")]
+        elif token[0] == "*":
+            steps.append(_Step(token[:2], 1, True))
+        elif token == "?" and steps:
+            steps[-1] = steps[-1]._replace(skips=1)
+        elif token == "+" and steps:
+            steps[-1] = steps[-1]._replace(repeats=True)
+        else:
+            steps.append(_Step(token))
+    return tuple(steps)
+
+
+def _closure(steps: tuple[_Step, ...], pending: list[int]) -> set[int]:
+    states = set()
+    while pending:
+        at = pending.pop()
+        if at not in states:
+            states.add(at)
+            if at < len(steps) and steps[at].skips:
+                pending += [at + 1, at + steps[at].skips]
+    return states
+
+
+def _accepts(token: str, character: str) -> bool:
+    if token in ("*", "**"):
+        return token == "**" or character != "/"
+    if len(token) > 2:
+        return any(low <= character <= (high or low) for low, high in re.findall(r"(.)(?:-(.))?", token[1:-1]))
+    return character == token[-1:]

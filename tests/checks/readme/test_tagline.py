@@ -1,7 +1,3 @@
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
 
 from tests.support import brief
@@ -9,26 +5,13 @@ from tests.support import brief
 MODEL = {"sections": []}
 README = "# Shop\n\nA shop.\n\n[Image](https://hub.docker.com/r/acme/shop)\n"
 PUBLISHES = {"publish": [{"target": "docker"}]}
+IMAGE = "http://127.0.0.1:9/v2/repositories/acme/shop/"
 
 
 @pytest.fixture
-def docker_hub(monkeypatch, github):
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.asked.append((self.path, self.headers["Authorization"]))
-            self.send_response(server.status)
-            self.end_headers()
-            self.wfile.write(json.dumps(server.answer).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.status, server.answer = [], 200, {"description": "A shop."}
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("DRIFTGATE_DOCKER_HUB_URL", f"http://127.0.0.1:{server.server_port}")
-        yield server
-        server.shutdown()
+def docker_hub(servers, github):
+    servers.add_passthru(github.url + "/")
+    return servers
 
 
 @pytest.mark.parametrize(
@@ -68,17 +51,18 @@ def test_about(audit, github):
 
 
 def test_docker_hub_is_asked_only_live_and_for_a_publisher(audit, docker_hub):
+    image = docker_hub.get(IMAGE, json={"description": "A shop."})
     assert audit("docker-hub", README, MODEL, "--live") == []
     assert brief(audit("docker-hub", README, MODEL, entry=PUBLISHES), "level") == [("unverified",)]
     assert audit("tagline", README, MODEL, "--live", entry=PUBLISHES) == []
-    assert docker_hub.asked == []
+    assert image.call_count == 0
     assert audit("docker-hub", README, MODEL, "--live", entry=PUBLISHES) == []
-    assert docker_hub.asked == [("/v2/repositories/acme/shop/", None)]
+    assert [call.request.headers.get("Authorization") for call in image.calls] == [None]
 
 
 @pytest.mark.parametrize(("readme", "confidence"), [(README, "high"), ("# Shop\nA shop.\n", "medium")])
 def test_a_differing_short_description(audit, docker_hub, readme, confidence):
-    docker_hub.answer = {"description": "Old."}
+    docker_hub.get(IMAGE, json={"description": "Old."})
     assert brief(audit("docker-hub", readme, MODEL, "--live", entry=PUBLISHES), "confidence", "message") == [
         (confidence, 'the short description of acme/shop on Docker Hub is "Old."')
     ]
@@ -86,14 +70,12 @@ def test_a_differing_short_description(audit, docker_hub, readme, confidence):
 
 @pytest.mark.parametrize(("status", "answer"), [(404, {}), (500, {}), (200, []), (200, {"description": 1})])
 def test_a_failure_is_unverified(audit, docker_hub, status, answer):
-    docker_hub.status, docker_hub.answer = status, answer
+    docker_hub.get(IMAGE, status=status, json=answer)
     findings = audit("docker-hub", README, MODEL, "--live", entry=PUBLISHES)
     assert brief(findings, "level", "subject") == [("unverified", "acme/shop")]
 
 
 def test_no_answer_is_unverified(audit, docker_hub):
-    docker_hub.shutdown()
-    docker_hub.server_close()
     assert brief(audit("docker-hub", README, MODEL, "--live", entry=PUBLISHES), "level", "message") == [
         (
             "unverified",

@@ -2,13 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from driftgate.checks.workflows.evaluate import evaluate
-from driftgate.checks.workflows.values import Partial, Unknown, truth
-from driftgate.formats.expression import parse_expression
+from driftgate.checks.workflows.evaluate import PartlyKnown, Unknown, evaluate, truth
+from driftgate.checks.workflows.syntax import parse_expression
 
 
 def value(text, **contexts):
-    return evaluate(parse_expression(text), Partial("", contexts))
+    return evaluate(parse_expression(text), PartlyKnown("", contexts))
 
 
 @pytest.mark.parametrize(

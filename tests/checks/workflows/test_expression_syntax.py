@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from driftgate.formats.expression import Expression, ExpressionError, parse_expression, parse_template
-from driftgate.formats.filters import selects
+from driftgate.checks.workflows.syntax import Expression, ExpressionError, parse_expression, parse_template
+from driftgate.checks.workflows.triggers import selects
 
 SEEDED = settings(derandomize=True, max_examples=100, deadline=None)
 
