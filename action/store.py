@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from driftgate.agents.files import role_of
 from driftgate.core.errors import DriftgateError
-from driftgate.formats.tasks.model import is_manifest
+from driftgate.formats.tasks import is_manifest
 from driftgate.repo.git import Git, GitError, decode_path
 from driftgate.repo.history import History
 from driftgate.repo.remote import online_git, token_in, without_credentials

@@ -22,7 +22,7 @@ from driftgate.formats.markdown import is_markdown
 from driftgate.formats.node import Node
 from driftgate.formats.patterns import first_match
 from driftgate.formats.shell import commands
-from driftgate.formats.tasks.model import FILE_NAMES
+from driftgate.formats.tasks import FILE_NAMES
 from driftgate.formats.xmlfile import is_xml
 from driftgate.hub.calls import Part
 from driftgate.repo.tree import Tree

@@ -18,7 +18,7 @@ from driftgate.core.wording import listing
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
-from driftgate.formats.tasks.model import FILE_NAMES
+from driftgate.formats.tasks import FILE_NAMES
 from driftgate.hub.calls import Calls, walk, workflow_paths
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP

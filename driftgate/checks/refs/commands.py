@@ -18,7 +18,7 @@ from driftgate.core.lazy import regex
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
-from driftgate.formats.tasks.model import Tasks, is_manifest
+from driftgate.formats.tasks import Tasks, is_manifest
 from driftgate.inputs import Repo
 from driftgate.repo.authored import is_test_data
 from driftgate.repo.git import BlobError, GitError

@@ -12,7 +12,7 @@ from driftgate.formats.document import Document
 from driftgate.formats.globs import expand_braces
 from driftgate.formats.node import Node
 from driftgate.formats.pyfile import parse_python
-from driftgate.formats.tasks.model import FILE_NAMES, Include, Tasks
+from driftgate.formats.tasks import FILE_NAMES, Include, Tasks
 
 # package.json
 _PROGRAM_FIELDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "bin")

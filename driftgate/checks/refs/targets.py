@@ -18,7 +18,7 @@ from driftgate.core.lazy import regex
 from driftgate.core.wording import listing
 from driftgate.formats.document import Document
 from driftgate.formats.shell import Word
-from driftgate.formats.tasks.model import FILE_NAMES, Tasks
+from driftgate.formats.tasks import FILE_NAMES, Tasks
 from driftgate.repo.authored import is_test_data
 from driftgate.repo.tree import Tree
 

@@ -1,1 +1,0 @@
-"""Manifests that name things to run: scripts, targets, recipes, tasks, environments and sessions."""
