@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from driftgate.cli.fleet import add_arguments, exit_status, format_of, swept
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.policy import Options
-from driftgate.repo.scratch import job_folder, scratch_folder
+from driftgate.repo.clones import job_folder, scratch_folder
 from driftgate.reports.escape import terminal
 from driftgate.reports.fleet import lines, render
 from driftgate.reports.fleet.sweep import Sweep

@@ -4,7 +4,7 @@ import os
 
 from driftgate.core.finding import Finding
 from driftgate.core.report import Report
-from driftgate.repo.scratch import job_folder
+from driftgate.repo.clones import job_folder
 from driftgate.reports import lines, markdown, render
 from driftgate.reports.escape import terminal
 from driftgate.reports.github import annotations

@@ -8,15 +8,13 @@ from contextlib import ExitStack
 from driftgate.agents.files import role_of
 from driftgate.core.errors import DriftgateError
 from driftgate.formats.tasks import is_manifest
+from driftgate.repo.clones import BRANCHES_AND_TAGS, empty_clone, fetch
 from driftgate.repo.git import Git, GitError, decode_path
 from driftgate.repo.history import History
-from driftgate.repo.remote import online_git, token_in, without_credentials
-from driftgate.repo.scratch import empty_clone
+from driftgate.repo.remote import token_in
 from driftgate.repo.tree import commit_tree
 from driftgate.reports.output import write_file
 
-_REFS = ("+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-auto-gc", "--recurse-submodules=no", "--stdin")
 _MAX_COMMITS = 5000
 _MAX_VERSIONS = 300  # of one file
 _MAX_BLOBS = 3000
@@ -45,9 +43,8 @@ def open_store(
     store = empty_clone(repository, stack)
     # HEAD is borrowed, not fetched: the server may never have seen it. Only what lies behind the cut is needed.
     edges = decode_path(checkout.run("rev-list", "--max-parents=0", "HEAD", "--")).split()
-    _fetch(
-        store, [*_REFS, *commits, *(parent for edge in edges for parent in parents_of(checkout, edge))], content=content
-    )
+    behind = [parent for edge in edges for parent in parents_of(checkout, edge)]
+    _fetch(store, [*BRANCHES_AND_TAGS, *commits, *behind], content=content)
     # Borrowing comes second, or git would tell the server that it has the history behind the checkout's commits.
     objects = decode_path(checkout.run("rev-parse", "--git-path", "objects")).rstrip("\n")
     _borrow(store, os.path.join(checkout.folder, objects))
@@ -107,10 +104,8 @@ def _borrow(store: Git, objects: str) -> None:
 
 
 def _fetch(store: Git, wanted: list[str], *, content: bool = False) -> None:
-    options = () if content else ("--filter=blob:none",)
-    request = "".join(f"{name}\n" for name in dict.fromkeys(wanted)).encode()
     try:
-        online_git(store.folder, token_in("GITHUB_TOKEN")).run(*_FETCH, *options, "origin", stdin=request)
+        fetch(store.folder, token_in("GITHUB_TOKEN"), wanted, content=content)
     except GitError as error:
         cure = "`token` needs `contents: read`; a checkout with `fetch-depth: 0` needs no fetch"
-        raise FetchError(without_credentials(f"the repository's history cannot be fetched: {error} ({cure})")) from None
+        raise FetchError(f"the repository's history cannot be fetched: {error} ({cure})") from None

@@ -9,9 +9,9 @@ from driftgate.hub.manifests import Hub, HubError
 from driftgate.repo.disk import FolderTree
 from driftgate.repo.git import Git, GitError, locate
 from driftgate.repo.history import History
-from driftgate.repo.remote import is_url, online_git, token_in, without_credentials
+from driftgate.repo.remote import is_url, token_in, without_credentials
 from driftgate.repo.tree import Tree, commit_tree
-from driftgate.reports.output import warn
+from driftgate.reports.output import refuse_detour, warn
 
 
 class HubAddress(NamedTuple):
@@ -54,10 +54,8 @@ def open_hub(source: str, folder: str, ref: str | None, stack: ExitStack) -> Hub
     return Hub(shown, commit_tree(git, commit), History(git, commit), warn)
 
 
-def refuse_planted(path: str, root: str, tree: Tree) -> None:
+def refuse_tampered_hub(path: str, root: str, tree: Tree) -> None:
     """A change may turn the hub's folder into a symlink, or into files that git would take for a repository."""
-    from driftgate.reports.output import refuse_detour
-
     path, inside = os.path.abspath(path), os.path.join(root, "")
     if not path.startswith(inside):
         return
@@ -72,12 +70,12 @@ def refuse_planted(path: str, root: str, tree: Tree) -> None:
 def _clone(url: str, stack: ExitStack) -> Git:
     import tempfile
 
+    from driftgate.repo.clones import clone
+
     folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="driftgate-hub-", ignore_cleanup_errors=True))
-    token = token_in("DRIFTGATE_HUB_TOKEN", "GITHUB_TOKEN")
     try:
-        git = online_git(folder, token, url)
-        git.run("clone", "--quiet", "--bare", "--template=", "--", without_credentials(url), ".")
+        clone(url, folder, token_in("DRIFTGATE_HUB_TOKEN", "GITHUB_TOKEN"))
     except GitError as error:
         cure = "a private hub needs DRIFTGATE_HUB_TOKEN, and `--offline` checks against the lock alone"
-        raise DriftgateError(without_credentials(f"the hub {url} cannot be cloned: {error} ({cure})")) from None
+        raise DriftgateError(f"the hub {without_credentials(url)} cannot be cloned: {error} ({cure})") from None
     return Git(folder)

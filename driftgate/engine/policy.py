@@ -103,13 +103,13 @@ def open_policy(
     if source is None or (lock and for_hook) or ((for_hook or options.offline) and _is_url(source)):
         return by_lock_alone
 
-    from driftgate.engine.hubs import open_hub, refuse_planted
+    from driftgate.engine.hubs import open_hub, refuse_tampered_hub
 
     if base is not None and not for_hook:
         if not options.hub and "hub" not in _settings_of(base):
             warn("this change names a hub that its base does not, so the hub is not read; pass `--hub` to trust it")
             return by_lock_alone
-        refuse_planted(os.path.join(folder, source), location.root, tree)
+        refuse_tampered_hub(os.path.join(folder, source), location.root, tree)
     ref = options.hub_ref or (lock.commit if lock and base is not None else None) or hub_settings.get("hub-ref")
     hub = open_hub(source, folder, ref, stack)
     hub.warn_if_empty()

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping
 from functools import cached_property
 from typing import IO, NamedTuple, Self
 
@@ -16,13 +15,23 @@ LIST_INDEX = ("ls-files", "-z", "--stage")
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # Git refuses these beside GIT_LITERAL_PATHSPECS.
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
-_SETTINGS = (
+UNWANTED_VARIABLES = _PATHSPEC_VARIABLES + _LOCATION_VARIABLES
+SETTINGS = (
     "core.fsmonitor=false",
     "log.showSignature=false",
     "log.follow=false",
     "diff.relative=false",
     "i18n.logOutputEncoding=UTF-8",
 )
+ENVIRONMENT = {
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+}
+NO_GIT = "cannot run git: install it, or add its folder to PATH"
 
 
 class GitError(DriftgateError):
@@ -46,22 +55,12 @@ def listing_tree(ref: str) -> tuple[str, ...]:
 
 
 class Git:
-    """Runs commands in one folder. Offline unless asked, so that a partial clone never fetches behind our back."""
+    """Runs commands in one folder. It is offline, so that a partial clone never fetches behind our back."""
 
-    def __init__(self, folder: str, *, in_hook: bool = False, environment: Mapping[str, str] | None = None) -> None:
+    def __init__(self, folder: str, *, in_hook: bool = False) -> None:
         self.folder = folder
-        dropped = _PATHSPEC_VARIABLES if in_hook else _PATHSPEC_VARIABLES + _LOCATION_VARIABLES
-        inherited = {name: value for name, value in os.environ.items() if name not in dropped}
-        self._environment = {
-            **inherited,
-            "LC_ALL": "C",
-            "GIT_OPTIONAL_LOCKS": "0",
-            "GIT_LITERAL_PATHSPECS": "1",
-            "GIT_TERMINAL_PROMPT": "0",
-            "GIT_NO_LAZY_FETCH": "1",
-            "GIT_ALLOW_PROTOCOL": "",
-            **(environment or {}),
-        }
+        dropped = _PATHSPEC_VARIABLES if in_hook else UNWANTED_VARIABLES
+        self._environment = {name: value for name, value in os.environ.items() if name not in dropped} | ENVIRONMENT
         self._reader: subprocess.Popen[bytes] | None = None
         self._reader_owner = 0
         self._begun: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
@@ -91,9 +90,7 @@ class Git:
         process = self._begun.pop(arguments, None) or self._start(arguments, subprocess.PIPE)
         output, errors = process.communicate(stdin)
         if process.returncode:
-            lines = errors.decode("utf-8", "replace").strip().splitlines()
-            fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
-            raise GitError((fatal or lines or [f"git {arguments[0]} failed"])[0])
+            raise GitError(failure_of(arguments[0], errors))
         return output
 
     def ask(self, *arguments: str) -> str | None:
@@ -154,7 +151,7 @@ class Git:
         return replies.read(size + 1)[:-1]
 
     def _start(self, arguments: tuple[str, ...], stderr: int) -> subprocess.Popen[bytes]:
-        command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+        command = ["git", *(word for setting in SETTINGS for word in ("-c", setting)), *arguments]
         pipe = subprocess.PIPE
         try:
             return subprocess.Popen(
@@ -162,8 +159,14 @@ class Git:
             )
         except OSError as error:
             if isinstance(error, FileNotFoundError) and os.path.isdir(self.folder):
-                raise DriftgateError("cannot run git: install it, or add its folder to PATH") from None
+                raise DriftgateError(NO_GIT) from None
             raise DriftgateError(f"cannot run git in {self.folder}: {error.strerror}") from None
+
+
+def failure_of(command: str, stderr: bytes) -> str:
+    lines = stderr.decode("utf-8", "replace").strip().splitlines()
+    fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
+    return (fatal or lines or [f"git {command} failed"])[0]
 
 
 def too_large() -> BlobError:

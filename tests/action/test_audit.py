@@ -43,7 +43,9 @@ def test_inputs_decide_what_fails(hosted, action, inputs, status):
     hosted.branch("clean", {"notes.txt": "elsewhere\n"})
     hosted.origin.commit({"lint.toml": EDITED})
     hosted.origin.commit({"notes.txt": "third\n"})
-    assert action(hosted.checkout(), **inputs).status == status
+    step = action(hosted.checkout(), **inputs)
+    assert step.status == status
+    assert not status or ("unverified" if "--offline" in inputs["args"] else "carried.modified") in step.log
 
 
 @pytest.mark.parametrize(
@@ -89,9 +91,11 @@ def test_a_checkout_of_another_repository_is_refused(hosted, action):
 
 def test_a_private_hub_takes_its_own_token(hosted, action, git_server, monkeypatch):
     git_server.tokens["acme/standards"] = "hub-secret"
-    assert action(hosted.checkout()).status == 2
+    step = action(hosted.checkout())
+    assert (step.status, "a private hub needs DRIFTGATE_HUB_TOKEN" in step.log) == (2, True)
     monkeypatch.setenv("DRIFTGATE_HUB_TOKEN", "hub-secret")
-    assert action(hosted.checkout()).status == 0
+    step = action(hosted.checkout())
+    assert (step.status, step.outputs["complete"]) == (0, "true")
 
 
 def test_without_history_the_audit_warns_and_goes_on(hosted, action, git_server):

@@ -40,7 +40,8 @@ def test_a_new_commit_with_the_same_findings_writes_nothing_and_the_repair_close
 
 def test_mode_audit_leaves_the_issue_to_others(hosted, action, github):
     hosted.origin.commit({"lint.toml": EDITED})
-    assert (action(hosted.checkout(), "schedule", mode="audit").status, github.log) == (1, [])
+    step = action(hosted.checkout(), "schedule", mode="audit")
+    assert (step.status, step.annotated, github.log) == (1, [("error", "lint.toml")], [])
 
 
 @pytest.mark.parametrize(

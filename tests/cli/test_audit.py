@@ -45,7 +45,8 @@ def test_a_findings_id_survives_moved_lines(drifted):
     ("words", "status"), [((), 1), (("--fail-on", "defect"), 0), (("--fail-on", "never"), 0), (("--ignore", "text"), 0)]
 )
 def test_exit_status_on_drift(drifted, words, status):
-    assert drifted.driftgate("audit", *words).status == status
+    run = drifted.driftgate("audit", *words)
+    assert (run.status, "text.ascii" in run.out) == (status, "--ignore" not in words)
 
 
 def test_a_defect_makes_the_verdict_not_operational(repo, hub):

@@ -1,5 +1,8 @@
 """A hub given by URL is a clone that lasts for one run, and its history is read on demand."""
 
+import subprocess
+import sys
+
 import pytest
 
 from driftgate.reports import FORMATS
@@ -38,3 +41,17 @@ def test_a_lock_that_is_behind_is_refreshed_from_the_clone(repo, hub, url):
     assert repo.driftgate("fix", "--write", "--hub", url).status == 0
     repo.write({"lint.toml": "new\n"})
     assert [finding["check"] for finding in repo.findings("carried") if finding["path"]] == ["carried.stale"]
+
+
+def test_only_a_run_that_clones_imports_gitpython(repo, hub, url):
+    code = "import sys; from driftgate.cli.main import main; main(sys.argv[1:]); print('git' in sys.modules)"
+    for source, imported in (hub, "False"), (url, "True"):
+        command = [sys.executable, "-c", code, "audit", "--select", "carried", "--hub", source]
+        assert subprocess.run(command, cwd=repo, capture_output=True, text=True).stdout.split()[-1] == imported
+
+
+def test_a_clone_without_git_says_so(tmp_path, url, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    command = [sys.executable, "-m", "driftgate", "fleet", "--hub", url]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stderr == "driftgate: error: cannot run git: install it, or add its folder to PATH\n"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from driftgate.commands.init.hooked import HOUSE_STYLE_HOOKS
+from driftgate.commands.baseline import HOUSE_STYLE_HOOKS
 from driftgate.core.check import CHECKS, any_covers
 from driftgate_hooks.main import HOOKS
 from tests.support import brief

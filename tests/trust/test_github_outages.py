@@ -30,7 +30,7 @@ def shop(repo, github):
 @pytest.fixture
 def members(fleet, monkeypatch):  # noqa: F811
     """A fleet whose workers are threads, so that their pauses are seen here."""
-    monkeypatch.setattr("driftgate.commands.fleet.workers.ProcessPoolExecutor", ThreadPoolExecutor)
+    monkeypatch.setattr("driftgate.commands.fleet.ProcessPoolExecutor", ThreadPoolExecutor)
     return fleet
 
 

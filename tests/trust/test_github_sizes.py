@@ -1,7 +1,7 @@
 import re
 
-from driftgate.commands.issue.sync import sync_issue
-from driftgate_action.publish import publish
+from driftgate.commands.issue import sync_issue
+from driftgate_action.runner import publish
 from tests.github.reports import fault, report
 
 

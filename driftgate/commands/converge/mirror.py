@@ -4,24 +4,20 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 
 from driftgate.core.errors import DriftgateError
+from driftgate.repo.clones import BRANCHES, BRANCHES_AND_TAGS, empty_clone, fetch
 from driftgate.repo.git import Git, GitError, decode_path
-from driftgate.repo.remote import online_git, without_credentials
-from driftgate.repo.scratch import empty_clone
 from driftgate.repo.tree import Changes, Draft, Tree, commit_tree
-
-BRANCHES = "refs/remotes/origin/"
 
 _SEAL = "Driftgate-Tree: "
 
 
 def open_mirror(slug: str, token: str, stack: ExitStack) -> Git:
     git = empty_clone(slug, stack)
-    refs = f"+refs/heads/*:{BRANCHES}*", "+refs/tags/*:refs/tags/*"
     try:
-        online_git(git.folder, token).run("fetch", "--quiet", "--no-auto-gc", "origin", *refs)
+        fetch(git.folder, token, BRANCHES_AND_TAGS, content=True)
     except GitError as error:
         cure = "check the connection, and that the token can read the contents"
-        raise DriftgateError(without_credentials(f"{slug} cannot be fetched: {error} ({cure})")) from None
+        raise DriftgateError(f"{slug} cannot be fetched: {error} ({cure})") from None
     return git
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from driftgate.commands.converge.mirror import BRANCHES, branch_tips, open_mirror
+from driftgate.commands.converge.mirror import branch_tips, open_mirror
 from driftgate.commands.converge.proposals import Proposals, propose
 from driftgate.commands.converge.pull_keeper import Job, Outcome, PullKeeper, branch_prefix
 from driftgate.commands.converge.pull_text import Proposal
@@ -15,6 +15,7 @@ from driftgate.engine.policy import Options
 from driftgate.fix.summary import patch_lines
 from driftgate.github.client import ApiError, Client, require_slug
 from driftgate.github.pulls import Pulls, advice
+from driftgate.repo.clones import BRANCHES
 from driftgate.repo.git import locate, origin_url, slug_of
 from driftgate.repo.remote import token_in
 

@@ -1,22 +1,20 @@
 """Where a member's commits are read: the user's checkouts, or clones that driftgate keeps up to date."""
 
 import os
-import sys
+
+from platformdirs import user_cache_dir
 
 from driftgate.commands.fleet.roster import Listed
 from driftgate.core.errors import DriftgateError
 from driftgate.core.finding import short_digest
-from driftgate.repo.git import Git, GitError
-from driftgate.repo.remote import online_git, token_in, without_credentials
+from driftgate.repo.clones import fetch_branches, init_clone
+from driftgate.repo.git import GitError
+from driftgate.repo.remote import token_in, without_credentials
 from driftgate.reports.output import make_folder
 
 
 def default_cache() -> str:
-    if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    else:
-        base = os.environ.get("XDG_CACHE_HOME") or ("~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
-    return os.path.join(os.path.expanduser(base), "driftgate", "clones")
+    return os.path.join(user_cache_dir("driftgate", appauthor=False, opinion=False), "clones")
 
 
 def checkout_of(member: Listed, checkouts: str) -> str:
@@ -35,19 +33,11 @@ def fresh_clone(member: Listed, cache: str) -> str:
     shown = without_credentials(member.url)
     folder = os.path.join(cache, f"{member.name.rpartition('/')[2]}-{short_digest(shown, 8)}.git")
     make_folder(folder)
-    _prepare(folder, shown)
-    git = online_git(folder, token_in("GITHUB_TOKEN"), member.url)
+    # Repeated each time: in a damaged clone, git would fetch into whatever repository the cache lies in.
+    init_clone(member.url, folder)
     try:
-        git.run("fetch", "--quiet", "--prune", "--no-tags", "--", shown, "+refs/heads/*:refs/remotes/origin/*")
+        fetch_branches(member.url, folder, token_in("GITHUB_TOKEN"))
     except GitError as error:
         cause = "it may be gone, or private to this token"
-        raise DriftgateError(without_credentials(f"{shown} cannot be fetched ({cause}): {error}")) from None
+        raise DriftgateError(f"{shown} cannot be fetched ({cause}): {error}") from None
     return folder
-
-
-def _prepare(folder: str, url: str) -> None:
-    """Repeated each time: in a damaged clone, git would fetch into whatever repository the cache lies in."""
-    git = Git(folder)
-    git.run("init", "--quiet", "--bare", "--template=")
-    git.run("config", "--", "remote.origin.url", url)
-    git.run("config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")

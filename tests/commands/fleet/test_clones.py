@@ -1,5 +1,8 @@
 import base64
 import shutil
+import sys
+
+import pytest
 
 from tests.commands.fleet.hosted import CANONICAL, EDITED, OLD, outcomes
 from tests.fake_github import TOKEN
@@ -90,3 +93,30 @@ def test_a_token_with_a_line_end_serves_git_as_it_serves_the_api(fleet, monkeypa
     fleet.server.tokens["acme/shop"] = TOKEN
     monkeypatch.setenv("GITHUB_TOKEN", f"{TOKEN}\n")
     assert fleet.outcomes() == {"shop": []}
+
+
+def test_a_dollar_in_a_path_or_a_url_is_no_variable(fleet, monkeypatch):
+    monkeypatch.setenv("PLACE", "elsewhere")
+    member = GitRepo(fleet.folder / "$PLACE/shop")
+    member.commit({"lint.toml": OLD})
+    fleet.register("shop", url=f"file://{member.path.as_posix()}")
+    fleet.cache = fleet.folder / "cache-$PLACE"
+    assert fleet.outcomes() == {"shop": ["carried.stale"]}
+    assert [path.parent.name[:5] for path in fleet.cache.glob("*/HEAD")] == ["shop-"]
+
+
+def test_the_variables_of_a_git_hook_do_not_turn_a_fetch_on_its_repository(fleet, repo, monkeypatch):
+    fleet.add("shop", {"lint.toml": OLD})
+    before = repo.read(".git/config")
+    monkeypatch.setenv("GIT_DIR", str(repo.path / ".git"))
+    monkeypatch.setenv("GIT_WORK_TREE", str(repo))
+    assert fleet.outcomes() == {"shop": ["carried.stale"]}
+    assert (repo.read(".git/config"), repo.git("for-each-ref")) == (before, "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have other places")
+def test_clones_are_kept_in_the_users_cache_folder(fleet, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(fleet.cache))
+    fleet.add("shop")
+    assert fleet.hub.driftgate("fleet").out.startswith("shop ")
+    assert len(list(fleet.cache.glob("driftgate/clones/shop-*.git"))) == 1

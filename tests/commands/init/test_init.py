@@ -146,6 +146,7 @@ def test_a_hub_is_named_and_locked(repo, hub):
 def test_nothing_is_written_for_a_hub_that_is_not_there(repo):
     run = repo.driftgate("init", "--hub", "../nowhere")
     assert (run.status, snapshot(repo)) == (2, {})
+    assert "the hub ../nowhere is neither a folder nor a URL" in run.err
 
 
 def test_a_repository_audits_clean_against_its_new_hub(repo, tmp_path):
