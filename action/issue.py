@@ -35,7 +35,7 @@ def audit_for_issue(options: Options, source: Source, event: Event) -> tuple[Rep
 
 
 def keep_issue(report: Report, slug: str) -> None:
-    from driftgate.commands.issue.sync import sync_issue
+    from driftgate.commands.issue import sync_issue
 
     action, url, summary = sync_issue(report, slug)
     runner.set_outputs({"issue-url": url})

@@ -1,1 +1,1 @@
-"""The command line: one file per command."""
+"""The command line: options, output and the error handler."""

@@ -4,8 +4,7 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from driftgate.commands.converge.pull_keeper import Outcome
-from driftgate.commands.converge.run import Converged, converge
+from driftgate.commands.converge import Converged, PullOutcome, converge
 from driftgate.engine.arguments import (
     add_approval_argument,
     add_hub_arguments,
@@ -57,13 +56,13 @@ def converged(arguments: argparse.Namespace) -> Converged:
     return converge(options, arguments.approve, dry_run=arguments.dry_run)
 
 
-def outcome_line(outcome: Outcome, dry_run: bool) -> str:
+def outcome_line(outcome: PullOutcome, dry_run: bool) -> str:
     action = _WOULD.get(outcome.action, outcome.action) if dry_run else outcome.action
     line = f"{outcome.name}: {action} {outcome.url}".rstrip()
     return f"{line}: {outcome.reason}" if outcome.reason else line
 
 
-def print_patch(result: Converged, outcome: Outcome) -> None:
+def print_patch(result: Converged, outcome: PullOutcome) -> None:
     if outcome.action in _WOULD:
         for line in result.patches.get(outcome.name, ()):
             print(terminal("    " + line.rstrip("\r\n").expandtabs(4)))

@@ -5,11 +5,10 @@ import os
 import sys
 import tempfile
 
-from driftgate.commands.fleet.clones import default_cache
-from driftgate.commands.fleet.member import Plan
-from driftgate.commands.fleet.merge import merged
-from driftgate.commands.fleet.roster import parse_shard
-from driftgate.commands.fleet.sweep import run_sweep, write_reports
+from platformdirs import user_cache_dir
+
+from driftgate.commands.fleet import merged, parse_shard, run_sweep, write_reports
+from driftgate.commands.fleet_member import SweepPlan
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.arguments import add_failure_arguments, add_selection_arguments, ref_argument, selection_of
 from driftgate.engine.policy import Options
@@ -66,7 +65,8 @@ def swept(arguments: argparse.Namespace, folder: str, *, diffs: bool, hub_store:
             raise DriftgateError("an issue speaks for the ground-truth branch, so `--issues` cannot go with `--branch`")
         options = Options(hub=arguments.hub, hub_ref=arguments.hub_ref, branch=arguments.branch, live=arguments.live)
         options = options._replace(selection=selection_of(arguments))
-        plan = Plan(options, arguments.checkouts, arguments.cache or default_cache(), arguments.issues, diffs)
+        cache = arguments.cache or os.path.join(user_cache_dir("driftgate", appauthor=False, opinion=False), "clones")
+        plan = SweepPlan(options, arguments.checkouts, cache, arguments.issues, diffs)
         shard = parse_shard(arguments.shard) if arguments.shard is not None else None
         jobs = arguments.jobs or min(os.cpu_count() or 1, _MAX_JOBS)
         sweep = run_sweep(plan, shard, jobs, folder, _show_progress, hub_store)

@@ -6,10 +6,16 @@ import re
 import sys
 from contextlib import ExitStack
 
-from driftgate.cli.baseline import write_baseline
-from driftgate.commands.init.files import Step, config_step, hook_step, with_wanted_line_ends, workflow_steps
+from driftgate.commands.baseline import write_baseline
+from driftgate.commands.init.files import (
+    PlannedFile,
+    find_release,
+    plan_config,
+    plan_hook,
+    plan_workflows,
+    with_wanted_line_ends,
+)
 from driftgate.commands.init.new_hub import is_started, start_hub
-from driftgate.commands.init.source import find_source
 from driftgate.commands.lock import from_root, make_lock
 from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
 from driftgate.core.errors import DriftgateError
@@ -36,14 +42,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="accept today's findings (default: ask on a terminal, and otherwise do not)",
     )
-    source = parser.add_argument_group("where driftgate is (default: where it was installed from)")
-    source.add_argument("--hook-repo", metavar="PATH|URL", type=_given, help="the pre-commit entry's `repo`")
-    source.add_argument("--hook-rev", metavar="REF", type=_given, help="the pre-commit entry's `rev`")
-    source.add_argument("--action", metavar="OWNER/NAME@REF", type=_action, help="the workflows' `uses`")
+    release = parser.add_argument_group("where driftgate is (default: where it was installed from)")
+    release.add_argument("--hook-repo", metavar="PATH|URL", type=_given, help="the pre-commit entry's `repo`")
+    release.add_argument("--hook-rev", metavar="REF", type=_given, help="the pre-commit entry's `rev`")
+    release.add_argument("--action", metavar="OWNER/NAME@REF", type=_action, help="the workflows' `uses`")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    source = find_source(arguments.hook_repo, arguments.hook_rev)
+    release = find_release(arguments.hook_repo, arguments.hook_rev)
     options = Options(arguments.path, arguments.hub or arguments.new_hub)
     with ExitStack() as stack:
         location, tree, _, _ = open_subject(options, stack)
@@ -51,22 +57,22 @@ def run(arguments: argparse.Namespace) -> int:
             raise DriftgateError(f"{options.path} is not a git working tree; run `git init` there, or clone it")
         root, repo = location.root, Repo(tree, Config(read_settings(tree)), Membership(""))
         hub = _hub_to_name(arguments, repo, root)
-        steps = [config_step(repo, hub, source), hook_step(tree, source)]
-        steps += workflow_steps(tree, arguments.action or (source and source.action))
-        steps = [with_wanted_line_ends(step, tree) for step in steps]
+        planned = [plan_config(repo, hub, release), plan_hook(tree, release)]
+        planned += plan_workflows(tree, arguments.action or (release and release.action))
+        planned = [with_wanted_line_ends(file, tree) for file in planned]
         if arguments.new_hub and not is_started(arguments.new_hub):
             start_hub(arguments.new_hub, location, tree, repo.config.own.get("repo"))
             _say(f"Started a hub in {arguments.new_hub}")
-        steps += _lock_steps(options, repo, hub)
-        steps = [_minding_gitignore(step, repo, root) for step in steps]
-        write_changes(root, tree, {step.path: File(step.content) for step in steps if step.content is not None})
-    for step in steps:
-        _say(f"{'Kept' if step.content is None else 'Updated' if step.path in tree.entries else 'Wrote'} {step.path}")
+        planned += _plan_lock(options, repo, hub)
+        planned = [_minding_gitignore(file, repo, root) for file in planned]
+        write_changes(root, tree, {file.path: File(file.content) for file in planned if file.content is not None})
+    for file in planned:
+        _say(f"{'Kept' if file.content is None else 'Updated' if file.path in tree.entries else 'Wrote'} {file.path}")
     if os.path.lexists(os.path.join(root, BASELINE_PATH)):
         _say(f"Kept {BASELINE_PATH}")
     elif arguments.baseline or (arguments.baseline is None and _offer_baseline(options)):
         write_baseline(options)
-    if to_do := dict.fromkeys(step.to_do for step in steps if step.to_do):
+    if to_do := dict.fromkeys(file.to_do for file in planned if file.to_do):
         _say("", "Left for you:", *(f"- {text}" for text in to_do))
     _say("", "Next: pre-commit install, then commit these files")
     return 0
@@ -92,24 +98,24 @@ def _joined(root: str, path: str) -> str:
     return os.path.join(root, os.path.expanduser(path))
 
 
-def _lock_steps(options: Options, repo: Repo, hub: str | None) -> list[Step]:
+def _plan_lock(options: Options, repo: Repo, hub: str | None) -> list[PlannedFile]:
     if hub is None:
         return []
     if LOCK_PATH in repo.tree.entries and "hub" in repo.config.own:
-        return [Step(LOCK_PATH)]
+        return [PlannedFile(LOCK_PATH)]
     lock = make_lock(options)
     to_do = f"The workflows cannot reach the folder {hub}: push it, set `hub` to its URL, and run `driftgate lock`."
-    return [Step(LOCK_PATH, lock.text.encode(), to_do if hub.startswith("../") else "")] if lock else []
+    return [PlannedFile(LOCK_PATH, lock.text.encode(), to_do if hub.startswith("../") else "")] if lock else []
 
 
-def _minding_gitignore(step: Step, repo: Repo, root: str) -> Step:
+def _minding_gitignore(file: PlannedFile, repo: Repo, root: str) -> PlannedFile:
     """An ignored file is not in the tree, so what it holds is unknown, and it must not be replaced."""
-    if step.path in repo.tree.entries:
-        return step
-    to_do = f"git ignores {step.path}: run `git add --force {step.path}`"
-    if os.path.isfile(os.path.join(root, step.path)):
-        return Step(step.path, None, f"{to_do}, then `driftgate init` again.")
-    return step._replace(to_do=f"{to_do}. {step.to_do}".strip()) if repo.gitignore.ignores(step.path) else step
+    if file.path in repo.tree.entries:
+        return file
+    to_do = f"git ignores {file.path}: run `git add --force {file.path}`"
+    if os.path.isfile(os.path.join(root, file.path)):
+        return PlannedFile(file.path, None, f"{to_do}, then `driftgate init` again.")
+    return file._replace(to_do=f"{to_do}. {file.to_do}".strip()) if repo.gitignore.ignores(file.path) else file
 
 
 def _offer_baseline(options: Options) -> bool:

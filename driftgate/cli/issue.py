@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from driftgate.cli.audit import exit_status, show
-from driftgate.commands.issue.sync import sync_issue
+from driftgate.commands.issue import sync_issue
 from driftgate.engine.arguments import add_audit_arguments, add_failure_arguments, audit_options
 from driftgate.engine.audit import opened_audit, repository_slug
 from driftgate.fix.repairs import with_saved_repairs

@@ -9,20 +9,20 @@ from driftgate import __version__
 from driftgate.cli.errors import collect_rarely, guarded
 from driftgate.core import index
 
-_BESIDE_THIS = {
-    "init": "Set a repository up: the config, the pre-commit entry and the workflows",
-    "audit": "Run every check over a working tree or a commit",
-    "issue": "Audit, then file, update or close the convergence issue",
-    "fix": "Print the fixes as a diff, or make them",
-    "converge": "Open the fixes as pull requests",
-    "fleet": "Audit every repository that a hub catalogs",
-    "lock": "Write .driftgate.lock from the hub",
-    "baseline": "Accept today's findings, in .driftgate-baseline.json",
-    "explain": "Show a check's manual, or list the checks",
-    "doctor": "Check this machine's tools against the hub's version floors",
-}
 # Each command's module and summary. A module has `add_arguments`, `run` and `EXAMPLE`; only the chosen one is imported.
-COMMANDS = {name: (f"driftgate.cli.{name}", summary) for name, summary in _BESIDE_THIS.items()} | index.COMMANDS
+COMMANDS = {
+    "init": ("driftgate.cli.init", "Set a repository up: the config, the pre-commit entry and the workflows"),
+    "audit": ("driftgate.cli.audit", "Run every check over a working tree or a commit"),
+    "issue": ("driftgate.cli.issue", "Audit, then file, update or close the convergence issue"),
+    "fix": ("driftgate.cli.fix", "Print the fixes as a diff, or make them"),
+    "converge": ("driftgate.cli.converge", "Open the fixes as pull requests"),
+    "fleet": ("driftgate.cli.fleet", "Audit every repository that a hub catalogs"),
+    "lock": ("driftgate.commands.lock", "Write .driftgate.lock from the hub"),
+    "baseline": ("driftgate.commands.baseline", "Accept today's findings, in .driftgate-baseline.json"),
+    "explain": ("driftgate.cli.explain", "Show a check's manual, or list the checks"),
+    "doctor": ("driftgate.commands.doctor", "Check this machine's tools against the hub's version floors"),
+    **index.COMMANDS,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

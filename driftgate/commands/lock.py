@@ -1,11 +1,13 @@
-"""Makes the text of `.driftgate.lock`, for `lock` and `init`."""
+"""`driftgate lock`, and the text of `.driftgate.lock`, which `init` writes too."""
 
+import argparse
 import os
 from contextlib import ExitStack
 from typing import NamedTuple
 
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import DriftgateError, Unreadable
+from driftgate.engine.arguments import add_hub_arguments, hub_options
 from driftgate.engine.audit import open_subject
 from driftgate.engine.policy import Options, open_policy
 from driftgate.formats.jsonfile import load_json
@@ -17,13 +19,34 @@ from driftgate.inputs import Repo
 from driftgate.repo.remote import is_url
 from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import Tree
-from driftgate.reports.output import warn
+from driftgate.reports.output import replace_file, warn
+
+EXAMPLE = "driftgate lock --hub https://github.com/acme/standards"
 
 
 class NewLock(NamedTuple):
     text: str
     units: int
     commit: str | None
+    root: str  # of the repository
+    hub_in_config: bool
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_hub_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    lock = make_lock(hub_options(arguments))
+    if lock is None:
+        print("This repository is its own hub: with `hub: .` in .driftgate.yml, the hooks need no lock.")
+        return 0
+    replace_file(lock.root, LOCK_PATH, lock.text)
+    at_commit = f" at hub commit {lock.commit[:7]}" if lock.commit else ""
+    print(f"Wrote {LOCK_PATH}: {lock.units} units{at_commit}.")
+    if not lock.hub_in_config:
+        print("Set `hub` in .driftgate.yml too, so that audits can tell when the lock falls behind.")
+    return 0
 
 
 def make_lock(options: Options) -> NewLock | None:
@@ -49,7 +72,7 @@ def make_lock(options: Options) -> NewLock | None:
             warn(f"the hub's registry does not list {member.name}, so nothing that depends on its types is locked")
         if not standard.has_history():
             warn("the hub is shallow or has no history, so this lock cannot tell a stale copy from a modified one")
-    return NewLock(text, len(standard.units), hub.commit)
+        return NewLock(text, len(standard.units), hub.commit, location.root, "hub" in read_settings(tree))
 
 
 def _as_last_time(options: Options, tree: Tree, root: str) -> Options:

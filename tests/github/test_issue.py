@@ -2,7 +2,7 @@
 
 import pytest
 
-from driftgate.commands.issue.sync import TITLE, sync_issue
+from driftgate.commands.issue import TITLE, sync_issue
 from driftgate.core.errors import DriftgateError
 from driftgate.github.client import Client
 from driftgate.reports.issue import MARKER

@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from driftgate.commands.issue.sync import sync_issue
+from driftgate.commands.issue import sync_issue
 from driftgate.core.errors import DriftgateError
 from driftgate.github.issues import Held, State, read_body
 from driftgate.reports.issue import BODY_LIMIT, MARKER

@@ -1,30 +1,38 @@
 """Works out the config, the pre-commit entry and the workflows. What a repository already has stays as it is."""
 
+import json
 import os
 import re
-from importlib import resources
+from collections.abc import Iterator
+from importlib import metadata, resources
+from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from driftgate.commands.init.config_file import config_text
-from driftgate.commands.init.source import Source
+import driftgate
+from driftgate.checks.versions.parted import PLACEHOLDER, may_agree_by_chance
 from driftgate.commands.init.yaml_text import inline, with_key, with_member
 from driftgate.core.config import CONFIG_PATHS, PRE_COMMIT_CONFIG
-from driftgate.core.errors import Unreadable
+from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.yamlfile import parse_yaml
 from driftgate.inputs import Repo
+from driftgate.project.packages import VersionFile, members, package_folders
+from driftgate.project.versions import agree, bare
 from driftgate.repo.editorconfig import EditorConfig
-from driftgate.repo.remote import is_url
-from driftgate.repo.settings import config_path
+from driftgate.repo.git import locate, origin_url, slug_of
+from driftgate.repo.remote import is_url, server_url, without_credentials
+from driftgate.repo.settings import FORMAT_VERSION, config_path
 from driftgate.repo.tree import Tree
 
 WORKFLOWS = {"driftgate-pull-request.yml": "pull_request", "driftgate-schedule.yml": "schedule"}  # with their events
-UNKNOWN_ACTION = "OWNER/driftgate@COMMIT"
 
+_UNKNOWN_ACTION = "OWNER/driftgate@COMMIT"
 _FOLDER = ".github/workflows"
-_UNKNOWN_STEP = regex(rf"(?m)(?:^ *# Replace OWNER .*\n)?^( *- uses: ){UNKNOWN_ACTION}(?: # zizmor[^\r\n]*)?")
+_UNKNOWN_STEP = regex(rf"(?m)(?:^ *# Replace OWNER .*\n)?^( *- uses: ){_UNKNOWN_ACTION}(?: # zizmor[^\r\n]*)?")
 _INSTALLED_HOOK = {
     "id": "driftgate",
     "name": "driftgate",
@@ -35,48 +43,166 @@ _INSTALLED_HOOK = {
     "verbose": True,
     "stages": ["pre-commit", "pre-merge-commit", "pre-push", "manual"],
 }
+_MAX_GROUPS = 10  # the file stays short, and a commit that parts the others is still caught
+_SCHEMA_FILE = "driftgate.schema.json"
 
 
-class Step(NamedTuple):
+class PlannedFile(NamedTuple):
     path: str
     content: bytes | None = None  # None keeps the file
     to_do: str = ""  # what is left for a person
 
 
-def with_wanted_line_ends(step: Step, tree: Tree) -> Step:
-    """A new file must not be the first that `text.eol` reports."""
-    if step.content is None or step.path in tree.entries:
-        return step
+class Release(NamedTuple):
+    """Where this driftgate came from, so that the hook, the Action and the schema are all the same one."""
+
+    repo: str  # a URL, or a folder on this machine
+    rev: str
+
+    @property
+    def action(self) -> str | None:
+        slug = self._slug_on(urlsplit(server_url()).hostname or "")
+        return slug and f"{slug}@{self.rev}"
+
+    @property
+    def schema(self) -> str | None:
+        if slug := self._slug_on("github.com"):
+            return f"https://raw.githubusercontent.com/{slug}/{self.rev}/{_SCHEMA_FILE}"
+        local = Path(self.repo, _SCHEMA_FILE)
+        return local.as_uri() if local.is_absolute() and local.is_file() else None
+
+    def _slug_on(self, host: str) -> str | None:
+        on_host = re.match(rf"(?:[\w+]+://)?(?:[^/@]+@)?{re.escape(host)}[:/]", self.repo, re.IGNORECASE)
+        return slug_of(self.repo) if on_host else None
+
+
+def find_release(repo: str | None, rev: str | None) -> Release | None:
+    """What the flags give, completed from the installation."""
+    if repo is None:
+        installed = _installed()
+        if rev and installed is None:
+            raise DriftgateError("`--hook-rev` needs `--hook-repo`, since driftgate was not installed from git")
+        return installed._replace(rev=rev) if installed and rev else installed
+    if is_url(repo):
+        known = _installed()
+        if rev := rev or (known and known.rev):
+            return Release(without_credentials(repo), rev)
+        raise DriftgateError("`--hook-repo` needs `--hook-rev`, since driftgate was not installed from git")
+    location = locate(repo)
+    if location.git is None:
+        raise DriftgateError(f"`--hook-repo`: {repo} is not a git repository")
+    return Release(location.root, location.git.require_commit(rev or "HEAD", repo))
+
+
+def _installed() -> Release | None:
+    record = _direct_url()
+    url, commit = record.get("url", ""), record.get("commit_id")
+    if url.startswith("file:"):
+        return _checkout(url2pathname(urlsplit(url).path), commit)
+    if commit:
+        return Release(without_credentials(url), commit)
+    return _checkout(str(Path(driftgate.__file__).parent.parent), None)
+
+
+def _direct_url() -> dict[str, str]:
+    """What pip recorded of an installation from a folder or a URL (PEP 610)."""
     try:
-        setting = EditorConfig(tree, "end_of_line").setting_for(step.path)
+        record = json.loads(metadata.distribution("driftgate").read_text("direct_url.json") or "{}")
+    except (metadata.PackageNotFoundError, ValueError):
+        return {}
+    return {"url": record.get("url", ""), **record.get("vcs_info", {})}
+
+
+def _checkout(folder: str, commit: str | None) -> Release | None:
+    """A clone's origin serves everyone, provided that it has the commit."""
+    if not os.path.isdir(folder):
+        return None
+    root, git, _ = locate(folder)
+    if git is None or root != os.path.realpath(folder) or not (commit := commit or git.head()):
+        return None
+    origin = origin_url(git)
+    if is_url(origin) and git.ask("for-each-ref", "--count=1", f"--contains={commit}", "refs/remotes/origin"):
+        return Release(without_credentials(origin), commit)
+    return Release(root, commit)
+
+
+def with_wanted_line_ends(file: PlannedFile, tree: Tree) -> PlannedFile:
+    """A new file must not be the first that `text.eol` reports."""
+    if file.content is None or file.path in tree.entries:
+        return file
+    try:
+        setting = EditorConfig(tree, "end_of_line").setting_for(file.path)
     except Unreadable:  # the audit says so
-        return step
-    return step._replace(content=step.content.replace(b"\n", b"\r\n")) if setting and setting.value == "crlf" else step
+        return file
+    return file._replace(content=file.content.replace(b"\n", b"\r\n")) if setting and setting.value == "crlf" else file
 
 
-def config_step(repo: Repo, hub: str | None, source: Source | None) -> Step:
+def plan_config(repo: Repo, hub: str | None, release: Release | None) -> PlannedFile:
     tree, path = repo.tree, config_path(repo.tree)
     if path is None:
-        return Step(CONFIG_PATHS[0], config_text(repo, hub, source and source.schema).encode())
+        return PlannedFile(CONFIG_PATHS[0], _config_text(repo, hub, release and release.schema).encode())
     if hub is None or "hub" in repo.config.own:
-        return Step(path)
+        return PlannedFile(path)
     document = tree.document(path)
-    return Step(document.path, with_key(document, tree.read(path), "hub", hub, []))
+    return PlannedFile(document.path, with_key(document, tree.read(path), "hub", hub, []))
 
 
-def hook_step(tree: Tree, source: Source | None) -> Step:
+def _config_text(repo: Repo, hub: str | None, schema: str | None) -> str:
+    lines = [f"# yaml-language-server: $schema={schema}"] if schema else []
+    lines += ["# Every key is optional. `driftgate explain` lists the checks.", f"version: {FORMAT_VERSION}"]
+    if hub:
+        lines += [
+            "",
+            "# The standards repository. `driftgate lock` takes over its latest state.",
+            f"hub: {inline(hub)}",
+        ]
+    if groups := list(_version_groups(repo))[:_MAX_GROUPS]:
+        lines += ["", "# These files hold the same version today, and must go on doing so.", "versions:"]
+    for source, *mirrors in groups:
+        lines += [f"  - source: {_spot(source)}", "    mirrors:", *(f"      - {_spot(mirror)}" for mirror in mirrors)]
+    lines += [
+        "",
+        "# House style is off until you ask for it:",
+        "# extend-select: [text.ascii, text.spelling]",
+        "# Paths to leave alone, in gitignore syntax:",
+        "# exclude: [third_party/]",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _version_groups(repo: Repo) -> Iterator[list[VersionFile]]:
+    """In each package, the likeliest source that other files agree with, and those files."""
+    for folder in package_folders(repo):
+        files, _ = members(repo, repo.tree, folder)
+        for index, source in enumerate(files):
+            if mirrors := [other for other in files[index + 1 :] if _must_agree(source, other)]:
+                yield [source, *mirrors]
+                break
+
+
+def _must_agree(source: VersionFile, other: VersionFile) -> bool:
+    version = source.value.text
+    by_chance = bare(version) == PLACEHOLDER or may_agree_by_chance(version, source.name, other.name)
+    return agree(source.value, other.value) and not by_chance
+
+
+def _spot(member: VersionFile) -> str:
+    return inline({key: value for key, value in member.spot._asdict().items() if value})
+
+
+def plan_hook(tree: Tree, release: Release | None) -> PlannedFile:
     exists = PRE_COMMIT_CONFIG in tree.entries
     original = tree.read(PRE_COMMIT_CONFIG) if exists else b""
     document = tree.document(PRE_COMMIT_CONFIG) if exists else Document(PRE_COMMIT_CONFIG, b"")
     repos = parse_yaml(document).get("repos")
     if repos and any(map(_is_driftgate, repos.elements())):
-        return Step(PRE_COMMIT_CONFIG)
+        return PlannedFile(PRE_COMMIT_CONFIG)
     entry: dict[str, Any] = {"repo": "local", "hooks": [_INSTALLED_HOOK]}
     to_do = "The hook runs the driftgate on your PATH. To pin one for everyone, give its entry a `repo` and a `rev`."
-    if source:
-        entry = {"repo": source.repo, "rev": source.rev, "hooks": [{"id": "driftgate"}]}
-        to_do = "" if is_url(source.repo) else "The hook's `repo` is a folder on this machine. Others will need a URL."
-    return Step(document.path, with_member(document, original, "repos", entry, _entry_lines(entry)), to_do)
+    if release:
+        entry = {"repo": release.repo, "rev": release.rev, "hooks": [{"id": "driftgate"}]}
+        to_do = "" if is_url(release.repo) else "The hook's `repo` is a folder on this machine. Others will need a URL."
+    return PlannedFile(document.path, with_member(document, original, "repos", entry, _entry_lines(entry)), to_do)
 
 
 def _is_driftgate(entry: Node) -> bool:
@@ -94,24 +220,24 @@ def _entry_lines(entry: dict[str, Any]) -> list[str]:
     return [*head, "hooks:", f"  - {first}", *(f"    {line}" for line in rest)]
 
 
-def workflow_steps(tree: Tree, action: str | None) -> list[Step]:
+def plan_workflows(tree: Tree, action: str | None) -> list[PlannedFile]:
     to_do = (
-        f"The workflows cannot run yet: replace {UNKNOWN_ACTION} in both with the GitHub repository that hosts "
-        f"driftgate and a commit of it, or run `driftgate init --action {UNKNOWN_ACTION}` with those."
+        f"The workflows cannot run yet: replace {_UNKNOWN_ACTION} in both with the GitHub repository that hosts "
+        f"driftgate and a commit of it, or run `driftgate init --action {_UNKNOWN_ACTION}` with those."
     )
-    steps = []
+    planned = []
     for name, event in WORKFLOWS.items():
         path = f"{_FOLDER}/{name}"
-        if path not in tree.entries and (other := _doing_the_job(tree, event)):
-            steps.append(Step(other))
+        if path not in tree.entries and (other := _other_workflow_for(tree, event)):
+            planned.append(PlannedFile(other))
             continue
         old = tree.stored_or_none(path)
         text = os.fsdecode(old) if old is not None else _template(name)
         if action:
             text = _UNKNOWN_STEP.sub(lambda step: step[1] + action, text)
         content = os.fsencode(text)
-        steps.append(Step(path, None if content == old else content, to_do if UNKNOWN_ACTION in text else ""))
-    return steps
+        planned.append(PlannedFile(path, None if content == old else content, to_do if _UNKNOWN_ACTION in text else ""))
+    return planned
 
 
 def _template(name: str) -> str:
@@ -119,7 +245,7 @@ def _template(name: str) -> str:
     return text.replace(f" Copy this file to {_FOLDER}/.", "")
 
 
-def _doing_the_job(tree: Tree, event: str) -> str | None:
+def _other_workflow_for(tree: Tree, event: str) -> str | None:
     """A workflow of another name that already runs the Action on this event."""
     for path, inner in tree.files_under(_FOLDER):
         if inner.endswith((".yml", ".yaml")) and tree.is_file(path):

@@ -50,7 +50,7 @@ def is_started(folder: str) -> bool:
 def start_hub(folder: str, location: Location, tree: Tree, name: str | None) -> None:
     """It is committed, because a hub is read at its `HEAD`."""
     name = name or repository_name(location).rpartition("/")[2]
-    files = {**_carried(tree), "registry/repos.yml": _registry(location, name), "README.md": _README.encode()}
+    files = {**_shared_files(tree), "registry/repos.yml": _registry(location, name), "README.md": _README.encode()}
     make_folder(folder)
     write_changes(folder, FolderTree(folder), {path: File(content) for path, content in files.items()})
     git = Git(folder)
@@ -60,7 +60,7 @@ def start_hub(folder: str, location: Location, tree: Tree, name: str | None) -> 
     git.run(*author, "commit", "--quiet", "--message", f"Start the hub from {name}")
 
 
-def _carried(tree: Tree) -> dict[str, bytes]:
+def _shared_files(tree: Tree) -> dict[str, bytes]:
     files, entries = {}, []
     for path in _matching(tree, _VERBATIM):
         # Without its dot, a template does not configure the hub's own tools.

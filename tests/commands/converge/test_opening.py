@@ -1,6 +1,6 @@
 import subprocess
 
-from driftgate.commands.converge.pull_text import Proposal, describe
+from driftgate.commands.proposals import Proposal, describe
 from driftgate.core.finding import Place, found
 from driftgate.github.pulls import State, read_state, with_text
 from driftgate.repo.tree import File

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from driftgate.commands.fleet import workers
+from driftgate.commands.fleet_member import entry_for
 from tests.commands.fleet.hosted import EDITED, OLD, outcomes
 from tests.support import brief
 
@@ -85,8 +85,11 @@ def test_spawned_workers_give_the_same_sweep(fleet, start_method):
 def test_a_killed_worker_costs_only_its_own_repository(fleet, monkeypatch, start_method):
     for name in "abcde":
         fleet.add(name)
-    audit = workers.entry_for
-    monkeypatch.setattr(workers, "entry_for", lambda m, *rest: os._exit(9) if m.name == "b" else audit(m, *rest))
+
+    def dying(member, *rest):
+        return os._exit(9) if member.name == "b" else entry_for(member, *rest)
+
+    monkeypatch.setattr("driftgate.commands.fleet.entry_for", dying)
     start_method("fork")
     killed = "its audit was killed, perhaps for lack of memory"
     assert fleet.outcomes() == {"a": [], "b": killed, "c": [], "d": [], "e": []}

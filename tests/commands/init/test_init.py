@@ -5,8 +5,7 @@ import pytest
 import yaml
 
 from driftgate.cli.main import main
-from driftgate.commands.init import source
-from driftgate.commands.init.files import WORKFLOWS
+from driftgate.commands.init.files import WORKFLOWS, find_release
 from tests.support import ROOT, GitRepo, Terminal, brief
 
 SHA = "1a2b3c4d" * 5
@@ -20,7 +19,7 @@ FAULTY = {"STYLE.md": "Be brief.\n", "CLAUDE.md": "Follow @STYLE.md.\n"}
 def installed(monkeypatch):
     """What pip recorded of the installation."""
     record = {"url": URL, "commit_id": SHA}
-    monkeypatch.setattr(source, "_direct_url", lambda: record)
+    monkeypatch.setattr("driftgate.commands.init.files._direct_url", lambda: record)
     monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.com")  # only compared: init opens no connection
     return record
 
@@ -192,9 +191,9 @@ def test_a_clone_gives_its_origin_only_for_a_commit_that_is_there(installed, tmp
     clone.git("remote", "add", "origin", "https://me:secret@github.com/acme/driftgate")
     clone.git("update-ref", "refs/remotes/origin/main", pushed)
     installed.update(url=clone.path.as_uri(), commit_id=None)
-    assert source.find_source(None, None) == (URL, pushed)
+    assert find_release(None, None) == (URL, pushed)
     local = clone.commit()
-    assert source.find_source(None, None) == (str(clone.path.resolve()), local)
+    assert find_release(None, None) == (str(clone.path.resolve()), local)
 
 
 def test_an_unknown_action_is_named_and_can_be_given_later(repo, installed):

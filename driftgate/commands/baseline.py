@@ -2,19 +2,23 @@
 
 import argparse
 
-from driftgate.commands.init.hooked import hooked_checks
-from driftgate.core.config import BASELINE_PATH
-from driftgate.core.errors import DriftgateError
+from driftgate.core.config import BASELINE_PATH, PRE_COMMIT_CONFIG
+from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.report import Report
 from driftgate.engine.arguments import add_audit_arguments, audit_options
 from driftgate.engine.audit import opened_audit
 from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options
 from driftgate.engine.silence import as_baseline, can_be_baselined, dump_baseline, read_baseline
+from driftgate.formats.data import parse_data
+from driftgate.formats.node import Node
 from driftgate.inputs import Repo
 from driftgate.reports.output import replace_file, warn
 
 EXAMPLE = "driftgate baseline --extend-select text.ascii,text.spelling"
+
+# By hook id. A test holds this to the hooks' own table, which lies in a layer above.
+HOUSE_STYLE_HOOKS = {"ascii": "text.ascii", "spelling": "text.spelling"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,10 +56,29 @@ def write_baseline(options: Options) -> None:
 def _with_hooked_checks(report: Report, repo: Repo) -> Report:
     """A hook id switches its check on, though audits leave it off. The baseline has to quiet that hook too."""
     off = {check.id for check in report.checks if check.status == "off"}
-    extra = [check_id for check_id in hooked_checks(repo) if check_id in off]
+    extra = [check_id for check_id in _hooked_checks(repo) if check_id in off]
     more = judge(repo, extra)
     return report._replace(
         checks=[new if new.id in extra else old for old, new in zip(report.checks, more.checks, strict=True)],
         findings=report.findings + more.findings,
         suppressed=report.suppressed + more.suppressed,
     )
+
+
+def _hooked_checks(repo: Repo) -> list[str]:
+    """The house style that a repository asks for through its pre-commit hooks alone."""
+    if not repo.tree.is_file(PRE_COMMIT_CONFIG):
+        return []
+    try:
+        root = parse_data(repo.tree.document(PRE_COMMIT_CONFIG))
+    except Unreadable as error:
+        warn(f"{error}; the checks that its hooks switch on are left out")
+        return []
+    hooks = [hook for source in _members(root, "repos") for hook in _members(source, "hooks")]
+    ids = {node.text for hook in hooks if (node := hook.get("id"))}
+    return [check for hook, check in HOUSE_STYLE_HOOKS.items() if hook in ids and not repo.config.ignores(check)]
+
+
+def _members(node: Node, key: str) -> list[Node]:
+    value = node.get(key)
+    return value.elements() if value else []

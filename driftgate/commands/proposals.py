@@ -1,18 +1,24 @@
-"""What a pull request says, and the state that it keeps in its description."""
+"""Divides an audit's fixes into one proposal for each class of drift, and words each one's pull request."""
 
 import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from driftgate.core.check import covers, group_of
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.finding import Finding, short_digest
 from driftgate.core.lazy import regex
+from driftgate.core.report import Report
+from driftgate.fix.plan import Plan, plan_fixes
 from driftgate.fix.summary import patch_lines, still_named
+from driftgate.inputs import Repo
 from driftgate.repo.tree import File, Tree, blob_id
 from driftgate.reports.escape import markdown, markdown_code
 from driftgate.reports.lines import fitting, location, plural
 
-_LIST_LENGTH = 12_000  # two lists stay under GitHub's limit, with room for people's own text
-_ROW_LENGTH = 400
+_WORKFLOWS = "-workflows"  # ends the name of a class that is apart, since a token may not be allowed to write those
+_MAX_LIST_LENGTH = 12_000  # two lists stay under GitHub's limit, with room for people's own text
+_MAX_ROW_LENGTH = 400
 # A squash merge can make the description a commit message, where a code span protects nothing.
 _CLOSING = regex(
     r"(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[:\s]{1,20}(?:[\w./-]{0,140}#\d|GH-\d|https?:))", re.I
@@ -36,7 +42,7 @@ class Proposal(NamedTuple):
 
     @property
     def has_workflows(self) -> bool:
-        return any(map(is_workflow, self.changes))
+        return any(map(_is_workflow, self.changes))
 
     @property
     def checks(self) -> tuple[str, ...]:
@@ -44,13 +50,61 @@ class Proposal(NamedTuple):
 
     @property
     def title(self) -> str:
-        kind = self.name.removesuffix("-workflows")
+        kind = self.name.removesuffix(_WORKFLOWS)
         words = _TITLES.get(kind, f"Mend what {kind} found")
         return f"driftgate: {words}" + " (workflow files)" * self.has_workflows
 
 
-def is_workflow(path: str) -> bool:
+class Proposals(NamedTuple):
+    ready: list[Proposal]
+    waiting: list[Finding]  # for approval
+    refused: list[tuple[Finding, str]]
+
+
+def propose(repo: Repo, report: Report, approvals: Collection[str]) -> Proposals:
+    """Safe fixes go by group. Approved ones go by check, where a later run without the approval cannot undo them."""
+    whole = plan_fixes(repo, report.findings, approvals, ())
+    # Fixes that overlap in one plan may not in separate ones.
+    due = [*whole.fixed, *(finding for finding, _ in whole.refused if finding.edits)]
+    ready: list[Proposal] = []
+    refused = {finding.id: (finding, reason) for finding, reason in whole.refused if not finding.edits}
+    for group in sorted({group_of(finding.check) for finding in due if finding.safe}):
+        findings = [finding for finding in report.findings if covers(group, finding.check)]
+        checks = [check.id for check in report.checks if check.status != "off" and covers(group, check.id)]
+        plan = plan_fixes(repo, findings, (), checks)
+        ready += _by_file(group, plan)
+        refused |= {finding.id: (finding, reason) for finding, reason in plan.refused}
+    for name, ids in _approved_classes(due).items():
+        plan = plan_fixes(repo, [finding for finding in report.findings if finding.id in ids], ids, ())
+        if plan.changes:
+            ready.append(Proposal(name, plan.changes, plan.fixed, approved=True))
+        refused |= {finding.id: (finding, reason) for finding, reason in plan.refused}
+    return Proposals(ready, whole.waiting, list(refused.values()))
+
+
+def _by_file(group: str, plan: Plan) -> Iterator[Proposal]:
+    for name, workflows in (group, False), (group + _WORKFLOWS, True):
+        changes = {path: file for path, file in plan.changes.items() if _is_workflow(path) == workflows}
+        if changes:
+            yield Proposal(name, changes, [f for f in plan.fixed if any(edit.path in changes for edit in f.edits)])
+
+
+def _is_workflow(path: str) -> bool:
     return path.startswith(".github/workflows/")
+
+
+def _approved_classes(due: Sequence[Finding]) -> dict[str, set[str]]:
+    """A finding's edits stay together: a deletion and its sweep are one change."""
+    classes: dict[str, set[str]] = {}
+    for finding in sorted(due, key=lambda finding: finding.check):
+        if not finding.safe:
+            apart = any(_is_workflow(edit.path) for edit in finding.edits)
+            classes.setdefault(finding.check + _WORKFLOWS * apart, set()).add(finding.id)
+    return classes
+
+
+def is_approved_class(name: str) -> bool:
+    return "." in name
 
 
 def fix_digest(tree: Tree, proposal: Proposal) -> str:
@@ -82,12 +136,12 @@ def _row(place: str, message: str) -> str:
 
 def _inert(text: str) -> str:
     """Users' text can neither close an issue nor pose as the state."""
-    text = re.sub(" +", " ", text[:_ROW_LENGTH]).replace("<!-- driftgate:", "<!-- driftgate ")
+    text = re.sub(" +", " ", text[:_MAX_ROW_LENGTH]).replace("<!-- driftgate:", "<!-- driftgate ")
     return _CLOSING.sub(r"\g<0> (quoted)", text)
 
 
 def _listed(rows: list[str]) -> str:
-    kept = fitting(rows, _LIST_LENGTH, len)
+    kept = fitting(rows, _MAX_LIST_LENGTH, len)
     if left_out := len(rows) - len(kept):
         kept.append(f"and {left_out} more")
     return "\n".join(f"- {row}" for row in kept)

@@ -1,1 +1,0 @@
-"""`driftgate converge`: fixes as pull requests."""

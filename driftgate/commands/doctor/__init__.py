@@ -1,1 +1,0 @@
-"""`driftgate doctor`: this machine's tools."""

@@ -1,1 +1,0 @@
-"""One sweep over every repository that a hub catalogs."""

@@ -1,0 +1,181 @@
+"""One member's entry in a sweep: its clone, its audit, and the diff that would mend each finding."""
+
+import difflib
+import os
+from itertools import islice
+from typing import NamedTuple
+
+from driftgate.core.config import Config
+from driftgate.core.errors import DriftgateError, Unreadable
+from driftgate.core.finding import Finding, short_digest
+from driftgate.core.report import Report, Suppressed
+from driftgate.engine.audit import opened_audit
+from driftgate.engine.judge import judge
+from driftgate.engine.policy import Options
+from driftgate.formats.document import Document
+from driftgate.hub.manifests import Hub
+from driftgate.hub.units import Unit, span_of
+from driftgate.inputs import Repo
+from driftgate.repo.clones import fetch_branches, init_clone
+from driftgate.repo.git import Git, GitError
+from driftgate.repo.remote import token_in, without_credentials
+from driftgate.reports import markdown
+from driftgate.reports.dimensions import dimensions
+from driftgate.reports.fleet.sweep import Data
+from driftgate.reports.json import as_data
+from driftgate.reports.output import make_folder
+
+_MAX_DIFF_LINES = 200
+_MAX_LINE_LENGTH = 500
+_MAX_COMPARED_LINES = 5000  # difflib is quadratic
+_AGAINST_THE_HUB = ("carried.stale", "carried.modified", "carried.differs")
+
+
+class FleetMember(NamedTuple):
+    name: str  # the registry's; safe as a folder's name
+    status: str
+    slug: str | None  # `owner/name` on GitHub
+    url: str | None
+    branch: str
+
+
+class SweepPlan(NamedTuple):
+    """What every member of one sweep is put through."""
+
+    options: Options
+    checkouts: str | None
+    cache: str
+    issues: bool
+    diffs: bool
+
+
+def entry_for(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
+    """Never raises: what goes wrong with one repository is that repository's result."""
+    try:
+        return _audited(member, hub, plan)
+    except DriftgateError as error:
+        return failed_entry(member, str(error))
+    except Exception as error:
+        return failed_entry(member, f"a bug in driftgate ({error!r}); `driftgate audit` on it shows where")
+
+
+def failed_entry(member: FleetMember, error: str) -> Data:
+    return {"name": member.name, "slug": member.slug, "status": "failed", "error": error}
+
+
+def _audited(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
+    if member.slug is None and (plan.options.live or plan.issues):
+        raise DriftgateError("the registry does not say where on GitHub it is: give it a `url`, or set `owner`")
+    folder = _checkout_of(member, plan.checkouts) if plan.checkouts else _fresh_clone(member, plan.cache)
+    options = plan.options._replace(
+        path=folder, repo=member.name, slug=member.slug, branch=plan.options.branch or member.branch
+    )
+    try:
+        with opened_audit(options, hub) as (_, repo, report):
+            switched_off = _switched_off(repo, report, options)
+            evidence = report._replace(suppressed=[*report.suppressed, *_findings_of(repo, switched_off)])
+            data = as_data(evidence)
+            for finding, row in zip(report.findings if plan.diffs else (), data["findings"], strict=False):
+                row["diff"] = _diff_of(repo, finding)
+    except DriftgateError:
+        if Git(folder).ask("for-each-ref", "--count=1") == "":
+            raise DriftgateError("the repository is empty") from None
+        raise
+    excluded = list(repo.config.own.get("exclude", ()))
+    entry = {
+        "name": member.name,
+        "slug": member.slug,
+        "status": "audited",
+        "dimensions": [row._asdict() for row in dimensions(report)],
+        "switched_off": switched_off,
+        "excluded": excluded,
+        "report": data,
+        "markdown": markdown.render(report) + markdown.silenced(evidence.suppressed, switched_off, excluded),
+    }
+    return entry | {"issue": _kept_issue(report, member.slug)} if plan.issues and member.slug else entry
+
+
+def _switched_off(repo: Repo, report: Report, options: Options) -> list[str]:
+    """The checks that the hub's defaults would have run, and the member's own config does not."""
+    off = [check.id for check in report.checks if check.status == "off"]
+    return Config({}, repo.config.hub_defaults).enabled(options.selection, among=off)
+
+
+def _findings_of(repo: Repo, check_ids: list[str]) -> list[Suppressed]:
+    findings = judge(repo, check_ids).findings if check_ids else []
+    return [Suppressed(finding, "ignore") for finding in findings if finding.level != "unverified"]
+
+
+def _kept_issue(report: Report, slug: str) -> dict[str, str]:
+    from driftgate.commands.issue import sync_issue
+
+    try:
+        action, url, _ = sync_issue(report, slug)
+    except DriftgateError as error:
+        return {"action": "failed", "error": str(error)}
+    return {"action": action, "url": url}
+
+
+def _checkout_of(member: FleetMember, checkouts: str) -> str:
+    for name in member.name, member.name + ".git":
+        folder = os.path.join(checkouts, name)
+        # Without this test, git would answer for a repository that the folder happens to lie in.
+        if any(os.path.exists(os.path.join(folder, mark)) for mark in (".git", "objects/info", "packed-refs", "refs")):
+            return folder
+    raise DriftgateError(f"the checkouts folder has no clone named {member.name}")
+
+
+def _fresh_clone(member: FleetMember, cache: str) -> str:
+    """A fetch that fails is an error, so a copy from an earlier sweep is never audited in its place."""
+    if member.url is None:
+        raise DriftgateError("the registry gives it no `url`, and has no `owner`")
+    shown = without_credentials(member.url)
+    folder = os.path.join(cache, f"{member.name.rpartition('/')[2]}-{short_digest(shown, 8)}.git")
+    make_folder(folder)
+    # Repeated each time: in a damaged clone, git would fetch into whatever repository the cache lies in.
+    init_clone(member.url, folder)
+    try:
+        fetch_branches(member.url, folder, token_in("GITHUB_TOKEN"))
+    except GitError as error:
+        cause = "it may be gone, or private to this token"
+        raise DriftgateError(f"{shown} cannot be fetched ({cause}): {error}") from None
+    return folder
+
+
+def _diff_of(repo: Repo, finding: Finding) -> str:
+    """The change that would mend it, as a unified diff. Empty where there is nothing to show."""
+    try:
+        lines = _diff_against_hub(repo, finding) if finding.check in _AGAINST_THE_HUB else _diff_of_edits(repo, finding)
+    except Unreadable:
+        return ""
+    shown = [line[:_MAX_LINE_LENGTH] for line in lines[:_MAX_DIFF_LINES]]
+    return "\n".join(shown + [f"... {len(lines) - _MAX_DIFF_LINES} more lines"] * (len(lines) > _MAX_DIFF_LINES))
+
+
+def _diff_of_edits(repo: Repo, finding: Finding) -> list[str]:
+    lines = []
+    for edit in finding.edits:
+        old = repo.tree.document(edit.path).lines[edit.start_line - 1 : edit.end_line]
+        lines.append(f"@@ -{edit.start_line},{len(old)} +{edit.start_line},{len(edit.replacement)} @@")
+        lines += [*(f"-{line}" for line in old), *(f"+{line}" for line in edit.replacement)]
+    return lines
+
+
+def _diff_against_hub(repo: Repo, finding: Finding) -> list[str]:
+    units = (unit for unit in repo.standard.units if unit.digest and unit.name == finding.subject)
+    unit = next((unit for unit in units if repo.tree.real_file(unit.path) == finding.path), None)
+    if unit is None:
+        return []
+    copy, original = (
+        _unit_lines(unit, repo.tree.document(unit.path)),
+        _unit_lines(unit, repo.hub.tree.document(unit.source)),
+    )
+    if max(len(copy), len(original)) > _MAX_COMPARED_LINES:
+        return []
+    return list(islice(difflib.unified_diff(copy, original, lineterm="", n=2), 2, None))
+
+
+def _unit_lines(unit: Unit, document: Document) -> list[str]:
+    span = span_of(unit, document) if unit.name else None
+    lines = document.text[span[0] : span[1]].split("\n") if span else document.lines
+    return lines[:-1] if lines[-1:] == [""] else lines  # the last line's end starts no line

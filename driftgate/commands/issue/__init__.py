@@ -1,1 +1,0 @@
-"""`driftgate issue`: the convergence issue."""
