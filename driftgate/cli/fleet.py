@@ -12,8 +12,7 @@ from driftgate.commands.fleet_member import SweepPlan
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.arguments import add_failure_arguments, add_selection_arguments, ref_argument, selection_of
 from driftgate.engine.policy import Options
-from driftgate.reports.fleet import FORMATS, render
-from driftgate.reports.fleet.sweep import Sweep
+from driftgate.reports.fleet import FORMATS, Sweep, render
 from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS, write_report
 
 EXAMPLE = "driftgate fleet --hub . --live --format html --output fleet.html"

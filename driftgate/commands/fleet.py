@@ -28,8 +28,7 @@ from driftgate.repo.clock import stamp_time
 from driftgate.repo.git import origin_url, slug_of
 from driftgate.repo.remote import is_url, server_url, token_in, without_credentials
 from driftgate.reports.escape import markdown, markdown_code
-from driftgate.reports.fleet import lines
-from driftgate.reports.fleet.sweep import SCHEMA_VERSION, Data, Sweep
+from driftgate.reports.fleet import SCHEMA_VERSION, Data, Sweep, member_verdict
 from driftgate.reports.output import refuse_detour, replace_file
 
 Progress = Callable[[int, int], None]  # done, of how many
@@ -84,7 +83,7 @@ def write_reports(sweep: Sweep, folder: str) -> None:
     """A repository that could not be audited gets a report that says so, in place of an older one."""
     for entry in sweep.entries():
         refuse_detour(folder, entry["name"])
-        failure = f"**{lines.member_verdict(entry)}**: {markdown(entry.get('error', ''))}"
+        failure = f"**{member_verdict(entry)}**: {markdown(entry.get('error', ''))}"
         title, stamp = f"# driftgate audit of {markdown(entry['name'])}", markdown_code(sweep.stamp["time"])
         text = entry.get("markdown") or f"{title}\n\n{failure}\n\n{stamp}\n"
         replace_file(os.path.join(folder, entry["name"]), "audit.md", text)

@@ -21,7 +21,7 @@ from driftgate.repo.git import Git, GitError
 from driftgate.repo.remote import token_in, without_credentials
 from driftgate.reports import markdown
 from driftgate.reports.dimensions import dimensions
-from driftgate.reports.fleet.sweep import Data
+from driftgate.reports.fleet import Data
 from driftgate.reports.json import as_data
 from driftgate.reports.output import make_folder
 

@@ -8,8 +8,8 @@ from driftgate.core.finding import Place, found
 from driftgate.core.report import Report, Stamp
 from driftgate.repo.git import Git
 from driftgate.repo.history import History
-from driftgate_action.publish import publish
-from driftgate_action.store import open_store
+from driftgate_action.commits import open_store
+from driftgate_action.runner import publish
 from tests.action.hosted import EDITED
 from tests.fake_github import TOKEN
 

@@ -69,7 +69,7 @@ def test_shards_pass_and_their_merge_needs_no_checkout(fleet, action, tmp_path):
 def test_a_long_summary_loses_its_last_rows(fleet, action, monkeypatch):
     checkout = shallow(fleet)
     whole = action(checkout, mode="fleet").summary
-    monkeypatch.setattr("driftgate_action.runner.SUMMARY_BYTES", len(whole) - 10)
+    monkeypatch.setattr("driftgate_action.runner.MAX_SUMMARY_BYTES", len(whole) - 10)
     note = "\nThe rest is left out for size. The JSON report has it all.\n\n"
     assert action(checkout, mode="fleet").summary == whole.partition("| shop |")[0] + note
 

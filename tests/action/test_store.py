@@ -18,7 +18,7 @@ def test_earlier_manifests_and_instructions_come_in_one_fetch(hosted, action, gi
 
 
 def test_versions_beyond_the_limit_only_weaken_the_evidence(hosted, action, monkeypatch):
-    monkeypatch.setattr("driftgate_action.store._MAX_VERSIONS", 1)
+    monkeypatch.setattr("driftgate_action.commits._MAX_VERSIONS", 1)
     history(hosted)
     step = action(hosted.checkout(), args="--offline --select refs.command")
     assert (step.status, step.report["findings"]) == (0, [])

@@ -3,7 +3,7 @@
 from driftgate.core.finding import Decision, Place, found, with_ids
 from driftgate.core.report import Outcome, Report, Stamp, Suppressed, settle
 from driftgate.reports.dimensions import dimensions
-from driftgate.reports.fleet.sweep import Sweep
+from driftgate.reports.fleet import Sweep
 from driftgate.reports.json import as_data
 
 TIME = "2026-03-02T09:15:00Z"

@@ -1,6 +1,9 @@
 """The page in headless Chromium. Where CHROMIUM names the program, as in .ci/run, nothing here is skipped."""
 
+import base64
+import hashlib
 import os
+import re
 import shutil
 
 import pytest
@@ -213,3 +216,20 @@ def test_one_audit_gets_the_same_page(show, repo):
 def test_the_escaper_spells_out_what_cannot_be_seen():
     assert escape.html('<a b="\u202e\n\udcff">##[') == r"&lt;a b=&quot;\u202e\n\udcff&quot;&gt;##&#91;"
     assert escape.html_prose("use `<b>` & `") == "use <code>&lt;b&gt;</code> &amp; `"
+
+
+@pytest.mark.parametrize("tag", ["style", "script"])
+def test_the_policy_holds_the_hash_of_what_is_on_the_page(tmp_path, tag):
+    source = "".join(render(fleet(tmp_path), "html"))
+    [content] = re.findall(f"(?s)<{tag}>(.*?)</{tag}>", source)
+    assert f"{tag}-src 'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'" in source
+
+
+def test_each_repository_is_written_before_the_next_is_read(tmp_path):
+    sweep, read, written = sweep_of(tmp_path, entry("api"), entry("blog")), [], []
+    entries = sweep.entries
+    sweep.entries = lambda: (read.append(member["name"]) or member for member in entries())
+    for piece in render(sweep, "html"):
+        if "<tr data-repo" in piece or "<h3>" in piece:
+            written.append(read[-1])
+    assert written == ["api", "blog"] * 2

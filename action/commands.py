@@ -1,27 +1,53 @@
-"""The `fleet` mode: one sweep, from the hub's own workflow."""
+"""The `converge` and `fleet` modes, whose `args` are the options of those commands."""
 
 import argparse
+import json
 import os
 from contextlib import ExitStack
 
-from driftgate.cli.fleet import add_arguments, exit_status, format_of, swept
+from driftgate.cli import converge, fleet
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.policy import Options
 from driftgate.repo.clones import job_folder, scratch_folder
-from driftgate.reports.escape import terminal
-from driftgate.reports.fleet import lines, render
-from driftgate.reports.fleet.sweep import Sweep
+from driftgate.reports.escape import markdown, terminal
+from driftgate.reports.fleet import Sweep, render, stamp_line, totals_line, verdict_line
 from driftgate.reports.lines import byte_length, fitting
 from driftgate.reports.output import write_file
 
 from . import runner
-from .event import Event
-from .inputs import read_arguments
-from .target import open_source
+from .commits import open_source
+from .inputs import Event, read_arguments
+
+
+def run_converge(event: Event) -> int:
+    arguments = read_arguments(converge.add_arguments)
+    if event.proposal and not arguments.dry_run:  # the checkout, and a hub in it, may be a stranger's
+        arguments.dry_run = True
+        runner.annotate("notice", "No pull request was written: this run judges a change.")
+    result = converge.converged(arguments)
+    rows = []
+    # Before the findings, which could use up the annotations that GitHub shows.
+    for outcome in result.outcomes:
+        line = converge.outcome_line(outcome, arguments.dry_run)
+        if outcome.action == "failed":
+            runner.annotate("error", line)
+        else:
+            print(terminal(f"driftgate: {line}"))
+        converge.print_patch(result, outcome)
+        link = f" ([view](<{outcome.url}>))" if outcome.url else ""
+        rows.append(f"- {markdown(converge.outcome_line(outcome._replace(url=''), arguments.dry_run))}{link}")
+    for line in converge.remarks(result):
+        print(terminal(line))
+    runner.add_to_summary("# Pull requests\n\n" + ("\n".join(rows) or "There is no fix to propose.") + "\n")
+    still_open = [outcome.url for outcome in result.outcomes if outcome.action not in ("closed", "declined")]
+    runner.set_outputs({"pull-requests": json.dumps([url for url in still_open if url])})
+    runner.publish(result.report)
+    return converge.exit_status(result, arguments)
 
 
 def run_fleet(event: Event) -> int:
-    arguments = read_arguments(add_arguments)
+    """One sweep, from the hub's own workflow."""
+    arguments = read_arguments(fleet.add_arguments)
     if arguments.format and not arguments.output:
         raise DriftgateError("the input `args`: `--format` needs `--output FILE`")
     if arguments.issues and (obstacle := _obstacle_to_issues(arguments, event)):
@@ -31,13 +57,13 @@ def run_fleet(event: Event) -> int:
     with ExitStack() as stack:
         folder, clones = scratch_folder("fleet", stack), scratch_folder("fleet", stack)
         arguments.cache = arguments.cache or clones
-        sweep = swept(arguments, folder, diffs=True, hub_store=_hub_store(arguments, event, stack))
-        _publish(sweep)
+        sweep = fleet.swept(arguments, folder, diffs=True, hub_store=_hub_store(arguments, event, stack))
+        _publish_sweep(sweep)
         if arguments.output:
-            write_file(arguments.output, render(sweep, format_of(arguments)))
+            write_file(arguments.output, render(sweep, fleet.format_of(arguments)))
     # The issues are the signal, and a shard leaves the judgment to the merge.
     fail_on = arguments.fail_on or ("never" if arguments.issues or arguments.shard else "drift")
-    return exit_status(sweep, fail_on, require_complete=arguments.require_complete)
+    return fleet.exit_status(sweep, fail_on, require_complete=arguments.require_complete)
 
 
 def _obstacle_to_issues(arguments: argparse.Namespace, event: Event) -> str | None:
@@ -59,7 +85,7 @@ def _hub_store(arguments: argparse.Namespace, event: Event, stack: ExitStack) ->
     return source.git.folder if source.is_store and is_root else None
 
 
-def _publish(sweep: Sweep) -> None:
+def _publish_sweep(sweep: Sweep) -> None:
     folder = job_folder("report")
     # Shards' files can be downloaded into one folder.
     report = os.path.join(folder, f"fleet-{sweep.shard['number']}.json" if sweep.shard else "fleet.json")
@@ -76,11 +102,11 @@ def _publish(sweep: Sweep) -> None:
         runner.annotate("warning", f"The registry could not be verified against GitHub: {sweep.registry['reason']}")
     for problem in sweep.registry.get("problems", ()):
         runner.annotate("warning", f"{problem['name']}: {problem['message']}; {problem['remedy']}")
-    print(terminal(f"driftgate: {lines.verdict(sweep)}: {lines.totals(sweep)} ({lines.stamp(sweep)})"))
+    print(terminal(f"driftgate: {verdict_line(sweep)}: {totals_line(sweep)} ({stamp_line(sweep)})"))
 
 
 def _within_limit(rows: list[str]) -> str:
-    kept = fitting(rows, runner.SUMMARY_BYTES, byte_length)
+    kept = fitting(rows, runner.MAX_SUMMARY_BYTES, byte_length)
     if len(kept) < len(rows):
         kept.append("\nThe rest is left out for size. The JSON report has it all.\n")
     return "".join(kept)

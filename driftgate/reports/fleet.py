@@ -1,0 +1,212 @@
+"""The result of a fleet sweep, and its formats. Entries wait on disk, so memory does not grow with the fleet."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from driftgate.core.finding import short_digest
+from driftgate.core.wording import listing
+from driftgate.reports.escape import json_text, markdown, markdown_code, terminal
+from driftgate.reports.lines import plural
+
+Data = Mapping[str, Any]
+
+FORMATS = ("text", "json", "markdown", "html")
+SCHEMA_VERSION = 1
+QUESTIONS = "Questions about the hub"
+ABOUT_QUESTIONS = "Many repositories miss the same thing. Is the hub's rule right, and was it rolled out?"
+
+_MIN_SHARING = 3
+_NAME_WIDTH = 28
+_COLUMNS = ("defect", "drift", "unverified", "silenced")
+_TOTALS = ("audited", "failed", "incomplete", "defect", "drift", "silenced")
+
+
+def is_blocking(finding: Data) -> bool:
+    return finding["confidence"] == "high" and finding["level"] in ("defect", "drift")
+
+
+def fingerprint_of(finding: Data) -> tuple[str, str, str]:
+    """What makes two repositories' findings the same miss."""
+    return finding["check"], finding["path"] or "", finding["subject"]
+
+
+class Sweep:
+    """`folder` is scratch space. docs/reference/fleet.md describes the entries."""
+
+    def __init__(self, folder: str, stamp: Data, shard: Data | None = None) -> None:
+        self.stamp = stamp
+        self.shard = shard  # None for a whole fleet
+        self.registry: Data = {}
+        self.skipped: list[Data] = []
+        self.totals: Counter[str] = Counter()
+        self._folder = folder
+        self._names: list[str] = []
+        self._applied: Counter[str] = Counter()  # for each check, the repositories in which it was decided
+        self._misses: Counter[int] = Counter()  # by hash, to stay small; `questions` looks at the real keys
+
+    def add(self, entry: Data) -> None:
+        with open(self._file(entry["name"]), "w", encoding="ascii") as file:
+            file.write(json.dumps(entry))
+        self._names.append(entry["name"])
+        self.totals[entry["status"]] += 1
+        self.totals["issues_failed"] += entry.get("issue", {}).get("action") == "failed"
+        if report := entry.get("report"):
+            blocking = list(filter(is_blocking, report["findings"]))
+            self.totals.update(finding["level"] for finding in blocking)
+            self.totals["incomplete"] += not report["complete"]
+            self.totals["silenced"] += len(report["suppressed"])
+            self._applied.update(check["id"] for check in report["checks"] if check["status"] in ("pass", "fail"))
+            self._misses.update({hash(fingerprint_of(finding)) for finding in blocking})
+
+    def entries(self) -> Iterator[dict[str, Any]]:
+        """By name, one in memory at a time."""
+        for name in sorted(self._names, key=str.casefold):
+            with open(self._file(name), encoding="ascii") as file:
+                yield json.load(file)
+
+    @property
+    def verdict(self) -> str:
+        return "not-operational" if self.totals["defect"] else "operational"
+
+    @property
+    def complete(self) -> bool:
+        blind = self.totals["failed"] + self.totals["incomplete"] + self.totals["issues_failed"]
+        return not blind and self.registry.get("status") != "unverified"
+
+    def questions(self) -> list[dict[str, Any]]:
+        """The misses of at least three repositories, and at least half of those that the check applied to."""
+        shared: dict[tuple[str, str, str], dict[str, Any]] = {}
+        for entry in self.entries() if max(self._misses.values(), default=0) >= _MIN_SHARING else ():
+            findings = filter(is_blocking, entry.get("report", {}).get("findings", ()))
+            for miss, finding in {fingerprint_of(finding): finding for finding in findings}.items():
+                applied = self._applied[finding["check"]]
+                if self._misses[hash(miss)] >= max(_MIN_SHARING, applied / 2):
+                    about = {key: finding[key] for key in ("check", "path", "subject", "message")}
+                    question = shared.setdefault(miss, {**about, "of": applied, "repositories": []})
+                    question["repositories"].append(entry["name"])
+        return [shared[miss] for miss in sorted(shared, key=lambda miss: (-len(shared[miss]["repositories"]), miss))]
+
+    def _file(self, name: str) -> str:
+        return os.path.join(self._folder, short_digest(name.casefold(), 32))
+
+
+def render(sweep: Sweep, format_name: str) -> Iterator[str]:
+    """The text, in pieces."""
+    if format_name == "html":
+        from driftgate.reports.html import render_sweep
+
+        return render_sweep(sweep)
+    if format_name == "json":
+        return _json(sweep)
+    rows = _markdown_lines(sweep) if format_name == "markdown" else map(terminal, _text_lines(sweep))
+    return (row + "\n" for row in rows)
+
+
+def stamp_line(sweep: Sweep) -> str:
+    data, shard = sweep.stamp, sweep.shard
+    hub = "@".join(filter(None, [data["hub"], (data["hub_commit"] or "")[:7]]))
+    part = f"shard {shard['number']}/{shard['total']}" if shard else None
+    options = " ".join(data.get("options", ()))  # a narrowed sweep, or one of another branch, must say so
+    return " | ".join(filter(None, [f"hub {hub}", options, part, data["time"], f"driftgate {data['version']}"]))
+
+
+def verdict_line(sweep: Sweep) -> str:
+    return f"{sweep.verdict}, {'complete' if sweep.complete else 'incomplete'}"
+
+
+def totals_line(sweep: Sweep) -> str:
+    counts = sweep.totals
+    more = {"could not be audited": counts["failed"], "not cataloged": len(sweep.skipped)}
+    members = ", ".join([f"{counts['audited']} audited", *(f"{n} {what}" for what, n in more.items() if n)])
+    return f"{members}; {plural(counts['defect'], 'defect')}, {counts['drift']} drift, {counts['silenced']} silenced"
+
+
+def member_verdict(entry: Data) -> str:
+    report = entry.get("report")
+    return f"{report['verdict']}{'' if report['complete'] else ', incomplete'}" if report else "could not be audited"
+
+
+def _member_counts(entry: Data) -> Counter[str]:
+    """By `defect`, `drift`, `unverified` and `silenced`."""
+    report = entry["report"]
+    counts = Counter(f["level"] for f in report["findings"] if is_blocking(f) or f["level"] == "unverified")
+    counts["silenced"] = len(report["suppressed"])
+    return counts
+
+
+def member_remarks(entry: Data) -> list[str]:
+    issue = entry.get("issue", {})
+    remarks = [
+        entry.get("error"),
+        entry.get("switched_off") and f"its config switches off {', '.join(entry['switched_off'])}",
+        entry.get("excluded") and f"its config excludes {', '.join(entry['excluded'])}",
+        issue.get("error") or (issue.get("url") and f"issue {issue['action']}: {issue['url']}"),
+    ]
+    return list(filter(None, remarks))
+
+
+def _question_line(shared: Data) -> str:
+    where = f"{shared['path']}: " if shared["path"] else ""
+    return f"{len(shared['repositories'])} of {shared['of']} share {shared['check']} {where}{shared['message']}"
+
+
+def _text_lines(sweep: Sweep) -> Iterator[str]:
+    """A line for each repository, then what concerns the hub."""
+    for entry in sweep.entries():
+        counts = _member_counts(entry) if "report" in entry else {}
+        listed = ", ".join(f"{count} {level}" for level, count in counts.items() if count)
+        yield f"{entry['name']:{_NAME_WIDTH}} {member_verdict(entry)}{f': {listed}' if listed else ''}"
+        yield from (f"    {remark}" for remark in member_remarks(entry))
+    if questions := sweep.questions():
+        yield from ("", f"{QUESTIONS}. {ABOUT_QUESTIONS}")
+        yield from (f"    {_question_line(question)}" for question in questions)
+    if registry := sweep.registry:
+        yield from ("", ": ".join(filter(None, [f"Registry against GitHub: {registry['status']}", registry["reason"]])))
+        for problem in registry["problems"]:
+            yield f"    {problem['name']}: {problem['message']}; {problem['remedy']}"
+    yield from ("", stamp_line(sweep), f"{verdict_line(sweep)}: {totals_line(sweep)}")
+
+
+def _markdown_lines(sweep: Sweep) -> Iterator[str]:
+    yield from ("# driftgate fleet sweep", "", f"**{verdict_line(sweep)}**: {totals_line(sweep)}", "")
+    yield markdown_code(stamp_line(sweep))
+    if questions := sweep.questions():
+        yield from ("", f"## {QUESTIONS}", "", ABOUT_QUESTIONS, "")
+        for question in questions:
+            yield f"- {markdown(_question_line(question))} ({markdown(listing(question['repositories'], 10))})"
+    if registry := sweep.registry:
+        yield from ("", f"## Registry against GitHub: {registry['status']}", "", markdown(registry["reason"]), "")
+        for problem in registry["problems"]:
+            yield f"- {markdown_code(problem['name'])}: {markdown(problem['message'])}; {markdown(problem['remedy'])}"
+    # Last, so that a summary that is cut for size loses only rows.
+    yield from ("", "## Repositories")
+    yield from ("", "| Repository | Verdict | Defects | Drift | Unverified | Silenced | Remarks |", "|---" * 7 + "|")
+    for entry in sweep.entries():
+        counts = [str(_member_counts(entry)[level]) if "report" in entry else "" for level in _COLUMNS]
+        name, remarks = (markdown(text, in_table=True) for text in (entry["name"], "; ".join(member_remarks(entry))))
+        yield f"| {' | '.join([name, member_verdict(entry), *counts, remarks])} |"
+
+
+def _json(sweep: Sweep) -> Iterator[str]:
+    """With one line for each repository."""
+    head = {
+        "schema_version": SCHEMA_VERSION,
+        "kind": "fleet",
+        "stamp": sweep.stamp,
+        "shard": sweep.shard,
+        "verdict": sweep.verdict,
+        "complete": sweep.complete,
+        "totals": {key: sweep.totals[key] for key in _TOTALS},
+        "questions": sweep.questions(),
+        "registry": sweep.registry,
+        "skipped": sweep.skipped,
+    }
+    yield json_text(head).removesuffix("\n}") + ',\n  "repositories": ['
+    for index, entry in enumerate(sweep.entries()):
+        if sweep.shard is None:  # a shard hands its members' Markdown reports on to the merge
+            entry.pop("markdown", None)
+        yield f"{',' * bool(index)}\n    {json_text(entry, None)}"
+    yield "\n  ]\n}\n"
