@@ -25,7 +25,8 @@ Kind = Literal[
     "memory",
 ]
 
-RULE_FOLDERS = (".github/instructions", ".cursor/rules")  # any Markdown file here is written for an agent
+CONSTITUTION = ".specify/memory/constitution.md"
+_RULE_FOLDERS: dict[str, Kind] = {"/.cursor/rules/": "cursor-rule", "/.github/instructions/": "copilot-scoped"}
 
 # What follows the governed folder in a path. Where two patterns match, the one that starts sooner wins.
 _PATTERNS: dict[Kind, str] = {
@@ -80,6 +81,14 @@ def instruction_files(tree: Tree) -> list[InstructionFile]:
         InstructionFile(path, tuple(sorted(roles[path], key=lambda role: (role.name != path, role.name))))
         for path in sorted(roles)
     ]
+
+
+def rule_folder_pages(tree: Tree) -> Iterator[Role]:
+    """Every file in a folder of rules. One with the wrong ending is never loaded, and is still written for an agent."""
+    for folder, kind in _RULE_FOLDERS.items():
+        for path in (path for path in tree.entries if folder[1:] in path):
+            if (start := f"/{path}".find(folder)) >= 0:
+                yield Role(kind, path[: max(start - 1, 0)], path)
 
 
 def role_of(name: str) -> Role | None:

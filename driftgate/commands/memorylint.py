@@ -5,8 +5,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from driftgate.agents.files import CONSTITUTION
 from driftgate.checks.rules.full_inventory import full_inventory
-from driftgate.checks.rules.inventory import CONSTITUTION, Rule
+from driftgate.checks.rules.inventory import Rule
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Edit, Finding
 from driftgate.core.lazy import regex

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable
 
-from driftgate.agents.files import role_of
+from driftgate.agents.files import CONSTITUTION, role_of
 from driftgate.core.check import definition_of, find_check
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Edit, Finding
@@ -80,7 +80,7 @@ def _parents(path: str) -> list[str]:
 def constitutions(repo: Repo) -> set[str]:
     """A link's target is the constitution too."""
     names = [path for path in repo.tree.named("constitution.md") if is_constitution(path)]
-    return {*names, *filter(None, map(repo.tree.real_file, names)), ".specify/memory/constitution.md"}
+    return {*names, *filter(None, map(repo.tree.real_file, names)), CONSTITUTION}
 
 
 @memoized

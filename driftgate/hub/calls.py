@@ -21,7 +21,7 @@ _COMMIT = regex(r"[0-9a-f]{40}")
 _IF_FILE = regex(r"(?:\$\{\{ *)?hashFiles\('([^'*]+)'\) *([!=])= *''(?: *\}\})?")
 
 
-class Gap(NamedTuple):
+class UnreadCall(NamedTuple):
     """Logic that cannot be seen."""
 
     place: Place
@@ -47,7 +47,7 @@ class Part:
         self.parent = parent  # a step's job, or a job's workflow
         self.via = via  # for a part that is in the hub: the line of this repository that calls it
         self.inner: list[Part] = []  # what it holds or calls
-        self.gap: Gap | None = None
+        self.unread: UnreadCall | None = None
 
     def place(self, node: Node | None = None) -> Place:
         """Always a place in this repository."""
@@ -81,12 +81,12 @@ class Calls:
         self._hub_trees: dict[tuple[str, str], Tree | None] = {}
         self._read: dict[tuple[Tree, str, Part | None], list[Part]] = {}
         self.workflows: list[Part] = []
-        self.gaps: list[Gap] = []  # workflows that cannot be read
+        self.unread_calls: list[UnreadCall] = []  # workflows that cannot be read
         for path in paths:
             try:
                 self.workflows += self._workflow(tree, path, None, 0)
             except Unreadable as error:
-                self.gaps.append(Gap(Place(error.path, error.line), f"could not be read: {error.cause}"))
+                self.unread_calls.append(UnreadCall(Place(error.path, error.line), f"could not be read: {error.cause}"))
 
     def _workflow(self, tree: Tree, path: str, via: Place | None, level: int) -> list[Part]:
         if (tree, path, None) not in self._read:
@@ -140,15 +140,17 @@ class Calls:
         try:
             if target is None:
                 if caller.kind == "job" or self._names_hub(uses.text):  # anyone else's action is one step, no more
-                    caller.gap = Gap(place, f"{uses.text} is in neither this repository nor this run's copy of the hub")
+                    caller.unread = UnreadCall(
+                        place, f"{uses.text} is in neither this repository nor this run's copy of the hub"
+                    )
             elif level >= _MAX_LEVELS:
-                caller.gap = Gap(place, f"{uses.text} lies more than {_MAX_LEVELS} calls deep")
+                caller.unread = UnreadCall(place, f"{uses.text} lies more than {_MAX_LEVELS} calls deep")
             elif caller.kind == "job":
                 caller.inner = self._workflow(target, path, via, level + 1)
             elif not self._is_unused_hook(caller, target, path):
                 caller.inner = self._action(target, path, caller.parent, via, level + 1)
         except Unreadable as error:
-            caller.gap = Gap(place, f"{uses.text} could not be read: {error.cause}")
+            caller.unread = UnreadCall(place, f"{uses.text} could not be read: {error.cause}")
 
     def _is_unused_hook(self, step: Part, target: Tree, folder: str) -> bool:
         """A hub's workflow may call an action that only some members have, under a condition."""

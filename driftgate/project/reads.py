@@ -6,7 +6,7 @@ Each errs toward too many files, and costs far less than the checks' exact answe
 import posixpath
 from functools import cached_property
 
-from driftgate.agents.files import RULE_FOLDERS, instruction_files
+from driftgate.agents.files import instruction_files, rule_folder_pages
 from driftgate.core.check import Files, Names
 from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
@@ -93,8 +93,7 @@ def _instructions(repo: Repo) -> _Instructions:
     tree = repo.tree
     files = instruction_files(tree)
     importing = [role.name for file in files for role in file.roles if role.kind != "skill"]
-    pages = (path for path in tree.entries if path.endswith(".md"))
-    importing += [path for path in pages if any(f"{folder}/" in path for folder in RULE_FOLDERS)]
+    importing += [page.name for page in rule_folder_pages(tree) if page.name.endswith(".md")]
     settings = _agent_settings(tree)
     if settings:
         importing += [path for path in tree.entries if posixpath.basename(path) in settings and tree.is_file(path)]

@@ -36,7 +36,7 @@ def text_entry(check: Check) -> str:
     manual = definition_of(check.id)
     paragraphs = [f"{check.id}: {check.title}", _facts(check), *_applies(manual), *f"Why: {manual.why}".split("\n\n")]
     examples = [f"{name}:\n{textwrap.indent(text, '    ')}" for name, text in _examples(manual)]
-    return "\n\n".join([*(textwrap.fill(text, 100) for text in paragraphs), *examples]) + "\n"
+    return "\n\n".join([*(textwrap.fill(text, 100, break_on_hyphens=False) for text in paragraphs), *examples]) + "\n"
 
 
 def markdown_page(checks: list[Check]) -> str:
@@ -62,7 +62,8 @@ def _applies(manual: Definition) -> list[str]:
 
 def _examples(manual: Definition) -> list[tuple[str, str]]:
     changed = {name: text for name, text in manual.good.items() if text != manual.bad.get(name)}
-    return [("Before", _files(manual.bad)), ("After", _files(changed))]
+    present = {name: text for name, text in manual.bad.items() if text is not None}
+    return [("Before", _files(present)), ("After", _files(changed))]
 
 
 def _files(example: Example) -> str:
@@ -82,5 +83,5 @@ def _file(name: str, text: str | None) -> str:
 
 def _facts(check: Check) -> str:
     needs = f" Needs {' and '.join(_NEEDS[need] for need in check.needs)}." if check.needs else ""
-    fix = " `driftgate fix --write` mends it." * check.safe
+    fix = " `driftgate fix --write` mends it where that is safe." * check.safe
     return f"Level: {check.level}. {'House style: off' if check.house_style else 'On'} by default.{needs}{fix}"

@@ -25,7 +25,7 @@ from driftgate.formats.data import parse_data
 from driftgate.formats.globs import compile_glob, expand_braces
 from driftgate.formats.patterns import all_matches
 from driftgate.formats.xmlfile import is_xml, parse_xml
-from driftgate.hub.calls import WORKFLOWS, Calls, Gap, Part, walk, workflow_paths
+from driftgate.hub.calls import WORKFLOWS, Calls, Part, UnreadCall, walk, workflow_paths
 from driftgate.inputs import Repo
 from driftgate.repo.authored import is_test_data
 
@@ -193,7 +193,7 @@ def _parts(repo: Repo, kind: str, condition: Condition) -> Truth:
     follow = kind != "workflow" and condition.get("follow", True)
     reached = [part for part in walk(calls.workflows) if follow or part.via is None]
     parts = [part for part in reached if part.kind == kind]
-    unseen = [*map(_unseen, calls.gaps), *(_gaps(reached, kind) if follow else ())]
+    unseen = [*map(_unseen, calls.unread_calls), *(_unread_below(reached, kind) if follow else ())]
     nothing = Fact(
         Place(WORKFLOWS), f"no {kind} has {_described(condition[kind])}" if condition[kind] else f"no {kind}"
     )
@@ -210,13 +210,13 @@ def _implies(selected: Truth, required: Truth) -> Truth:
     return required if selected.holds or required.holds else selected
 
 
-def _gaps(parts: list[Part], kind: str) -> Iterator[Truth]:
+def _unread_below(parts: list[Part], kind: str) -> Iterator[Truth]:
     """An action that cannot be seen may hide steps, but no job."""
-    return (_unseen(part.gap) for part in parts if part.gap and (kind == "step" or part.kind == "job"))
+    return (_unseen(part.unread) for part in parts if part.unread and (kind == "step" or part.kind == "job"))
 
 
-def _unseen(gap: Gap) -> Truth:
-    return Truth(None, (Fact(gap.place, gap.cause),))
+def _unseen(unread: UnreadCall) -> Truth:
+    return Truth(None, (Fact(unread.place, unread.cause),))
 
 
 def _some(repo: Repo, parts: list[Part], match: Match, unseen: list[Truth], nothing: Fact) -> Truth:
@@ -251,7 +251,7 @@ def _entry(repo: Repo, part: Part, key: str, test: Any) -> Truth:
         return _matches(repo, part, test)
     below = list(walk([part]))
     nothing = fact_about(part, None, f"has no {key} with {_described(test)}")
-    return _some(repo, [inner for inner in below if inner.kind == key], test, list(_gaps(below, key)), nothing)
+    return _some(repo, [inner for inner in below if inner.kind == key], test, list(_unread_below(below, key)), nothing)
 
 
 def _described(test: Any) -> str:

@@ -137,15 +137,15 @@ def _from_workflows(repo: Repo) -> _Pipeline:
     calls = Calls(repo.tree, repo.membership.hub, workflow_paths(repo.tree))
     unread = list(filter(repo.tree.is_file, _OTHER_CI))
     broken = [
-        Unreadable(gap.place.path or "", gap.cause.removeprefix("could not be read: "), gap.place.line)
-        for gap in calls.gaps
+        Unreadable(unread.place.path or "", unread.cause.removeprefix("could not be read: "), unread.place.line)
+        for unread in calls.unread_calls
     ]
     texts = []
     for part in walk(calls.workflows):
         # Inputs and matrix values may be put into a command.
         texts += [text for key in ("run", "with", "strategy") for text in _scalars(part.node.get(key))]
         for uses in _scalars(part.node.get("uses")):
-            if part.gap or _LINTER_SUITE.search(uses):
+            if part.unread or _LINTER_SUITE.search(uses):
                 unread.append(uses)
             elif not part.inner:
                 texts.append(uses)

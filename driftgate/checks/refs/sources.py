@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Literal, NamedTuple, TypeVar
 
-from driftgate.agents.files import RULE_FOLDERS, Role, instruction_files
+from driftgate.agents.files import Role, instruction_files, rule_folder_pages
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.walk import ImportGraph, folders_down_to
 from driftgate.core.errors import NotApplicable, Unreadable
@@ -128,8 +128,8 @@ def _sources(repo: Repo) -> tuple[list[SourceDocument], list[Unreadable]]:
     roles = {file.path: file.roles for file in instruction_files(repo.tree) if _is_read(repo, file.path)}
     importing = [path for path in roles if any(role.kind in _IMPORTING for role in roles[path])]
     imported = {step.path: step.chain[0] for step in ImportGraph(repo.tree, CLAUDE).walk(importing) if step.hops}
-    # No agent loads these unasked, and they are still written for one.
-    misnamed = [path for folder in RULE_FOLDERS for path, _ in repo.tree.files_under(folder)]
+    at_root = (page.name for page in rule_folder_pages(repo.tree) if not page.folder)
+    misnamed = [path for path in at_root if repo.tree.entries[path].regular]
     include = tuple(repo.config.options("refs").get("include", ()))
     others = {*imported, *misnamed, *(filter(matcher(include), repo.tree.files) if include else ())}
     sources, errors = [], []

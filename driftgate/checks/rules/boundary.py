@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 
+from driftgate.agents.files import CONSTITUTION
 from driftgate.agents.walk import folders_down_to
 from driftgate.checks.rules.inventory import (
-    CONSTITUTION,
     OF_THE_CONSTITUTION,
     Category,
     CategoryGuess,

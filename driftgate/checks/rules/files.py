@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from driftgate.agents.files import InstructionFile, Kind, instruction_files
+from driftgate.agents.files import InstructionFile, Kind, instruction_files, rule_folder_pages
 from driftgate.agents.loaders import CLAUDE, COPILOT, GEMINI
 from driftgate.agents.scopes import scope_globs
 from driftgate.agents.walk import ImportGraph, claude_starts
@@ -35,7 +35,6 @@ _READERS: dict[Kind, tuple[Family, frozenset[str]]] = {
 }
 _LOADERS = {"claude": CLAUDE, "gemini": GEMINI, "copilot": COPILOT}
 _EVERY_FILE = {"**", "**/*", "*"}
-_PLAIN_CURSOR_RULE = regex(r"(?:^|/)\.cursor/rules/.*\.md\Z")
 _MAX_HEAD_LENGTH = 600
 _COPIED_FROM = regex(
     r"(?:(?:generated|synced|synchroni[sz]ed|copied|mirrored)\b[^\n]{0,80}?\bfrom|(?:mirror|copy) of|\bmirrors"
@@ -76,10 +75,10 @@ def rule_files(repo: Repo) -> RuleFiles:
                 files[file.path] = rule_file
         except Unreadable as error:
             errors[error.path] = error
-    for path in repo.tree.files:
-        if ".cursor/" in path and (match := _PLAIN_CURSOR_RULE.search(path)) and _in_force(repo, path):
+    for kind, folder, path in sorted(rule_folder_pages(repo.tree)):
+        if kind == "cursor-rule" and path.endswith(".md") and repo.tree.entries[path].regular and _in_force(repo, path):
             try:
-                plain = RuleFile(repo.tree.document(path), "cursor", path[: match.start()], (), frozenset({"cursor"}))
+                plain = RuleFile(repo.tree.document(path), "cursor", folder, (), frozenset({"cursor"}))
                 files.setdefault(path, plain)
             except Unreadable as error:
                 errors[path] = error

@@ -22,7 +22,6 @@ from driftgate.project.copied_text import machine_blocks, markers_of
 # A report adds `obsolete` and `conflict`, which only findings can tell.
 Category = Literal["infrastructure", "architecture", "workflow", "domain", "tooling", "personal_preference"]
 
-CONSTITUTION = ".specify/memory/constitution.md"
 OF_THE_CONSTITUTION: tuple[Category, ...] = ("architecture", "domain")
 
 _SENTENCE_END = regex(sentence_end(".!?", r"[*_\"')]{0,3}(?=\s+[^\sa-z])"))
