@@ -1,7 +1,7 @@
 version: 1
 extend-select: [text.ascii, text.spelling]
 refs:
-  include: [/README.md, /docs/]
+  include: [/README.md, /CONTRIBUTING.md, /docs/]
 per-file-ignores:
   # These pages name files of the repositories that driftgate audits. Their links and commands are still checked.
   /docs/reference/: [refs.path]

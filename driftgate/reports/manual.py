@@ -62,8 +62,9 @@ def _applies(manual: Definition) -> list[str]:
 
 def _examples(manual: Definition) -> list[tuple[str, str]]:
     changed = {name: text for name, text in manual.good.items() if text != manual.bad.get(name)}
-    present = {name: text for name, text in manual.bad.items() if text is not None}
-    return [("Before", _files(present)), ("After", _files(changed))]
+    # That a file is new goes without saying.
+    shown = {name: text for name, text in manual.bad.items() if text is not None or not name.startswith("earlier:")}
+    return [("Before", _files(shown)), ("After", _files(changed))]
 
 
 def _files(example: Example) -> str:

@@ -21,7 +21,7 @@ _FETCH = "audit a clone that has every branch and all of its history"
 _REGISTRY = Files("**/registry/repos.*")  # of a repository that holds its own hub
 
 _HAS_DEVELOP = {"hub:registry/repos.yml": "repos: [{name: shop, hasDevelop: true}]\n"}
-_FIXED_ON_MAIN = {**_HAS_DEVELOP, "earlier:build.sh": "make\n", "build.sh": "make all\n"}
+_FIXED_ON_MAIN = {**_HAS_DEVELOP, "earlier:build.sh": "cargo build\n", "build.sh": "cargo build --locked\n"}
 
 
 class _BranchModel(NamedTuple):
@@ -44,8 +44,8 @@ class _UnmergedPaths(NamedTuple):
     needs=("hub",),
     unless=NOT_SET_UP,
     of_branches=True,
-    bad={**_HAS_DEVELOP, "build.sh": "make\n"},
-    good={"branch develop:build.sh": "make\n"},
+    bad={**_HAS_DEVELOP, "build.sh": "cargo build\n"},
+    good={"branch develop:build.sh": "cargo build\n"},
 )
 def missing(repo: Repo) -> Iterator[Finding]:
     """A branch that the hub's registry requires does not exist.
@@ -74,7 +74,7 @@ def missing(repo: Repo) -> Iterator[Finding]:
     reads=_REGISTRY,
     needs=("hub", "live"),
     unless=NOT_SET_UP,
-    bad={**_HAS_DEVELOP, "branch develop:build.sh": "make\n", "github:protected branches": "[main]"},
+    bad={**_HAS_DEVELOP, "branch develop:build.sh": "cargo build\n", "github:protected branches": "[main]"},
     good={"github:protected branches": "[main, develop]"},
 )
 def unprotected(repo: Repo) -> Iterator[Finding]:
@@ -107,8 +107,8 @@ def unprotected(repo: Repo) -> Iterator[Finding]:
     needs=("hub", "history"),
     unless=NOT_SET_UP,
     of_branches=True,
-    bad={**_FIXED_ON_MAIN, "branch develop:build.sh": "make\n"},
-    good={"branch develop:build.sh": "make all\n"},
+    bad={**_FIXED_ON_MAIN, "branch develop:build.sh": "cargo build\n"},
+    good={"branch develop:build.sh": "cargo build --locked\n"},
 )
 def behind(repo: Repo) -> Iterator[Finding]:
     """develop lacks changes that the ground-truth branch has.
@@ -133,8 +133,8 @@ def behind(repo: Repo) -> Iterator[Finding]:
     needs=("hub", "history"),
     unless=NOT_SET_UP,
     of_branches=True,
-    bad={**_FIXED_ON_MAIN, "branch develop:build.sh": "make -j4\n"},
-    good={"branch develop:build.sh": "make all\n"},
+    bad={**_FIXED_ON_MAIN, "branch develop:build.sh": "cargo build --release\n"},
+    good={"branch develop:build.sh": "cargo build --locked\n"},
 )
 def diverged(repo: Repo) -> Iterator[Finding]:
     """develop and the ground-truth branch changed the same files differently.
