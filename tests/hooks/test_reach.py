@@ -106,10 +106,18 @@ def watched_run(repo):
 def test_an_ordinary_commit_imports_only_the_text_checks_and_starts_six_processes(shop):
     status, processes, modules = watched_run(shop.stage(ORDINARY))
     assert (status, processes) == (0, 6)
-    assert {"requests", "github", "git", "hashlib"}.isdisjoint(modules)
+    assert {"requests", "github", "git", "hashlib", "driftgate.hub.defaults"}.isdisjoint(modules)
     checks = {name.removeprefix("driftgate.checks.") for name in modules if name.startswith("driftgate.checks.")}
     # A group's `__init__` only says what the group reads.
     assert {name for name in checks if "." in name and not name.startswith("text.")} == set()
+
+
+def test_an_ordinary_commit_imports_nothing_about_hubs_where_there_is_none(tmp_path):
+    repo = GitRepo(tmp_path)
+    repo.commit({"AGENTS.md": "# Shop\n", "src/cart.py": "x = 1\n"})
+    status, _, modules = watched_run(repo.stage({"src/cart.py": "x = 2\n"}))
+    assert status == 0
+    assert [name for name in modules if name.startswith("driftgate.hub")] == []
 
 
 def test_a_large_commit_starts_few_processes_and_imports_no_api_client(shop):

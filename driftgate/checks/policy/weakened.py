@@ -13,7 +13,7 @@ from driftgate.core.config import BASELINE_PATH, CONFIG_PATHS, LOCK_PATH, Config
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Fingerprint, Place, found
 from driftgate.core.wording import listing
-from driftgate.engine.selection import base_defaults, hub_as_it_was
+from driftgate.engine.base_hub import base_defaults, hub_as_it_was
 from driftgate.engine.silence import read_baseline
 from driftgate.formats.data import parse_data
 from driftgate.hub.lock import Lock, differences, read_lock
