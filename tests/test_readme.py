@@ -18,8 +18,8 @@ def shell(script, folder):
 def test_make_audits_the_given_repository(repo):
     repo.commit({"STYLE.md": "Be brief.\n", "CLAUDE.md": "Follow @STYLE.md.\n"})
     audit = MAKE.splitlines()[0].removeprefix("make ").replace("path/to/your/repository", str(repo.path))
-    # This environment stands in for the one that make would build.
-    done = shell(f"make --old-file=.venv/.run BIN={os.path.dirname(sys.executable)} {audit}", ROOT)
+    # This environment stands in for the one that make would build. ARGS would be inherited from `make test`.
+    done = shell(f"make --old-file=.venv/.run ARGS= BIN={os.path.dirname(sys.executable)} {audit}", ROOT)
     assert done.returncode != 0
     assert "CLAUDE.md:1: defect imports.syntax" in done.stdout
 
