@@ -21,10 +21,8 @@ from driftgate.repo.history import History, moved_files
 from driftgate.repo.tree import Tree, commit_tree
 
 if TYPE_CHECKING:
-    from driftgate.repo.live import Lookups
-if TYPE_CHECKING:
     from driftgate.hub.manifests import Hub
-    from driftgate.repo.live import LiveState
+    from driftgate.repo.live import LiveState, Lookups
 
 
 class Subject(NamedTuple):

@@ -15,7 +15,7 @@ from driftgate.formats.data import load_data, parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.schema import described, list_of
-from driftgate.hub.types import DECIDING
+from driftgate.hub.types import DECIDING, listings
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 from driftgate.repo.settings import config_path
@@ -105,8 +105,6 @@ def _declared_checks(repo: Repo) -> dict[str, _DeclaredCheck]:
 
 
 def _listed(repo: Repo, hub: "Hub") -> dict[str, _DeclaredCheck]:
-    from driftgate.hub.types import listings
-
     checks: dict[str, _DeclaredCheck] = {}
     for listed, kind, reason in listings(hub, repo.member):
         definition = built_in().get(listed.id, {})
