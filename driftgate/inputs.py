@@ -65,6 +65,7 @@ class Repo:
         live: "LiveState | None" = None,
         lookups: "Lookups | None" = None,
         change: Change = NO_CHANGE,
+        verbose: bool = False,
     ) -> None:
         self.tree = tree
         self.config = config
@@ -73,6 +74,7 @@ class Repo:
         self._live = live
         self.lookups = lookups
         self.change = change
+        self.verbose = verbose  # checks also say what they let pass
         self.attributes = Attributes(tree)
         self.gitignore = GitIgnore(tree)
         self.memo: dict[Any, Any] = {}

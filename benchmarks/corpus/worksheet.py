@@ -9,6 +9,7 @@ import posixpath
 import re
 import subprocess
 from collections.abc import Iterator
+from functools import cached_property
 
 INSTRUCTIONS = re.compile(
     r"(?:^|/)(?:(?:CLAUDE|CLAUDE\.local|AGENTS|AGENTS\.override|GEMINI|copilot-instructions)\.md|\.cursorrules"
@@ -29,12 +30,16 @@ class Snapshot:
         self.clone, self.commit = clone, commit
         self.files = self.git("ls-tree", "-r", "--name-only", commit).splitlines()
         self.paths = _with_folders(self.files)
-        self.deleted: dict[str, str] = {}
-        for entry in self.git("log", "--no-renames", "--diff-filter=D", "--name-only", "--format=%x00%h", commit).split(
-            "\0"
-        )[1:]:
+
+    @cached_property
+    def deleted(self) -> dict[str, str]:
+        """The commit in which each former file or folder last went."""
+        deleted: dict[str, str] = {}
+        log = self.git("log", "--no-renames", "--diff-filter=D", "--name-only", "--format=%x00%h", self.commit)
+        for entry in log.split("\0")[1:]:
             short, *names = filter(None, entry.splitlines())
-            self.deleted = dict.fromkeys(_with_folders(names) - self.paths, short) | self.deleted
+            deleted = dict.fromkeys(_with_folders(names) - self.paths, short) | deleted
+        return deleted
 
     def git(self, *arguments: str) -> str:
         command = ["git", "-C", self.clone, "-c", "core.quotePath=false", *arguments]

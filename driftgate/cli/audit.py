@@ -18,11 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_audit_arguments(parser)
     add_failure_arguments(parser)
     add_report_arguments(parser, (*FORMATS, "memorylint"))
-    parser.add_argument("--verbose", action="store_true", help="in text, show every note and unproven finding in full")
+    parser.add_argument("--verbose", action="store_true", help="show all advice in full, and what was let pass and why")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options = audit_options(arguments)
+    options = audit_options(arguments)._replace(verbose=arguments.verbose)
     with opened_audit(options) as audit:
         report = audit.report.only_introduced()
         if arguments.format == "memorylint":

@@ -73,6 +73,7 @@ class Finding(NamedTuple):
     remedy: str
     related: tuple[Related, ...]
     edits: tuple[Edit, ...]
+    rule: str = ""  # the row of the check's table of rules that decided it
     # The audit sets the rest.
     source_line: str = ""
     anchor: str = ""  # a digest of the source line, which tells findings of one fingerprint apart
@@ -102,6 +103,21 @@ class Decision(NamedTuple):
     cited: tuple[Place, ...] = ()  # what it was judged against
 
 
+class LetPass(NamedTuple):
+    """Something that looked like a fault, and the rule that cleared it. Checks yield these only for `--verbose`."""
+
+    check: str
+    path: str
+    line: int
+    subject: str
+    rule: str
+    reason: str
+    overruled: str  # the rule that would have reported it otherwise, if any
+
+
+Output = Finding | Decision | LetPass
+
+
 def found(
     check: str,
     place: Place,
@@ -114,6 +130,7 @@ def found(
     confidence: Confidence = "high",
     related: Iterable[Related] = (),
     edits: Iterable[Edit] = (),
+    rule: str = "",
 ) -> Finding:
     """A finding, at the check's own level unless another is given."""
     path, line, column, end_line = place
@@ -131,6 +148,7 @@ def found(
         remedy=remedy,
         related=tuple(related),
         edits=tuple(edits),
+        rule=rule,
     )
 
 

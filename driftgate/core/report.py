@@ -1,9 +1,9 @@
 """The result of an audit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from driftgate.core.finding import Decision, Finding
+from driftgate.core.finding import Decision, Finding, LetPass
 
 Status = Literal["pass", "fail", "n/a", "unverified", "manual", "off"]
 FailOn = Literal["defect", "drift", "never"]
@@ -46,6 +46,7 @@ class Report(NamedTuple):
     narrowed: bool = False  # the options left out checks or findings that a full run would have
     introduced: list[Finding] | None = None  # those of `findings` that are new, where a base was given
     repairs: Repairs | None = None  # only where the JSON is written
+    let_pass: Sequence[LetPass] = ()  # only with `--verbose`
 
     @property
     def verdict(self) -> Literal["operational", "not-operational"]:

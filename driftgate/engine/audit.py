@@ -103,9 +103,12 @@ def opened_audit(options: Options, hub: "Hub | None" = None) -> Iterator[Audit]:
             live=live,
             lookups=lookups_for(lambda: live.slug) if live else None,
             change=Change(base_tree),
+            verbose=options.verbose,
         )
         judgment = judge(repo, enabled_checks(repo, options.selection))
-        report = Report(_stamp(subject, policy, options), *judgment, options.command(), options.narrowed)
+        checks, findings, suppressed, let_pass = judgment
+        stamp = _stamp(subject, policy, options)
+        report = Report(stamp, checks, findings, suppressed, options.command(), options.narrowed, let_pass=let_pass)
         if base and base_tree is not None:
             new = introduced(
                 judgment,

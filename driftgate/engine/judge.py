@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from driftgate.core.check import check_of
-from driftgate.core.finding import Decision, Finding, with_ids, worst_first
+from driftgate.core.finding import Decision, Finding, LetPass, with_ids, worst_first
 from driftgate.core.report import Outcome, Suppressed, settle
 from driftgate.engine.runner import Results, run_checks
 from driftgate.engine.selection import known_checks
@@ -16,6 +16,7 @@ class Judgment(NamedTuple):
     checks: list[Outcome]
     findings: list[Finding]
     suppressed: list[Suppressed]
+    let_pass: list[LetPass]
 
 
 def judge(repo: Repo, check_ids: Collection[str]) -> Judgment:
@@ -29,7 +30,7 @@ def judge(repo: Repo, check_ids: Collection[str]) -> Judgment:
     suppressed = [*results.inline, *configured, *accepted]
     named = with_ids([*findings, *(entry.finding for entry in suppressed)])
     suppressed = [entry._replace(finding=f) for entry, f in zip(suppressed, named[len(findings) :], strict=True)]
-    return Judgment(outcomes, named[: len(findings)], suppressed)
+    return Judgment(outcomes, named[: len(findings)], suppressed, sorted(results.let_pass))
 
 
 def _run_last(repo: Repo, check_ids: Collection[str], results: Results) -> None:

@@ -31,6 +31,7 @@ class Options(NamedTuple):
     selection: Selection = Selection()
     store: str | None = None  # a git repository to read `branch`, `since` and history from, in place of `path`'s
     slug: str | None = None  # `owner/name` on GitHub, where the caller knows it
+    verbose: bool = False
 
     @property
     def narrowed(self) -> bool:

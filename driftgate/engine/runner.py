@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from driftgate.core.check import Check, check_of, definition_of, is_declared
 from driftgate.core.errors import DriftgateError, NotApplicable, Unavailable, Unreadable
-from driftgate.core.finding import Decision, Finding, Place, found, short_digest, unreadable
+from driftgate.core.finding import Decision, Finding, LetPass, Output, Place, found, short_digest, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.core.report import Suppressed
-from driftgate.engine.private import withheld
+from driftgate.engine.private import holds_secrets, withheld
 from driftgate.engine.reach import changes_every_file, takes
 from driftgate.engine.silence import inline_reason
 from driftgate.formats.document import Document, is_binary
@@ -37,17 +37,19 @@ class Results(NamedTuple):
     inline: list[Suppressed]
     inapplicable: dict[str, str]  # the reason, by check id
     decisions: dict[str, Decision]
+    let_pass: list[LetPass]
 
     def take(self, more: "Results") -> None:
         self.findings.extend(more.findings)
         self.inline.extend(more.inline)
         self.inapplicable.update(more.inapplicable)
         self.decisions.update(more.decisions)
+        self.let_pass.extend(more.let_pass)
 
 
 def run_checks(repo: Repo, check_ids: Iterable[str], *more: Any) -> Results:
     """Each check that is not per file is given `more` after the repository."""
-    results = Results([], [], {}, {})
+    results = Results([], [], {}, {}, [])
     checks = [check_of(check_id) for check_id in check_ids]
     ids = {check.id for check in checks}
     for check in checks:
@@ -69,7 +71,7 @@ def has_finding(repo: Repo, check_id: str) -> bool:
         return False
 
 
-def outputs_of(check: Check, repo: Repo, *more: Any) -> Iterable[Finding | Decision]:
+def outputs_of(check: Check, repo: Repo, *more: Any) -> Iterable[Output]:
     definition = definition_of(check.id)
     if definition.declares and is_declared(check.id):
         return definition.declares.run(repo, check.id)
@@ -98,7 +100,7 @@ def _run_per_file(repo: Repo, checks: list[Check], results: Results) -> None:
 
 def _run_on_files(repo: Repo, paths: Iterable[str], due_at: Callable[[str], list[Check]]) -> tuple[Results, set[str]]:
     """Also gives the checks that applied to some file. One file is in memory at a time."""
-    results, applied = Results([], [], {}, {}), set[str]()
+    results, applied = Results([], [], {}, {}, []), set[str]()
     for path in paths:
         if not (due := due_at(path)):
             continue
@@ -137,6 +139,8 @@ def _call(check: Check, results: Results, repo: Repo, document: Document | None,
         for result in _within_limit(kept):
             if isinstance(result, Decision):
                 results.decisions[check.id] = result
+            elif isinstance(result, LetPass):
+                results.let_pass.extend([] if holds_secrets(repo, result.path) else [result])
             else:
                 _record(result, document if document and document.path == result.path else None, repo, results)
     except NotApplicable as reason:
@@ -165,10 +169,10 @@ def _crashed(check: Check, document: Document | None, error: Exception) -> Findi
     )
 
 
-def _within_limit(outputs: Iterable[Finding | Decision]) -> Iterator[Finding | Decision]:
+def _within_limit(outputs: Iterable[Output]) -> Iterator[Output]:
     counts: Counter[str] = Counter()
     for result in outputs:
-        if isinstance(result, Decision) or result.path is None:
+        if not isinstance(result, Finding) or result.path is None:
             yield result
             continue
         counts[result.path] += 1
@@ -180,7 +184,7 @@ def _within_limit(outputs: Iterable[Finding | Decision]) -> Iterator[Finding | D
             yield found(result.check, Place(result.path), "", message, remedy=remedy, level="unverified")
 
 
-def _outside_copies(repo: Repo, document: Document, outputs: Iterable[Finding | Decision]) -> list[Finding | Decision]:
+def _outside_copies(repo: Repo, document: Document, outputs: Iterable[Output]) -> list[Output]:
     """The style of what a member carries verbatim is the hub's to mend."""
     kept, membership = list(outputs), repo.membership
     if not kept or membership.is_hub or not (membership.hub or membership.lock):
@@ -188,7 +192,7 @@ def _outside_copies(repo: Repo, document: Document, outputs: Iterable[Finding | 
     from driftgate.project.copied_text import copied_lines
 
     copied = copied_lines(repo, document)
-    return [result for result in kept if isinstance(result, Decision) or result.line not in copied]
+    return [result for result in kept if not isinstance(result, Finding) or result.line not in copied]
 
 
 def _record(finding: Finding, document: Document | None, repo: Repo, results: Results) -> None:

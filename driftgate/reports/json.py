@@ -43,6 +43,7 @@ def as_data(report: Report) -> dict[str, Any]:
             {**finding_data(entry.finding), "suppressed_by": entry.by, "suppressed_reason": entry.reason}
             for entry in report.suppressed
         ],
+        **_where_set(let_pass=[entry._asdict() for entry in report.let_pass]),
     }
     if repairs:
         edited = sorted({edit.path for finding in findings for edit in finding.edits})
@@ -63,6 +64,7 @@ def finding_data(finding: Finding) -> dict[str, Any]:
         "related": [place._asdict() for place in finding.related],
         "edits": [edit_data(edit) for edit in finding.edits],
         **_where_set(
+            rule=finding.rule,
             safe=finding.safe,
             no_fix=finding.no_fix,
             destination=finding.destination._asdict() if finding.destination else None,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from driftgate.core.check import CHECKS
-from driftgate.core.finding import Finding
+from driftgate.core.finding import Finding, LetPass
 from driftgate.core.report import Report
 from driftgate.reports import lines
 from driftgate.reports.escape import printable, terminal
@@ -34,7 +34,13 @@ def render(report: Report, *, color: bool = False, verbose: bool = False, fix_co
         blocks += _files(advice, paint)
     else:
         blocks.append("\n".join(_in_brief(advice, paint)))
+    if report.let_pass:
+        blocks.append("\n".join([paint("file", "Not found as written, and let pass:"), *map(_let_pass, report.let_pass)]))
     return "\n\n".join([*blocks, "\n".join(_summary(report, paint, fix_command))]) + "\n"
+
+
+def _let_pass(entry: LetPass) -> str:
+    return terminal(f"{entry.path}:{entry.line}: {entry.check} {entry.subject}: {entry.reason} [{entry.rule}]")
 
 
 def _files(findings: list[Finding], paint: Paint) -> list[str]:
@@ -79,8 +85,8 @@ def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
         excerpt, offset, width = _excerpt(finding, finding.column - 1)
         yield paint("faint", "    | ") + excerpt
         yield paint("faint", "    | ") + " " * offset + paint(finding.level, "^" * width)
-    if finding.evidence:
-        yield terminal(f"    why: {finding.evidence}")
+    if why := " ".join(filter(None, [finding.evidence, finding.rule and f"[{finding.rule}]"])):
+        yield terminal(f"    why: {why}")
     for place in finding.related:
         yield terminal(f"    see: {place.path}{f':{place.line}' if place.line else ''}: {place.message}")
     yield terminal(f"    fix: {finding.remedy}")
