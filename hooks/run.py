@@ -40,7 +40,7 @@ def run_hook(
         )
         judgment = judge(repo, within_reach(repo, check_ids_for(selectors, repo)))
         findings = judgment.findings
-        if not target.whole:
+        if not target.whole and any(finding.blocking for finding in findings):
             findings = introduced(judgment, lambda: target.before(policy), lambda: target.merges(policy))
         failures = [finding for finding in findings if finding.blocking]
         unverified: list[Finding] = [finding for finding in judgment.findings if finding.level == "unverified"]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.corpus.worksheet import Snapshot, instruction_files
 
-REFERENCE_CHECKS = ("refs.path", "refs.link", "refs.command", "imports.missing", "imports.syntax")
+REFERENCE_CHECKS = ("refs.path", "refs.link", "refs.command", "imports.missing")
 KINDS = ("path", "link", "command", "import")
 
 Row = dict[str, Any]
@@ -42,8 +42,8 @@ def table(folder: Path, name: str) -> dict[str, list[Row]]:
     return rows
 
 
-def audit(program: str, clone: str, commit: str) -> Row:
-    options = "--branch", commit, "--format", "json", "--fail-on", "never", "--verbose"
+def audit(program: str, name: str, clone: str, commit: str) -> Row:
+    options = "--repo", name, "--branch", commit, "--format", "json", "--fail-on", "never", "--verbose"
     run = subprocess.run([program, "audit", clone, *options], capture_output=True, encoding="utf-8", check=False)
     if run.returncode:
         sys.exit(f"{clone}: {run.stderr.strip()}")
@@ -101,7 +101,9 @@ def print_rules(scored: list[Scored]) -> None:
         if effect == "passes":
             changed = Counter(entry.label for entry in own if entry.row["overruled"])
             stale = sum(entry.label == "wrong" for entry in own)
-            result = f"spares {changed['right']} false alarms, hides {changed['wrong']} stale; {stale} of {len(own)} stale"
+            result = (
+                f"spares {changed['right']} false alarms, hides {changed['wrong']} stale; {stale} of {len(own)} stale"
+            )
         else:
             result = f"right in {right_among(own)}, in {len({entry.repository for entry in own})} repositories"
         print(f"{check:20}{effect:9}{rule:24}{result}")
@@ -151,7 +153,7 @@ def main() -> None:
     def result_of(row: Row) -> Result:
         name, commit = row["repository"], row["commit"]
         clone = arguments.clones.format(owner=name.partition("/")[0], name=name.partition("/")[2])
-        report = audit(arguments.driftgate, clone, commit)
+        report = audit(arguments.driftgate, name, clone, commit)
         return score(name, report, instruction_files(Snapshot(clone, commit)), labels[name], judgments[name])
 
     with ThreadPoolExecutor(2) as pool:

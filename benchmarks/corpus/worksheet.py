@@ -20,7 +20,9 @@ _MANIFESTS = ("package.json", "Makefile", "justfile", "Justfile", "Taskfile.yml"
 _NOT_NAMES = re.compile(r"\w+://\S+|(?<![/*])\*\*(?![/*])|\be\.g\.|\bi\.e\.|\b(?:Node|Next|Vue)\.js")
 _NAME = re.compile(r"[\w.@*\[\]/\\-]*(?:[\w\]][/\\]|\.[A-Za-z])[\w.@*\[\]/\\-]*|\b(?:Docker|Make)file\b", re.ASCII)
 _LINK = re.compile(r"\]\((?:mdc:)?([^)\s:]+)\)")
-_TASK = re.compile(r"\b(?:npm run|npm(?= test| start)|(?:pnpm|yarn|bun)(?: run)?|make|just|task|tox -e|nox -s) ([\w:.-]+)")
+_TASK = re.compile(
+    r"\b(?:npm run|npm(?= test| start)|(?:pnpm|yarn|bun)(?: run)?|make|just|task|tox -e|nox -s) ([\w:.-]+)"
+)
 _BRANCH = re.compile(r"(?:[\u251c\u2514]\u2500*|[|`+]--(?!-))\s*([\w.@\[\]()/-]+)")
 _MAX_LISTED = 400
 
@@ -105,7 +107,9 @@ def worksheet(snapshot: Snapshot) -> Iterator[str]:
     yield f"# {len(snapshot.files)} files"
     if len(snapshot.files) <= _MAX_LISTED:
         for folder in sorted({posixpath.dirname(path) for path in snapshot.files}):
-            yield f"{folder}/: " + " ".join(posixpath.basename(p) for p in snapshot.files if posixpath.dirname(p) == folder)
+            yield f"{folder}/: " + " ".join(
+                posixpath.basename(p) for p in snapshot.files if posixpath.dirname(p) == folder
+            )
     else:
         yield " ".join(sorted(path for path in snapshot.paths if path.count("/") < 2)[:_MAX_LISTED])
     manifests = ""
@@ -115,7 +119,9 @@ def worksheet(snapshot: Snapshot) -> Iterator[str]:
         elif posixpath.basename(path) in _MANIFESTS:
             text = snapshot.text(path)
             scripts = "".join(re.findall(r'"scripts"\s*:\s*\{(.*?)\n\s*\}', text, re.DOTALL))
-            names = re.findall(r'(?m)^\s*"([^"]+)"\s*:', scripts) or re.findall(r"(?m)^ {0,2}([\w:.-]*\w)[^=\n]*:", text)
+            names = re.findall(r'(?m)^\s*"([^"]+)"\s*:', scripts) or re.findall(
+                r"(?m)^ {0,2}([\w:.-]*\w)[^=\n]*:", text
+            )
             manifests += (row := f"# {path} declares: {' '.join(names)} ")
             yield row
     for path in instruction_files(snapshot):

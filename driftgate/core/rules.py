@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 Case = TypeVar("Case")
-Verdict = Literal["block", "advise", "pass"]
+Verdict = Literal["block", "advise", "unverified", "pass"]
 
 
 class Rule(NamedTuple, Generic[Case]):

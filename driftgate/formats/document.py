@@ -69,6 +69,11 @@ class Document:
     def line_starts(self) -> list[int]:
         return list(accumulate([len(line) + 1 for line in self.lines[:-1]], initial=0))
 
+    @property
+    def is_lfs_pointer(self) -> bool:
+        """Git LFS keeps the real content elsewhere."""
+        return self.text.startswith("version https://git-lfs")
+
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 

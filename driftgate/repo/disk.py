@@ -7,12 +7,15 @@ from functools import cached_property
 from driftgate.formats.document import Document, is_binary
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.git import MAX_FILE_BYTES, BlobError, Git, decode_path, too_large
-from driftgate.repo.tree import FILE, SUBMODULE, SYMLINK, Tree, TreeEntry, blob_id
+from driftgate.repo.tree import FILE, SUBMODULE, SYMLINK, Tree, TreeEntry, blob_id, is_inside
 
 
-def _mode_on_disk(location: str) -> str | None:
+def _mode_on_disk(location: str, if_hidden: str | None = None) -> str | None:
+    """A file in a folder that cannot be read is not known to be gone, and has the mode `if_hidden`."""
     try:
         mode = os.lstat(location).st_mode
+    except PermissionError:
+        return if_hidden
     except OSError:
         return None
     return SYMLINK if stat.S_ISLNK(mode) else FILE if stat.S_ISREG(mode) else None
@@ -27,7 +30,19 @@ def _read_disk(location: str) -> bytes:
         return file.read()
 
 
-class FolderTree(Tree):
+class _DiskTree(Tree):
+    _root: str
+
+    def unlisted_above(self, path: str) -> str | None:
+        parts = path.split("/") if is_inside(path) else []
+        for folder in ("/".join(parts[:end]) for end in range(1, len(parts))):
+            location = os.path.join(self._root, folder)
+            if os.path.isdir(location) and not os.access(location, os.R_OK | os.X_OK):
+                return folder
+        return None
+
+
+class FolderTree(_DiskTree):
     """A folder that is no git repository."""
 
     def __init__(self, root: str) -> None:
@@ -45,11 +60,12 @@ class FolderTree(Tree):
         return _read_disk(os.path.join(self._root, path))
 
 
-class WorkingTree(Tree):
+class WorkingTree(_DiskTree):
     """What `git add --all` would stage, so a clean checkout reads the same as its commit on every system."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
+        self._root = git.folder
         self._not_checked_out: set[str] = set()
         self._ignored: dict[str, Document] = {}
         entries, prefix = {}, os.path.join(git.folder, "")
@@ -60,7 +76,7 @@ class WorkingTree(Tree):
             else:
                 details, _, path = row[2:].partition("\t")
                 staged = TreeEntry(*details.split(" ")[:2])
-            mode = _mode_on_disk(prefix + path)
+            mode = _mode_on_disk(prefix + path, staged.mode)
             if staged.mode == SUBMODULE or (row[0] == "S" and mode is None):
                 self._not_checked_out.add(path)
                 entries[path] = staged
@@ -74,7 +90,7 @@ class WorkingTree(Tree):
 
     def on_disk(self, path: str) -> str | None:
         """The real path of a file, ignored or not. None if a symlink leads out of the working tree or into `.git`."""
-        root = os.path.realpath(self._git.folder)
+        root = os.path.realpath(self._root)
         location = "" if "\0" in path else os.path.realpath(os.path.join(root, path))
         if not location.startswith(os.path.join(root, "")) or _mode_on_disk(location) != FILE:
             return None
@@ -92,7 +108,7 @@ class WorkingTree(Tree):
     def _content(self, path: str, entry: TreeEntry) -> bytes:
         if path in self._not_checked_out:
             return self._git.blob(entry.object_id)
-        data = _read_disk(os.path.join(self._git.folder, path))
+        data = _read_disk(os.path.join(self._root, path))
         # One byte is found many times faster than two.
         if b"\r" not in data or b"\r\n" not in data or blob_id(data, entry.object_id) == entry.object_id:
             return data

@@ -12,6 +12,7 @@ from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.formats.document import Document
 from driftgate.repo.git import BlobError, GitError
 from driftgate.repo.history import FileChange, History, moved_files
+from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import Tree, commit_tree
 
 _MAX_RENAMES = 4  # followed for one path; each step costs one git command for all paths together
@@ -36,6 +37,11 @@ class RemovalIndex:
         self.by_path = {removal.path: removal for removal in sorted(removals, reverse=True)}
         self.paths = sorted(self.by_path)
 
+    @cached_property
+    def by_name(self) -> PathIndex:
+        """The files, and the folders that held them."""
+        return PathIndex(self.paths)
+
     def at(self, path: str) -> list[Removal]:
         """The file's removal, or that of each file in the folder."""
         first, last = bisect_left(self.paths, path + "/"), bisect_left(self.paths, path + "0")
@@ -54,12 +60,6 @@ class RemovalHistory:
         self._reader: Thread | None = None
         self._deletions: list[FileChange] | None = None
         self._failed = False
-        self._was_read = False
-
-    @property
-    def was_read(self) -> bool:
-        """Whether any question so far has needed the deletions in history."""
-        return self._was_read
 
     @property
     def partial(self) -> bool:
@@ -90,7 +90,6 @@ class RemovalHistory:
 
     @cached_property
     def ever(self) -> RemovalIndex:
-        self._was_read = True
         self.look_ahead()
         if self._reader:
             self._reader.join()

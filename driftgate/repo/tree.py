@@ -75,6 +75,10 @@ class Tree(ABC):
                 folders.add(path)
         return frozenset(folders)
 
+    @cached_property
+    def submodules(self) -> list[str]:
+        return [path for path, entry in self.entries.items() if entry.mode == SUBMODULE]
+
     def files_under(self, folder: str) -> list[tuple[str, str]]:
         """Each regular file below a real folder: its path, and its path from that folder."""
         prefix = folder + "/" if folder else ""
@@ -140,6 +144,10 @@ class Tree(ABC):
             if real in self.entries:
                 return self.entries[real].mode == SUBMODULE
         return False
+
+    def unlisted_above(self, path: str) -> str | None:
+        """The folder on the way to a path whose files could not be listed, if there is one."""
+        return None
 
     def read(self, path: str) -> bytes:
         real = self._require(path)

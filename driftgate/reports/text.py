@@ -35,7 +35,9 @@ def render(report: Report, *, color: bool = False, verbose: bool = False, fix_co
     else:
         blocks.append("\n".join(_in_brief(advice, paint)))
     if report.let_pass:
-        blocks.append("\n".join([paint("file", "Not found as written, and let pass:"), *map(_let_pass, report.let_pass)]))
+        blocks.append(
+            "\n".join([paint("file", "Not found as written, and let pass:"), *map(_let_pass, report.let_pass)])
+        )
     return "\n\n".join([*blocks, "\n".join(_summary(report, paint, fix_command))]) + "\n"
 
 

@@ -29,8 +29,6 @@ from driftgate.repo.tree import Tree, blob_id
 
 T = TypeVar("T")
 
-_LFS_POINTER = "version https://git-lfs"
-
 
 @check(
     "policy.weakened",
@@ -119,7 +117,7 @@ def _skipped(path: str, attributes: Attributes) -> bool:
 
 def _is_text(tree: Tree, path: str) -> bool:
     try:
-        return not tree.document(path).text.startswith(_LFS_POINTER)
+        return not tree.document(path).is_lfs_pointer
     except Unreadable:
         return False
 

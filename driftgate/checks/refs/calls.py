@@ -18,6 +18,8 @@ _PLACEHOLDER = regex(
 )
 
 _PYTHON = regex(r"(?:.*/)?(?:python[\d.]*|py)(?:\.exe)?")
+_SERVERS = ("uvicorn", "gunicorn", "hypercorn", "daphne")
+_APP = regex(r"([A-Za-z_][\w.]*+):[A-Za-z_]\w*+")
 _ENGLISH = regex(
     r"a|an|the|it|its|is|are|be|to|of|in|on|for|with|and|or|not|no|that|this|these|them|you|your|we|sure|sense|any"
     r"|works|like|as|if|when|because|one|has|was|will|should|must|can|certain|changes|use"
@@ -114,6 +116,9 @@ def is_placeholder(text: str) -> bool:
 
 def _calls_in(command: Invocation) -> Iterator[Call]:
     program, words = command.words[0].text, command.words[1:]
+    for word in words if program in _SERVERS else ():
+        if app := _APP.fullmatch(word.text):
+            yield Call("python", Word(app[1], word.start))
     if _PYTHON.fullmatch(program):
         plain, options = _split(words, ("-m", "-W", "-X", "-c"))
         module = next((value for flag, value in options if flag == "-m"), None)

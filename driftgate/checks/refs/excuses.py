@@ -1,22 +1,23 @@
-"""Words around a reference which say that it need not exist here and now."""
+"""Words around a reference which say that it need not exist here and now.
+
+They are nearly all English, so finding none proves nothing.
+"""
 
 import re
-from typing import Literal, get_args
+from typing import Literal
 
 from driftgate.checks.refs.sources import Site
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, sentence_end
 
-# "absent" outweighs any evidence. The others yield only to a line that was there before its target went.
-Excuse = Literal["absent", "past", "made", "example", "elsewhere"]
+Excuse = Literal["absent", "record", "past", "made", "example", "elsewhere"]
 _Part = Literal["clause", "before", "after", "sentence", "lead", "heading"]
 
 _MAX_CONTEXT = 300  # characters on each side; it keeps one endless line linear
 _MAX_BASES = 10
 _SENTENCE_END = regex(r"(?<!\bex)" + sentence_end(".!?;", r"(?:\*\*)?\s") + "|\u3002")
 _DASH = regex(r"\u2014|\s[\u2013-]-?\s")
-_IN_ANOTHER_PLACE = regex(r"`? (?:in|inside|under|from|of) (?:the )?`")
 _POINTER = regex(
     r"(?:(?:^|[(:,-])\W*(?:(?:\w+ly|always|first)\** )?(?:read|follow|consult)|\bsee(?: also)?|\brefer to"
     r"|\breference\W{0,2}:|\b(?:configured|defined|shown|documented|described|lives?|located) in)(?: the)?[\s*:]*$",
@@ -71,10 +72,8 @@ _OTHER_PLACE = (
 )
 # How a remark on the path itself starts. Later words describe what the file does: "`a.py` - drops deleted rows".
 _SAID_OF_IT = r"(?:^\W*+(?:\w++ ++)?|\(|\b(?:is|are|was|were|been|be|now|gets?|got) +(?:\w+ +)?)"
-# "Example", "delete", "generate" and "create", in Chinese, Japanese and Korean.
-_EAST_ASIAN = (
-    "\u4f8b|\u5982|\uc608|\u5220\u9664|\u524a\u9664|\uc0ad\uc81c|\u751f\u6210|\uc0dd\uc131|\u521b\u5efa|\u4f5c\u6210"
-)
+# "For example" and "example", in Chinese, Japanese and Korean.
+_EAST_ASIAN = "\u4f8b\u5982|\u6bd4\u5982|\u793a\u4f8b|[(\uff08]\u5982|\u4f8b[\u3048:\uff1a]|\uc608(?:\ub97c|\uc2dc|:)"
 
 _EXCUSES: tuple[tuple[Excuse, _Part, str], ...] = (
     ("absent", "clause", rf"\b{_NEGATION}(?:[^\w,:(]+\w+){{0,4}}(?:[^\w:(]|\bor\b)*$"),
@@ -90,13 +89,14 @@ _EXCUSES: tuple[tuple[Excuse, _Part, str], ...] = (
     ("absent", "before", rf"\b(?:{_FLEETING})\b"),
     ("absent", "after", rf"{_SAID_OF_IT}(?:{_FLEETING})\b"),
     ("absent", "lead", r"(?:^|\|)\W*(?:don'?ts?|do not|never|avoid)\W*$"),
-    ("absent", "sentence", r"\bif (?:needed|available|applicable|necessary)\b|[\u274c\U0001f6ab]"),
+    ("absent", "sentence", r"\bif (?:needed|available|applicable|necessary|configured|defined)\b|[\u274c\U0001f6ab]"),
     ("absent", "after", r"^.{0,30}\b(?:currently |is |are )empty\b"),
+    ("record", "heading", r"\bchange ?log\b|(?<!\d)20\d\d-\d\d-\d\d"),
     ("past", "before", rf"\b(?:{_REMOVED})\b"),
     ("past", "after", rf"{_SAID_OF_IT}(?:{_REMOVED})\b|\b(?:no longer|any ?more)\b"),
     ("past", "after", r"^[\s*]*(?:->|\u2192)"),
     ("past", "lead", r"\b(?:removed|deleted|renamed|former|previous|old|retired|superseded|obsolete)\b|\bbefore\W*$"),
-    ("past", "heading", r"\b(?:removed|deleted|change ?log|history|recent|session|completed|20\d\d-\d\d)"),
+    ("past", "heading", r"\b(?:removed|deleted|history|recent|session|completed|20\d\d-\d\d)"),
     ("made", "before", rf"\b(?:{_MAKES}|{_PLANNED})\b(?!.*\b(?:by|from|in the|based on)[\s*]*$)"),
     (
         "made",
@@ -114,7 +114,7 @@ _EXCUSES: tuple[tuple[Excuse, _Part, str], ...] = (
     ("example", "sentence", _EAST_ASIAN),
     ("example", "after", r"^[^\n]{0,60}#.*\b(?:single|specific|individual|one|example)\b"),
     ("example", "lead", rf"\b(?:{_EXAMPLES}|single|specific|good|bad|wrong|incorrect)(?!\w)"),
-    ("example", "heading", r"\b(?:examples?|file naming|templates?|anti.?patterns?)\b"),
+    ("example", "heading", r"\b(?:examples?|file naming|templates?|anti.?patterns?|avoid|don'?ts|forbidden)\b"),
     ("elsewhere", "sentence", rf"\b(?:{_OTHER_PLACE})\b"),
     ("elsewhere", "lead", rf"\b(?:{_OTHER_PLACE})\b(?! (?:structure|layout|map|overview))"),
     ("elsewhere", "lead", r"\b(?:urls?|routes?|endpoints?|import(?: paths?)?)\W*(?:$|\|)"),
@@ -123,30 +123,35 @@ _EXCUSES: tuple[tuple[Excuse, _Part, str], ...] = (
 _EXCUSE_PATTERNS = [(excuse, part, regex(pattern, re.IGNORECASE)) for excuse, part, pattern in _EXCUSES]
 
 
-def excuse_at(
-    site: Site, among: tuple[Excuse, ...] = get_args(Excuse), *, among_live_paths: bool = False
-) -> Excuse | None:
-    """The weightiest excuse. In a section whose other paths exist, no heading makes an example of one."""
+def excuses_at(site: Site) -> frozenset[Excuse]:
+    """A heading passes its sense down to all below it, and so does a folder in a diagram."""
     before, after = _around(site)
-    document = site.source.document
+    document, passage = site.source.document, site.passage
+    remarks = [after, *map(_own_words, site.remarks_above.splitlines())]
     parts = {
-        "clause": _DASH.split(before)[-1],
-        "before": before,
-        "after": after,
-        "sentence": f"{before}   {after}",
-        "lead": " | ".join(_last_sentence(lead, document) for lead in site.passage.leads),
-        "heading": " | ".join(_opening(heading, document) for heading in _subheadings(site.passage)),
+        "clause": [_DASH.split(before)[-1]],
+        "before": [before],
+        "after": remarks,
+        "sentence": [f"{before}   {after}", *remarks[1:]],
+        "lead": [" | ".join(_last_sentence(lead, document) for lead in passage.leads)],
+        # A document's title speaks of the project, not of one reference.
+        "heading": [_opening(heading, document) for heading in passage.headings[1:] or passage.headings],
     }
-    if "absent" in among and _OTHER_BRANCH.search(document.text, max(0, site.passage.start - 100), site.passage.start):
-        return "absent"  # the step before this one leaves the tree that is being judged
+    excuses = {excuse for excuse, part, pattern in _EXCUSE_PATTERNS if any(map(pattern.search, parts[part]))}
+    if _OTHER_BRANCH.search(document.text, max(0, passage.start - 100), passage.start):
+        excuses.add("absent")  # the step before this one leaves the tree that is being judged
     nearby = _TOOL.findall(document.text, max(0, site.start - _MAX_CONTEXT), site.end + _MAX_CONTEXT)
     if len({_LANGUAGE_OF[tool] for tool in nearby}) >= 3:
-        parts["lead"] += " | examples"  # one command for each of several languages
-    if among_live_paths:
-        parts["heading"] = re.sub(r"(?i)example|template|naming", "", parts["heading"])
-    return next(
-        (excuse for excuse, part, pattern in _EXCUSE_PATTERNS if excuse in among and pattern.search(parts[part])), None
-    )
+        excuses.add("example")  # one command for each of several languages
+    if passage.kind == "code" and not passage.language and _quotes_a_page(document, passage):
+        excuses.add("example")
+    return frozenset(excuses)
+
+
+@memoized
+def _quotes_a_page(document: Document, code: Passage) -> bool:
+    """Shell comments have one `#`, and a page's sections have two."""
+    return re.search(r"(?m)^## \w", code.source(document)) is not None
 
 
 def is_said_to_exist(site: Site) -> bool:
@@ -165,24 +170,12 @@ def stated_bases(document: Document) -> list[str]:
     return list(dict.fromkeys(_STATED_BASE.findall(document.text)))[:_MAX_BASES]
 
 
-def may_hide_an_excuse(site: Site) -> bool:
-    """The words before it are in a script that the patterns hardly cover, or it is said to be in another place."""
-    before, _ = _around(site)
-    text = site.source.document.text
-    return bool(re.search(r"[^\W\x00-\u024f]", before) or _IN_ANOTHER_PLACE.match(text, site.end))
-
-
 def surrounding_text(site: Site) -> str:
     """All the text that could name the folder or package that a reference starts from."""
     document, passage = site.source.document, site.passage
     own = document.text[max(passage.start, site.start - 3 * _MAX_CONTEXT) : min(passage.end, site.end + _MAX_CONTEXT)]
     outer = [outer.ending(document, 3 * _MAX_CONTEXT) for outer in (*passage.headings, *passage.leads)]
     return "\n".join([*outer, own])
-
-
-def _subheadings(passage: Passage) -> tuple[Passage, ...]:
-    """A document's title speaks of the project, not of one reference."""
-    return passage.headings[1:][-2:] or passage.headings
 
 
 def _around(site: Site) -> tuple[str, str]:

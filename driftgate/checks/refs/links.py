@@ -2,26 +2,33 @@
 
 import posixpath
 import re
-from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from driftgate.checks.refs import REFERENCES
-from driftgate.checks.refs.excuses import excuse_at
+from driftgate.checks.refs import REFERENCES, anchors
+from driftgate.checks.refs.anchors import NO_HEADING, AnchorClaim, has_anchor
 from driftgate.checks.refs.mentions import Mention
-from driftgate.checks.refs.pathnames import MAX_PATH_LENGTH, finder_of, has_file_name, joined, normalized
-from driftgate.checks.refs.paths import as_finding
-from driftgate.checks.refs.sources import Scan, Site, SourceDocument
-from driftgate.checks.refs.unresolved import UnresolvedPath, worth_judging
-from driftgate.checks.refs.verdicts import verdicts
+from driftgate.checks.refs.pathclaim import Found, PathClaim, hidden_folder, speaks_of_any_project
+from driftgate.checks.refs.pathnames import (
+    MAX_PATH_LENGTH,
+    finder_of,
+    has_file_name,
+    is_build_output,
+    joined,
+    looks_made_up,
+    normalized,
+)
+from driftgate.checks.refs.scan import Scan
+from driftgate.checks.refs.sources import Site, SourceDocument
+from driftgate.checks.refs.unresolved import UnresolvedPath
 from driftgate.core.check import check
 from driftgate.core.errors import Unreadable
-from driftgate.core.finding import Finding, found, unreadable
+from driftgate.core.finding import Output, unreadable
 from driftgate.core.lazy import memoized, regex
+from driftgate.core.rules import Rule
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import headings, is_markdown
+from driftgate.formats.markdown import is_markdown
 from driftgate.formats.passages import Link, Passage, passages
 from driftgate.inputs import Repo
 from driftgate.project.reads import LINKED_SECTIONS
@@ -33,12 +40,14 @@ _GITHUB_PAGE = regex(r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussi
 _DEFINITION = regex(r"\]:\s*+(?:<([^<>\n]++)>|((?:(?!\]:)[^\s>])++))")
 _MAX_TARGET_LENGTH = 3 * MAX_PATH_LENGTH + 3  # enough to tell that an escaped path is too long
 
-_EXPLICIT = regex(r"""\b(?:id|name)=["']?([^"'\s>]+)|\{ ?#([^\s}]+)|^\(([\w-]+)\)=""", re.MULTILINE)
-_NO_HEADING = regex(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|top|readme|.*[<{$].*|:~:.*", re.IGNORECASE)
-_BUILT_BY_A_TOOL = regex(r"^(?::::|--8<--|\{%|\{\{ ?#?include|import \w)", re.MULTILINE)
 
-_MAX_COMPARED = 100  # anchors, the nearest in the alphabet, from which one is suggested
-_MAX_COMPARED_LENGTH = 200  # characters
+class LinkClaim(PathClaim):
+    def respelled(self, target: str) -> str:
+        """From the link's own file."""
+        written = self.written
+        relative = posixpath.relpath("/" + target, "/" + self.ref.bases[0])
+        start = "/" if written.startswith("/") else "./" if written.startswith("./") and relative[:3] != "../" else ""
+        return start + quote(relative) + "/" * written.endswith("/")
 
 
 class _LinkTarget(NamedTuple):
@@ -61,7 +70,7 @@ class _LinkTarget(NamedTuple):
     bad={"AGENTS.md": "Follow [the guide](docs/Guide.md#testing).\n", "docs/guide.md": "# Testing\n"},
     good={"AGENTS.md": "Follow [the guide](docs/guide.md#testing).\n"},
 )
-def dead_links(repo: Repo) -> Iterator[Finding]:
+def dead_links(repo: Repo) -> Iterator[Output]:
     """A relative link leads to no file, or to no heading.
 
     Whoever follows it misses the instructions that it was meant to bring in.
@@ -69,28 +78,28 @@ def dead_links(repo: Repo) -> Iterator[Finding]:
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
     scan = Scan(repo, "refs.link")
-    unresolved = worth_judging(repo, scan.sources, lambda source: list(_unresolved_links(scan, source)))
-    findings = [as_finding("refs.link", verdict) for verdict in verdicts(repo, unresolved)]
-    findings += [finding for source in scan.sources for finding in _dead_anchors(scan, source)]
-    return scan.report(findings)
+    sources = scan.within_reach(anywhere=bool(repo.removal_history.in_change.paths))
+    yield from scan.judge([claim for source in sources for claim in _dead_links(scan, source)], RULES)
+    yield from scan.decide([claim for source in scan.sources for claim in _dead_anchors(scan, source)], anchors.RULES)
+    yield from scan.obstacles
 
 
-def _unresolved_links(scan: Scan, source: SourceDocument) -> Iterator[UnresolvedPath]:
-    finder = finder_of(scan.repo)
+def _dead_links(scan: Scan, source: SourceDocument) -> Iterator[LinkClaim]:
+    finder, tree = finder_of(scan.repo), scan.repo.tree
     for mention, bases, _ in scan.within_limit(source, _targets(source)):
         ref = UnresolvedPath(mention, mention.path, bases, [])
         paths = [path for index, path in enumerate(ref.candidates) if index == 0 or not path.startswith("..")]
-        if any(map(finder.has, paths)) or any(map(finder.ignored, paths)):
+        if any(tree.resolve(path) is not None or tree.opaque(path) or finder.ignored(path) for path in paths):
             continue
         # Without a file name it may be a page of a documentation site, which has its own routes.
         is_route = not has_file_name(mention.path) and any(map(finder.stands_for_a_file, paths))
         if not is_route and (has_file_name(mention.path) or not mention.path.startswith("/")):
-            yield ref._replace(bases=tuple(base for base in bases if joined(base, ref.path) in paths))
+            yield LinkClaim(scan.repo, ref._replace(bases=tuple(b for b in bases if joined(b, ref.path) in paths)))
 
 
 def _targets(source: SourceDocument) -> Iterator[_LinkTarget]:
     seen = set()
-    own_folder = posixpath.dirname(source.path)
+    own_folders = tuple(map(posixpath.dirname, (source.path, *(role.name for role in source.roles))))
     for passage in passages(source.document):
         for link in passage.links:
             written, _, anchor = link.target.removeprefix("mdc:").partition("#")
@@ -101,11 +110,8 @@ def _targets(source: SourceDocument) -> Iterator[_LinkTarget]:
             site = _site(source, passage, link, written)
             if site and site.start not in seen and len(path) <= MAX_PATH_LENGTH:
                 seen.add(site.start)
-                # Agents try a link from the project's root too, and Cursor writes its own links that way.
-                from_root = link.target.startswith("mdc:") or path.startswith("/")
-                bases = source.folders if from_root else (own_folder, *source.folders)
-                if path.startswith("../"):  # this can only be meant from the file, under one of its names
-                    bases = (own_folder, *(posixpath.dirname(role.name) for role in source.roles))
+                from_root = link.target.startswith("mdc:") or path.startswith("/")  # Cursor writes its own links so
+                bases = source.folders if from_root else own_folders
                 yield _LinkTarget(Mention(site, path, "link"), tuple(dict.fromkeys(bases)), anchor)
 
 
@@ -129,71 +135,68 @@ def _definitions(document: Document) -> dict[str, int]:
     return starts
 
 
-def _dead_anchors(scan: Scan, source: SourceDocument) -> Iterator[Finding]:
+def _dead_anchors(scan: Scan, source: SourceDocument) -> Iterator[AnchorClaim]:
     repo = scan.repo
     if not re.search(r"\]\([^()\s#]*+#|\]: *+(?:(?!\]:)[^\s#])*+#", source.document.text):
         return
     for target in scan.within_limit(source, _targets(source)):
-        path = target.file(repo) if target.anchor else None
-        if path and not repo.change.spares(path, source.path):
+        path = target.file(repo) if target.anchor and not NO_HEADING.fullmatch(target.anchor) else None
+        if not path or not is_markdown(path) or repo.change.spares(path, source.path):
+            continue
+        try:
+            page = repo.tree.document(path)
+        except Unreadable as error:
+            scan.obstacles.append(unreadable("refs.link", error))
+            continue
+        if not has_anchor(page, target.anchor):
             site = target.mention.site
-            yield from _dead_anchor(repo, site._replace(end=site.end + 1 + len(target.anchor)), path, target.anchor)
+            yield AnchorClaim(repo, site._replace(end=site.end + 1 + len(target.anchor)), page, target.anchor)
 
 
-def _dead_anchor(repo: Repo, site: Site, path: str, anchor: str) -> Iterator[Finding]:
-    if not is_markdown(path) or _NO_HEADING.fullmatch(anchor):
-        return
-    try:
-        document = repo.tree.document(path)
-    except Unreadable as error:
-        yield unreadable("refs.link", error)
-        return
-    known = _anchors(document)
-    if _loose(unquote(anchor).removeprefix("user-content-")) in known or excuse_at(site) in ("example", "absent"):
-        return
-    leads = (lead.ending(site.source.document, 200) for lead in site.passage.leads)
-    if site.written.startswith("#") and re.search(r"\w\.md\b", " ".join(leads)):
-        return  # a table of contents for the file that is named above it
-    import difflib
-
-    spellings = _spellings(document)
-    first = max(0, min(bisect_left(spellings, anchor.lower()) - _MAX_COMPARED // 2, len(spellings) - _MAX_COMPARED))
-    close = difflib.get_close_matches(
-        anchor.lower()[:_MAX_COMPARED_LENGTH], spellings[first : first + _MAX_COMPARED], n=1
-    )
-    yield found(
-        "refs.link",
-        site.place,
-        site.written,
-        f"{path} has no heading or anchor #{anchor}",
-        evidence=f"the closest is #{close[0]}" if close else "",
-        remedy="link to a heading that it has, or drop the anchor",
-        confidence="medium" if _is_built_by_a_tool(document) else "high",
-    )
+def _is_a_placeholder(claim: LinkClaim) -> bool:
+    missing = claim.nearest.missing
+    is_made_up = looks_made_up(missing) and not has_file_name(missing)
+    return is_made_up or re.search(r"path/to|\b(?:foo|bar|your|xxx)\b", missing) is not None
 
 
-@memoized
-def _is_built_by_a_tool(document: Document) -> bool:
-    return _BUILT_BY_A_TOOL.search(document.text) is not None
+def _from_above(claim: LinkClaim) -> Found | None:
+    """The file that the link would lead to if it started from a folder further up."""
+    folders = () if claim.path.startswith("../") else claim.site.source.folders
+    path = next(filter(claim.repo.tree.resolve, (joined(folder, claim.path) for folder in folders)), None)
+    return Found(f"a link starts from its own file, and this one is written for {path}", path, True) if path else None
 
 
-@memoized
-def _spellings(document: Document) -> list[str]:
-    return sorted(_anchors(document).values())
+def _from_the_root(claim: LinkClaim) -> Found | None:
+    """Agents are given `.github/copilot-instructions.md` as text about the root, and so they find such a link."""
+    return _from_above(claim) if "/." in f"/{posixpath.dirname(claim.document.path)}" else None
 
 
-@memoized
-def _anchors(document: Document) -> dict[str, str]:
-    """Each anchor as GitHub spells it, by its loose form."""
-    anchors = [name for match in _EXPLICIT.findall(document.text) for name in match if name]
-    seen: Counter[str] = Counter()
-    for heading in headings(document):
-        slug = re.sub(r"[^\w -]", "", heading.plain.lower()).replace(" ", "-")
-        anchors.append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
-        seen[slug] += 1
-    return {_loose(anchor): anchor for anchor in anchors}
+def _dead(claim: LinkClaim) -> object:
+    if evidence := claim.in_other_case or _from_above(claim) or claim.ending:
+        return evidence
+    namesakes = claim.repo.tree.named(posixpath.basename(claim.path))
+    if claim.ref.candidates[0] in claim.repo.tree.entries:
+        return f"it is a symlink to {claim.readings[0]}, which does not exist"
+    if len(namesakes) == 1:
+        return Found(f"the only file of that name is {namesakes[0]}", namesakes[0])
+    return claim.lacking
 
 
-def _loose(anchor: str) -> str:
-    """Renderers differ on punctuation and emoji, and a reader finds the heading either way."""
-    return re.sub(r"[\W_]", "", anchor.lower())
+def _outlived(claim: LinkClaim) -> object:
+    return "absent" not in claim.excuses and claim.outlived
+
+
+def _if_excused(claim: LinkClaim) -> object:
+    return claim.excuses & {"absent", "example"} and _dead(claim)
+
+
+RULES: tuple[Rule[LinkClaim], ...] = (
+    Rule("any-project", "pass", speaks_of_any_project, "a skill or a template may speak of any project"),
+    Rule("unreadable-folder", "unverified", hidden_folder, "a folder on the way cannot be read"),
+    Rule("from-the-root", "advise", _from_the_root, "in a dot folder, it works from the root and not from its file"),
+    Rule("outlived", "block", _outlived, "the line was there when a commit took the path away"),
+    Rule("build-output", "pass", lambda c: is_build_output(c.nearest.missing), "builds and tools make such paths"),
+    Rule("placeholder", "pass", _is_a_placeholder, "the name looks made up, or is to be filled in"),
+    Rule("said-optional", "advise", _if_excused, "the text makes it an example, or says that it need not be there"),
+    Rule("dead-link", "block", _dead, "a link's syntax leaves no doubt that it is a path"),
+)

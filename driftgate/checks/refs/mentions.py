@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from driftgate.agents.files import role_of
 from driftgate.agents.scopes import scope_globs
-from driftgate.checks.refs.pathnames import MAX_PATH_LENGTH, is_code_file, normalized, path_in
+from driftgate.checks.refs.pathnames import MAX_PATH_LENGTH, has_file_name, is_code_file, normalized, path_in
 from driftgate.checks.refs.sources import Site, SourceDocument
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats import shell
@@ -15,7 +15,7 @@ from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, Span, passages
 from driftgate.formats.shell import Word
 
-Form = Literal["span", "prose", "script", "input", "argument", "entry", "scope", "link"]
+Form = Literal["span", "prose", "script", "input", "argument", "entry", "scope", "link", "phrase"]
 # script: it is run. input: it must be there. output: the command makes it. argument: not known.
 _PathUse = Literal["script", "input", "output", "argument"]
 
@@ -23,6 +23,7 @@ _DIAGRAM_LANGUAGES = ("", "text", "txt", "plain", "plaintext", "tree", "bash", "
 _PROSE_WORD = regex(r"""[^\s,;"'|\u2013\u2014\u2018-\u201d\u2190-\u21ff\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]++""")
 _MAY_HOLD_A_PATH = regex(r"(?<!\S)[^\s/.]*+(?:/|\.(?=\S))\S*+")
 _PRODUCT = regex(r"[A-Za-z\d]+\.js|[A-Z]\w*/[A-Z]\w*\.js|.*\.NET|[A-Z]\w*\.[A-Za-z]{1,2}/.*")  # Node.js, ASP.NET
+_NAME_WITH_SPACES = regex(r"(?![a-z][a-z\d.-]* |.* -)\w[\w./() -]{0,200}")  # and no command
 _TOLD_TO_RUN = regex(r"\b(?:run|runs|running|execute|invoke)[\s:*]*`+$", re.IGNORECASE)
 
 # Shell commands
@@ -36,7 +37,9 @@ _WRAPPERS = (
 _TAKES_A_VALUE = regex(r"--(?:with|group|extra|python|package|env-file|project|directory|from|only-group)$|-p$")
 
 _SCRIPT_NAME = regex(r"\.(?:sh|bash|zsh|ps1|bat|cmd|py|rb|pl|[cm]?[jt]s|php|exs|R|jl|lua)$")
-_INTERPRETER = regex(r"python[\d.]*|py|bash|sh|zsh|source|\.|node|tsx|ts-node|ruby|perl|php|pwsh|Rscript|julia")
+_INTERPRETER = regex(
+    r"python[\d.]*|py|bash|sh|zsh|source|\.|node|bun|deno|streamlit|tsx|ts-node|ruby|perl|php|pwsh|Rscript|julia"
+)
 _TESTS = regex(r"pytest|jest|vitest|mocha|rspec|phpunit|pest|bats|ava|test(?::[\w:-]+)?|mypy|pyright|ruff")
 _READS = ("cd", "cat", "less", "head", "tail")
 _MAKES = ("mkdir", "touch", "tee", "rm", "rmdir", "wget", "clone", "init", "new", "create", "venv", "worktree")
@@ -56,6 +59,8 @@ _DIAGRAM_LINE = regex(
 _ENTRY_NAME = regex(r"/?(?:[\w.@*$<{\[(][^/]*+/?)++")
 _FILE_OR_FOLDER = regex(r"/$|\.\w{1,10}$")
 _REMARK = regex(r"$|\s++(?:#|//|--?\s|<-|->|[(\[\u2013\u2014\u2190\u2192])|\s{2}|\t|,")
+_MORE_FILES = regex(r"(?:, ?[\w.-]++)++(?=$|\s)")
+_MAX_REMARK = 80  # characters
 _MAX_UNDRAWN_INDENT = 8  # columns past the deepest branch
 
 
@@ -80,6 +85,7 @@ class DiagramEntry(NamedTuple):
     name: str  # as written
     start: int
     parent: int | None  # the index of the entry that holds it
+    remark: str
 
 
 def mentions_in(source: SourceDocument) -> list[Mention]:
@@ -135,6 +141,8 @@ def _in_spans(source: SourceDocument, passage: Passage) -> Iterator[Mention]:
             runs = _SCRIPT_NAME.search(written) and "/" in written and (told or re.match(r"\./.*\.sh$", written))
             site = Site(source, passage, span.start, span.start + len(written))
             yield Mention(site, normalized(written), "script" if runs else "span")
+        elif _NAME_WITH_SPACES.fullmatch(span.text) and has_file_name(span.text):
+            yield Mention(Site(source, passage, span.start, span.start + len(span.text)), span.text, "phrase")
 
 
 def _in_prose(source: SourceDocument, passage: Passage) -> Iterator[Mention]:
@@ -160,14 +168,17 @@ def _without_markup(word: Span, at_sign: bool) -> Span:
 
 def _in_diagram(source: SourceDocument, passage: Passage) -> Iterator[Mention]:
     paths: list[str] = []
-    for entry in diagram(passage.words(source.document), passage.start):
+    remarks: dict[int | None, str] = {None: ""}
+    for index, entry in enumerate(diagram(passage.words(source.document), passage.start)):
+        remarks[index] = f"{entry.remark[:_MAX_REMARK]}\n{remarks[entry.parent]}"
         if entry.parent is not None:
             paths.append(f"{paths[entry.parent].rstrip('/')}/{entry.name.lstrip('/')}")
         else:  # `/src` is a way to mark a folder, and `/home/me/src` is a place on a machine
             paths.append(entry.name if "/" in entry.name.strip("/") else entry.name.lstrip("/"))
         if len(paths[-1]) > MAX_PATH_LENGTH:
             return
-        yield Mention(Site(source, passage, entry.start, entry.start + len(entry.name)), paths[-1], "entry")
+        site = Site(source, passage, entry.start, entry.start + len(entry.name), remarks[entry.parent])
+        yield Mention(site, paths[-1], "entry")
 
 
 @memoized
@@ -286,9 +297,12 @@ def diagram(text: str, offset: int = 0) -> list[DiagramEntry]:
         name = line["name"].removesuffix(":")
         listed = _is_entry(name, line["rest"]) and (parent is not None or not open_above)
         if listed:
-            entries.append(DiagramEntry(name, start + line.start("name"), parent))
+            entries.append(DiagramEntry(name, start + line.start("name"), parent, line["rest"]))
         if listed or open_above or line["branch"]:  # a title such as "Project root" does not hide the tree under it
             open_above.append((column, len(entries) - 1 if listed else None))
+        if listed and (more := _MORE_FILES.match(line["rest"])):
+            beside = re.finditer(r"[^\s,]+", more[0])
+            entries += [DiagramEntry(file[0], start + line.start("rest") + file.start(), parent, "") for file in beside]
     named = sum(bool(_FILE_OR_FOLDER.search(entry.name)) for entry in entries)
     is_tree = any(entry.name.endswith("/") for entry in entries) or drawn
     return entries if is_tree and named >= 2 and 2 * named > sum(bool(line["name"]) for line in lines) else []

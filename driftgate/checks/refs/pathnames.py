@@ -2,14 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 
 from identify.extensions import EXTENSIONS
 
 from driftgate.core.lazy import memoized, regex
-from driftgate.formats.globs import compile_glob, expand_braces
+from driftgate.formats.globs import across_folders, compile_glob, expand_braces
 from driftgate.inputs import Repo
+from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import SYMLINK, Tree, folded
 
 MAX_PATH_LENGTH = 400
@@ -145,44 +146,6 @@ def matching(glob: str, paths: Collection[str], tree: Tree | None = None) -> lis
     return sorted(found)
 
 
-class PathIndex:
-    """Files and folders, by their last part."""
-
-    def __init__(self, paths: Iterable[str]) -> None:
-        self.paths: set[str] = set()
-        self._by_name: dict[str, list[str]] = {}
-        self._grouped: dict[tuple[str, Callable[[str], str]], dict[str, list[str]]] = {}
-        for path in paths:
-            while path and path not in self.paths:
-                self.paths.add(path)
-                folder, _, name = path.rpartition("/")
-                self._by_name.setdefault(folded(name), []).append(path)
-                path = folder
-
-    def named(self, name: str) -> list[str]:
-        """In any letter case."""
-        return self._by_name.get(folded(name), [])
-
-    def ending_in(self, path: str) -> list[str]:
-        return [found for found in self.named(path.rpartition("/")[2]) if f"/{found}".endswith(f"/{path}")]
-
-    @cached_property
-    def children(self) -> dict[str, list[str]]:
-        children: dict[str, list[str]] = {}
-        for path in sorted(self.paths):
-            folder, _, name = path.rpartition("/")
-            children.setdefault(folder, []).append(name)
-        return children
-
-    def children_like(self, folder: str, form: Callable[[str], str], wanted: str) -> list[str]:
-        """The names in a folder whose `form` is the wanted one."""
-        if (folder, form) not in self._grouped:
-            groups = self._grouped[folder, form] = {}
-            for name in self.children.get(folder, ()):
-                groups.setdefault(form(name), []).append(name)
-        return self._grouped[folder, form].get(wanted, [])
-
-
 class PathFinder:
     """Looks a path up in one tree."""
 
@@ -256,3 +219,11 @@ def _module_name(name: str) -> str:
 @memoized
 def finder_of(repo: Repo) -> PathFinder:
     return PathFinder(repo)
+
+
+def with_folders_between(index: PathIndex, path: str) -> list[str]:
+    """`src/shop/tools` for `src/tools`: the paths with the same parts in the same order, and the fewest others."""
+    *folders, name = path.split("/")
+    pattern = re.compile(across_folders([*(re.escape(folder) + "/" for folder in folders), re.escape(name)]))
+    fits = [found for found in index.named(name) if folders and pattern.fullmatch(found)]
+    return [found for found in fits if found.count("/") == len(folders) + 1] or fits

@@ -1,16 +1,18 @@
 """Paths and globs that lead nowhere."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 
 from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.mentions import Mention, mentions_in
+from driftgate.checks.refs.pathclaim import PathClaim
 from driftgate.checks.refs.pathnames import finder_of
-from driftgate.checks.refs.sources import Scan, SourceDocument
-from driftgate.checks.refs.unresolved import UnresolvedPath, unresolved_among, worth_judging
-from driftgate.checks.refs.verdicts import Verdict, verdicts
+from driftgate.checks.refs.pathrules import RULES
+from driftgate.checks.refs.scan import Scan
+from driftgate.checks.refs.unresolved import UnresolvedPath, unresolved_among
 from driftgate.core.check import check
-from driftgate.core.finding import Finding, found
+from driftgate.core.finding import Finding, Output, found
 from driftgate.formats.globs import expand_braces
 from driftgate.formats.schema import TEXTS, described
 from driftgate.inputs import Repo
@@ -31,7 +33,7 @@ from driftgate.inputs import Repo
     },
     good={"AGENTS.md": "The loader is in `src/io/load.py`.\n"},
 )
-def dead_paths(repo: Repo) -> Iterator[Finding]:
+def dead_paths(repo: Repo) -> Iterator[Output]:
     """An instruction file names a file, folder or glob that is not there.
 
     An agent searches for it, guesses at a substitute, or creates it again in the old place.
@@ -39,18 +41,25 @@ def dead_paths(repo: Repo) -> Iterator[Finding]:
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
     scan = Scan(repo, "refs.path")
-    unmatched: list[Finding] = []
-
-    def unresolved_in(source: SourceDocument) -> list[UnresolvedPath]:
+    claims: list[PathClaim] = []
+    for source in scan.within_reach(anywhere=bool(repo.removal_history.in_change.paths)):
         mentions = scan.within_limit(source, mentions_in(source))
-        unmatched.extend(_past_brace_limit(mentions))
-        unresolved = unresolved_among(finder_of(repo), mentions)
-        if unresolved and not repo.change.only_new:
+        yield from _past_brace_limit(mentions)
+        claims += _claims(repo, unresolved_among(finder_of(repo), mentions))
+        if claims and not repo.change.only_new:
             repo.removal_history.look_ahead()
-        return unresolved
+    yield from scan.judge(claims, RULES)
+    yield from scan.obstacles
 
-    unresolved = worth_judging(repo, scan.sources, unresolved_in)
-    return scan.report([as_finding("refs.path", verdict) for verdict in verdicts(repo, unresolved)] + unmatched)
+
+def _claims(repo: Repo, unresolved: list[UnresolvedPath]) -> Iterator[PathClaim]:
+    by_path = defaultdict(list)
+    for ref in unresolved:
+        by_path[posixpath.normpath(ref.path)].append(PathClaim(repo, ref))
+    for namesakes in map(tuple, by_path.values()):
+        for claim in namesakes:
+            claim.namesakes = namesakes
+            yield claim
 
 
 def _past_brace_limit(mentions: list[Mention]) -> Iterator[Finding]:
@@ -62,51 +71,3 @@ def _past_brace_limit(mentions: list[Mention]) -> Iterator[Finding]:
             yield found(
                 "refs.path", site.place, site.written, message, remedy="write a simpler one", level="unverified"
             )
-
-
-def as_finding(check_id: str, verdict: Verdict) -> Finding:
-    site = verdict.ref.mention.site
-    new = _respelled(verdict.ref, verdict.now_at) if verdict.now_at else None
-    remedy = "correct it, or remove the reference"
-    if verdict.now_at or verdict.likely:
-        rest = verdict.ref.mention.path.removeprefix(verdict.ref.path.rstrip("/"))  # such as `/<name>/`
-        meant = new or (verdict.now_at and verdict.now_at + rest)
-        remedy = f"write {meant}" if meant else f"write {verdict.likely} if that is meant, or remove the reference"
-    return found(
-        check_id,
-        site.place,
-        site.written,
-        f"{verdict.ref.mention.path} {verdict.state}",
-        evidence=verdict.evidence,
-        remedy=remedy,
-        confidence=verdict.confidence,
-        edits=site.source.document.replacing(site.start, site.end, new, remedy) if new else (),
-    )
-
-
-def _respelled(ref: UnresolvedPath, target: str) -> str | None:
-    """The new path, written in the manner of the old one. None where one edit cannot say it."""
-    mention, written = ref.mention, ref.mention.site.written
-    slash = "/" * written.endswith("/")
-    if ref.path != mention.path or (" " in target and mention.form != "link"):
-        return None
-    if mention.form != "link" and f"/{posixpath.basename(target)}" in mention.site.nearby.replace(written, ""):
-        return None  # the line may name the new path already, as the other half of a pair
-    if mention.form == "link":
-        return _link_to(ref, target) + slash
-    for base, old in zip(ref.bases, ref.candidates, strict=True):
-        if posixpath.dirname(old) == posixpath.dirname(target):
-            return written.rstrip("/").removesuffix(posixpath.basename(old)) + posixpath.basename(target) + slash
-        if mention.form != "entry" and target.startswith(base + "/" * bool(base)):
-            start = next((start for start in ("./", "/") if written.startswith(start)), "")
-            return start + target[len(base) :].lstrip("/") + slash
-    return None
-
-
-def _link_to(ref: UnresolvedPath, target: str) -> str:
-    from urllib.parse import quote
-
-    written = ref.mention.site.written
-    relative = posixpath.relpath("/" + target, "/" + ref.bases[0])
-    start = "/" if written.startswith("/") else "./" if written.startswith("./") and relative[:3] != "../" else ""
-    return start + quote(relative)

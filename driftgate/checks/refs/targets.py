@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from driftgate.agents.walk import folders_down_to
 from driftgate.checks.refs.calls import CallSite, is_name
@@ -112,6 +112,8 @@ class Manifests:
             if tasks is None:
                 continue
             parts.append(_ManifestPart(path, prefix, tasks))
+            if prefix and (at_top := {name[1:]: body for name, body in tasks.bodies.items() if name[:1] == ":"}):
+                parts.append(_ManifestPart(path, "", Tasks(at_top)))  # Task's way out of an include's namespace
             folder = posixpath.dirname(root if tool in ("make", "nox") else path)
             for include in tasks.includes:
                 files = (self.tree.real_file(posixpath.join(folder, file)) for file in include.paths)
@@ -132,7 +134,7 @@ class UnresolvedName(NamedTuple):
     noun: str  # "script", "target", "package" and so on
     places: tuple[str, ...]  # where it would be declared, nearest first, whether or not they exist
     evidence: str
-    strong: bool  # the evidence is enough without history
+    proof: Literal["undeclared", "no-manifest", "none"]  # "none" where the name may come from somewhere else
     known: tuple[str, ...] = ()  # names that do exist there
 
     @property
@@ -163,16 +165,16 @@ def _look_up_task(manifests: Manifests, use: CallSite) -> UnresolvedName | None:
     folders = _start_folders(manifests.tree, use)
     if not folders:
         return None
-    selected = []
+    chosen = []
     for selector in call.packages:
         packages = _selected(manifests, selector, folders)
         if not packages:
             return _no_package(manifests, use, selector)
-        selected += packages
+        chosen += packages
     if call.word is None or not is_name(call.word.text) or _needs_no_entry(manifests, use, call.word.text, folders):
         return None
-    places = selected or _places(manifests, use, folders)
-    others = [] if selected or call.file else _others(manifests, use, call.word, folders)
+    places = chosen or _places(manifests, use, folders)
+    others = [] if chosen or call.file else _others(manifests, use, call.word, folders)
     names = _spellings(call.tool, call.word.text)
     if any(manifests.may_have(call.tool, path, name) for path in places for name in names):
         return None
@@ -190,16 +192,20 @@ def _not_declared(
         return None
     strong = "/" not in word.text and (not call.or_program or _USUAL_SCRIPT.fullmatch(word.text) is not None)
     strong = strong and not any(manifests.is_open(call.tool, path) for path in present)
-    present = list(dict.fromkeys(present))
-    if present:
-        evidence = f"{listing(present, 3)} {'has' if len(present) == 1 else 'have'} no such {noun}"
-    else:
-        evidence = "there is no package.json for it to run from" if call.tool == "node" else ""
+    if not present:
         # Guidance that is meant for any project shows each language's command.
         strong = strong and call.tool == "node" and not _OTHER_LANGUAGE.search(surrounding_text(use.site(word)))
-    parts = manifests.parts(call.tool, present[0]) if present else []
+        evidence = "there is no package.json for it to run from"
+        return UnresolvedName(
+            use, word, noun, tuple(dict.fromkeys(places)), evidence, "no-manifest" if strong else "none"
+        )
+    present = list(dict.fromkeys(present))
+    evidence = f"{listing(present, 3)} {'has' if len(present) == 1 else 'have'} no such {noun}"
+    parts = manifests.parts(call.tool, present[0])
     known = tuple(islice((part.prefix + name for part in parts for name in part.tasks.bodies), _MAX_SUGGESTED))
-    return UnresolvedName(use, word, noun, tuple(dict.fromkeys(places)), evidence, strong, known)
+    return UnresolvedName(
+        use, word, noun, tuple(dict.fromkeys(places)), evidence, "undeclared" if strong else "none", known
+    )
 
 
 def _places(manifests: Manifests, use: CallSite, folders: list[str]) -> list[str]:
@@ -279,8 +285,8 @@ def _no_package(manifests: Manifests, use: CallSite, selector: Word) -> Unresolv
         return None
     known = tuple(filter(None, manifests.packages.values()))
     unread = any(name is None and not is_test_data(path) for path, name in manifests.packages.items())
-    strong = len(known) > 1 and not unread
-    return UnresolvedName(use, selector, "package", (), "no package.json has that name or folder", strong, known)
+    evidence, is_sure = "no package.json has that name or folder", len(known) > 1 and not unread
+    return UnresolvedName(use, selector, "package", (), evidence, "undeclared" if is_sure else "none", known)
 
 
 def _look_up_module(tree: Tree, use: CallSite) -> UnresolvedName | None:
@@ -299,8 +305,8 @@ def _look_up_module(tree: Tree, use: CallSite) -> UnresolvedName | None:
     places = tuple(stem + ending for stem in stems for ending in (".py", "/__main__.py"))
     for root in roots:
         if package := _own_package(tree, root, word.text):
-            return UnresolvedName(use, word, "module", places, f"{package} has no such module", True)
-    return UnresolvedName(use, word, "module", places, "", False)
+            return UnresolvedName(use, word, "module", places, f"{package} has no such module", "undeclared")
+    return UnresolvedName(use, word, "module", places, "", "none")
 
 
 def _is_anywhere(tree: Tree, path: str) -> bool:

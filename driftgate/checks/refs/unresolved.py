@@ -3,14 +3,13 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftgate.checks.refs.excuses import stated_bases, surrounding_text
 from driftgate.checks.refs.mentions import Mention
 from driftgate.checks.refs.pathnames import (
     PathFinder,
-    PathIndex,
     before_placeholder,
     before_wildcard,
     has_file_name,
@@ -22,9 +21,7 @@ from driftgate.checks.refs.pathnames import (
     matching,
     tail_of,
 )
-from driftgate.checks.refs.sources import SourceDocument, line_set
 from driftgate.core.lazy import regex
-from driftgate.inputs import Repo
 
 _Scope = tuple[str, int]
 
@@ -95,6 +92,7 @@ def is_definite(mention: Mention) -> bool:
     """Its shape leaves no doubt that it is one path."""
     path = mention.path
     concrete = (mention.literal or before_placeholder(path) == path) and not is_glob(path)
+    concrete = concrete and mention.form != "phrase"
     return concrete and (path.endswith("/") or has_file_name(path) or mention.form in ("script", "link"))
 
 
@@ -182,11 +180,16 @@ def _unresolved(finder: PathFinder, mention: Mention, bases: tuple[str, ...]) ->
         parent = posixpath.dirname(ref.candidates[0])
         deeper = [found for found in ref.found_elsewhere if parent and found.startswith(parent + "/")]
         ref = ref._replace(found_elsewhere=deeper)
-    elif ref.found_elsewhere and ((ref.bare and not path.endswith("/")) or _is_named(ref, tail)):
+    elif ref.found_elsewhere and (_is_a_name_in_text(ref) or _is_named(ref, tail)):
         return None
     if any(map(finder.stands_for_a_file, ref.candidates)) or finder.through_links(tail):
         return None
     return None if any(map(finder.ignored, ref.candidates)) else ref
+
+
+def _is_a_name_in_text(ref: UnresolvedPath) -> bool:
+    """A reader searches for a file by its name, where a command does not."""
+    return ref.bare and not ref.path.endswith("/") and ref.mention.form in ("span", "prose", "phrase")
 
 
 def _unresolved_in_list(
@@ -273,29 +276,3 @@ def _home(finder: PathFinder, members: list[Mention]) -> str | None:
         if count >= max(2, len(names) / 2) and any(f"/{folder}".endswith(f"/{word}") for word in named if word)
     ]
     return homes[0] if len(homes) == 1 else None
-
-
-def worth_judging(
-    repo: Repo, sources: list[SourceDocument], unresolved_in: Callable[[SourceDocument], list[UnresolvedPath]]
-) -> list[UnresolvedPath]:
-    """Spares a hook the references that its commit cannot have broken, and so the history that judging them needs."""
-    if not repo.change.only_new:
-        return [ref for source in sources for ref in unresolved_in(source)]
-    removed = PathIndex(repo.removal_history.in_change.paths)
-    unresolved = []
-    for source in sources:
-        if removed.paths or not repo.change.spares(source.path):
-            earlier = repo.removal_history.document_before(None, source.path)
-            old_lines = line_set(earlier) if earlier else set()
-            own = unresolved_in(source)
-            # Faults are counted by subject, so one new mention brings in the old ones that are written alike.
-            touched = (ref for ref in own if ref.mention.site.line not in old_lines or _names_one_of(ref, removed))
-            due = {ref.mention.site.written for ref in touched}
-            unresolved += [ref for ref in own if ref.mention.site.written in due]
-    return unresolved
-
-
-def _names_one_of(ref: UnresolvedPath, removed: PathIndex) -> bool:
-    if is_glob(ref.path):
-        return bool(matching(ref.path, removed.paths))
-    return bool(removed.named(joined("", ref.path).rpartition("/")[2]))

@@ -1,0 +1,147 @@
+"""One check's pass over the sources: it gathers the references that do not hold, and puts each to a table of rules."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from driftgate.checks.refs.excuses import Excuse, excuses_at
+from driftgate.checks.refs.sources import Site, SourceDocument, sources_of
+from driftgate.core.errors import NotApplicable
+from driftgate.core.finding import Finding, LetPass, Output, Place, found, unreadable
+from driftgate.core.lazy import memoized
+from driftgate.core.rules import Rule, rulings
+from driftgate.formats.document import Document
+from driftgate.inputs import Repo
+from driftgate.project.claims import Claim, Ending, Timeline
+from driftgate.repo.tree import is_within
+
+T = TypeVar("T")
+R = TypeVar("R", bound="Reference")
+
+_MAX_REFERENCES = 10_000  # of one kind, in one file
+
+
+class Fault(NamedTuple):
+    """What a finding says."""
+
+    message: str
+    evidence: str
+    remedy: str
+    replacement: str | None = None  # what to write in its place, where that is certain
+
+
+class Reference(Claim, ABC):
+    """A claim in an instruction file, with what every table of rules may ask of it."""
+
+    timeline: Timeline  # set by the scan, which asks history for all references at once
+
+    def __init__(self, repo: Repo, site: Site) -> None:
+        super().__init__(repo, site.source.document, site.start, site.end, site.source.other_names)
+        self.site = site
+
+    @property
+    def ending(self) -> Ending | None:
+        return self.timeline.ending(self)
+
+    @cached_property
+    def outlived(self) -> Ending | None:
+        """The change that ended it, if the line was there before."""
+        return self.ending if self.ending and self.stood_before(self.ending.commit) else None
+
+    @cached_property
+    def excuses(self) -> frozenset[Excuse]:
+        return excuses_at(self.site)
+
+    @abstractmethod
+    def fault(self, evidence: object) -> Fault:
+        """`evidence` is what the deciding rule gave."""
+
+
+class Scan:
+    """Raises `NotApplicable` if there are no sources."""
+
+    def __init__(self, repo: Repo, check: str) -> None:
+        self.repo = repo
+        self.sources, errors = sources_of(repo)
+        self.obstacles = [unreadable(check, error) for error in errors]
+        self._check = check
+        if not (self.sources or errors):
+            raise NotApplicable("there is no instruction file")
+
+    def within_reach(self, *, anywhere: bool) -> list[SourceDocument]:
+        """The sources whose claims the change may have broken: those that it edits, unless it reaches `anywhere`."""
+        return [source for source in self.sources if anywhere or not self.repo.change.spares(source.path)]
+
+    def within_limit(self, source: SourceDocument, references: Iterable[T]) -> list[T]:
+        """The references, or none if there are too many, which is then an obstacle."""
+        listed = list(islice(references, _MAX_REFERENCES + 1))
+        if len(listed) <= _MAX_REFERENCES:
+            return listed
+        message = f"it has more than {_MAX_REFERENCES:,} references, so they were not checked"
+        remedy = "split the file, or list it under `exclude` in .driftgate.yml"
+        self.obstacles.append(found(self._check, Place(source.path), "", message, remedy=remedy, level="unverified"))
+        return []
+
+    def judge(self, references: Sequence[R], rules: Sequence[Rule[R]]) -> Iterator[Output]:
+        """Decides those that the run answers for, with their history at hand."""
+        timeline = Timeline(self.repo, references)
+        due = timeline.due()
+        for reference in references:
+            reference.timeline = timeline
+        yield from self.decide(filter(due.__contains__, references), rules)
+        if timeline.lacked_history:
+            message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
+            remedy = "run `git fetch --unshallow`, or audit a full clone"
+            yield found(self._check, Place(), "", message, remedy=remedy, level="unverified")
+
+    def decide(self, references: Iterable[R], rules: Sequence[Rule[R]]) -> Iterator[Output]:
+        for reference in references:
+            applying = rulings(rules, reference)
+            rule, evidence = next(applying)  # a table ends in a rule that always applies
+            if rule.verdict != "pass":
+                yield self._finding(reference, rule, evidence)
+            elif self.repo.verbose:
+                overruled = next((later.name for later, _ in applying if later.verdict != "pass"), "")
+                path, line = reference.document.path, reference.document.line_at(reference.start)
+                yield LetPass(self._check, path, line, reference.written, rule.name, rule.reason, overruled)
+
+    def _finding(self, reference: R, rule: Rule[R], evidence: object) -> Finding:
+        site, fault = reference.site, reference.fault(evidence)
+        new = fault.replacement if rule.verdict == "block" else None
+        finding = found(
+            self._check,
+            site.place,
+            site.written,
+            fault.message,
+            evidence=fault.evidence,
+            remedy=fault.remedy,
+            level="unverified" if rule.verdict == "unverified" else None,
+            confidence="medium" if rule.verdict == "advise" else "high",
+            edits=reference.document.replacing(site.start, site.end, new, fault.remedy) if new else (),
+            rule=rule.name,
+        )
+        if finding.blocking and finding.line in _hubs_lines(self.repo, reference.document):
+            return finding._replace(confidence="medium", remedy="this text is the hub's: correct it there", edits=())
+        return finding
+
+
+@memoized
+def _hubs_lines(repo: Repo, document: Document) -> set[int]:
+    """Text that the hub wrote may speak of the hub, and a member cannot correct it without modifying its copy."""
+    if not (repo.membership.hub or repo.membership.lock):
+        return set()
+    from driftgate.project.copied_text import copied_lines
+
+    return copied_lines(repo, document)
+
+
+def said(excuse: Excuse) -> Callable[[Reference], bool]:
+    return lambda reference: excuse in reference.excuses
+
+
+def could_be_in_a_submodule(reference: Reference) -> bool:
+    """Whether the file governs a submodule, whose files are never read."""
+    folder = reference.site.source.folders[0]
+    return any(is_within(path, folder) for path in reference.repo.tree.submodules)
