@@ -8,7 +8,7 @@ Verdict = Literal["block", "advise", "unverified", "pass"]
 
 
 class Rule(NamedTuple, Generic[Case]):
-    """A rule blocks only if the corpus shows it right 95 times in 100, and advises if it is right more often than not."""
+    """It may block if the corpus shows it right 95 times in 100, and advise if it is right more often than not."""
 
     name: str
     verdict: Verdict
