@@ -1,4 +1,4 @@
-"""Where a source file's comments and docstrings are.
+"""Where a source file's comments, docstrings and literals are.
 
 Each language is a few patterns that tell comments from strings. A full lexer would cost a hook its whole time budget.
 A pattern that has begun always matches, if need be to the end of the line or file, which keeps the scan linear.
@@ -32,6 +32,12 @@ def _block(opener: str, closer: str) -> str:
     return rf"{opener}(.*?)(?:{closer}|\Z)"
 
 
+def _template(depth: int) -> str:
+    """JavaScript's, whose placeholders may hold templates of their own."""
+    inner = f"|{_template(depth - 1)}" if depth else ""
+    return rf"`(?:[^`\\$]++|\\.|\$\{{(?:[^{{}}`]++|\{{[^{{}}`]*+\}}?{inner})*+\}}?|\$)*+`?"
+
+
 _DOUBLE, _SINGLE = _quoted('"'), _quoted("'")
 _LONG_DOUBLE, _LONG_SINGLE = _quoted('"', multiline=True), _quoted("'", multiline=True)
 _TRIPLE = (_quoted('"""', multiline=True), _quoted("'''", multiline=True))
@@ -39,16 +45,17 @@ _CHARACTER = r"'(?:\\[^\n][^'\n]{0,8}|[^'\n])'"  # a lone quote is a lifetime, a
 _SLASHES, _STARS = _line("//[/!]?"), _block(r"/\*", r"\*/")
 _HASH = _line(r"#(?<!\S#)")
 _DASHES = _line("--")
-_REGEX = r"[=(,:&|!?] ?/(?![/*])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)*+/?"
+_REGEX = r"(?:[=(,:&|!?~\[]|=>|\breturn|^(?![ \t]*+/>))[ \t]*+/(?![/*])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)*+/?"
 _URL = r"://"
+_OUTSIDE_PHP = r"(?:\A(?!<\?)|\?>).*?(?:<\?|\Z)"
 _HEREDOC = r"""<<(?<!<<<)[-~<]? ?['"]?(?P<end>[A-Z_]\w*+)['"]?.*?(?:\n[ \t]*+(?P=end)\b|\Z)"""
 _YAML_BLOCK = r"^(?P<indent> *+)(?:- )*+(?:[^\n#:]*+: ++)?[|>][-+0-9]*+ *+(?:\n(?:(?P=indent) [^\n]*+| *+$))*+"
 _AT_VALUE = r"(?:(?<=[:,-] )|(?<=[\[{,]))"
 
-# A pattern's unnamed group is a comment's text. Patterns without one are passed over.
+# A pattern's unnamed group is a comment's text. Patterns without one are literals.
 _LANGUAGES: dict[str, tuple[str, ...]] = {
     "python pyi cython bazel": (_line("#"), *_TRIPLE, _DOUBLE, _SINGLE),
-    "javascript jsx ts tsx": (_SLASHES, _STARS, _DOUBLE, _SINGLE, _quoted("`", multiline=True), _URL, _REGEX),
+    "javascript jsx ts tsx": (_SLASHES, _STARS, _DOUBLE, _SINGLE, _template(3), _URL, _REGEX),
     "go": (_SLASHES, _STARS, _DOUBLE, _CHARACTER, _quoted("`", multiline=True, escapes=False)),
     "rust": (_SLASHES, _STARS, r'r(?<!\wr)(?P<marks>#*+)".*?(?:"(?P=marks)|\Z)', _LONG_DOUBLE, _CHARACTER),
     "c c++ cuda objective-c objective-c++": (
@@ -63,10 +70,11 @@ _LANGUAGES: dict[str, tuple[str, ...]] = {
     "zig": (_SLASHES, r"\\\\[^\n]*", _DOUBLE, _CHARACTER),
     "dart groovy proto json json5 jsonc scss less solidity": (_SLASHES, _STARS, *_TRIPLE, _DOUBLE, _SINGLE, _URL),
     "css": (_STARS, _DOUBLE, _SINGLE),
-    "php": (_SLASHES, _STARS, _HASH, _HEREDOC, _LONG_DOUBLE, _LONG_SINGLE, _URL),
+    "php": (_OUTSIDE_PHP, _SLASHES, _STARS, _HASH, _HEREDOC, _LONG_DOUBLE, _LONG_SINGLE, _URL),
     "terraform hcl": (_SLASHES, _STARS, _line("#"), _HEREDOC, _DOUBLE),
     "shell": (_HASH, _HEREDOC, r"\\.", _LONG_DOUBLE, _quoted("'", multiline=True, escapes=False)),
-    "ruby perl dockerfile": (_HASH, _HEREDOC, _DOUBLE, _SINGLE),
+    "ruby perl": (_HASH, _HEREDOC, _DOUBLE, _SINGLE, _REGEX),
+    "dockerfile": (_HASH, _HEREDOC, _DOUBLE, _SINGLE),
     "powershell": (_block("<#", "#>"), _HASH, r"""@["']\n.*?(?:\n["']@|\Z)""", r'"[^"\n]*"?', r"'[^'\n]*'?"),
     "yaml": (_HASH, _YAML_BLOCK, _AT_VALUE + _LONG_DOUBLE, _AT_VALUE + _quoted("'", multiline=True, escapes=False)),
     "toml elixir julia graphql": (_line("#"), *_TRIPLE, _DOUBLE, _quoted("'", escapes=False)),
@@ -84,17 +92,16 @@ _BY_TAG = {tag: "|".join(patterns) for tags, patterns in _LANGUAGES.items() for 
 @memoized
 def comments(document: Document) -> list[Span]:
     """In order, less their outer delimiters. Line comments that follow each other are one span."""
-    tags = _tags(document)
-    pattern = next((pattern for tag, pattern in _BY_TAG.items() if tag in tags), None)
-    if pattern is None:
-        return []
-    scanner = re.compile(pattern, re.DOTALL | re.MULTILINE)
-    tokens = scanner.finditer(document.text)
-    if tags & {"python", "pyi", "cython", "bazel"}:
+    tokens = _tokens(document)
+    if file_types(document) & {"python", "pyi", "cython", "bazel"}:
         return _joined(document.text, _python_comments(document.text, tokens))
-    named = set(scanner.groupindex.values())
-    texts = (Span(*token.span(token.lastindex)) for token in tokens if token.lastindex and token.lastindex not in named)
-    return _joined(document.text, texts)
+    return _joined(document.text, (Span(*token.span(group)) for token in tokens if (group := _comment_group(token))))
+
+
+@memoized
+def literals(document: Document) -> list[Span]:
+    """Strings, regular expressions and here documents, in order and with their delimiters. Docstrings too."""
+    return [Span(*token.span()) for token in _tokens(document) if not _comment_group(token)]
 
 
 def span_at(spans: Sequence[Span], offset: int) -> Span | None:
@@ -102,7 +109,9 @@ def span_at(spans: Sequence[Span], offset: int) -> Span | None:
     return spans[index] if index >= 0 and offset < spans[index].end else None
 
 
-def _tags(document: Document) -> set[str]:
+@memoized
+def file_types(document: Document) -> set[str]:
+    """identify's tags, by the file's name or else its `#!` line."""
     from identify.identify import tags_from_filename, tags_from_interpreter
 
     tags = tags_from_filename(document.path)
@@ -110,6 +119,16 @@ def _tags(document: Document) -> set[str]:
         for word in document.lines[0][2:200].split():
             tags |= tags_from_interpreter(word)
     return tags
+
+
+def _tokens(document: Document) -> Iterator[re.Match[str]]:
+    tags = file_types(document)
+    pattern = next((pattern for tag, pattern in _BY_TAG.items() if tag in tags), None)
+    return re.finditer(pattern, document.text, re.DOTALL | re.MULTILINE) if pattern else iter(())
+
+
+def _comment_group(token: re.Match[str]) -> int | None:
+    return None if token.lastgroup else token.lastindex
 
 
 def _python_comments(text: str, tokens: Iterator[re.Match[str]]) -> Iterator[Span]:
