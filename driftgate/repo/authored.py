@@ -15,7 +15,7 @@ _GENERATED = regex(
     r"(?:^|/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|gradlew(?:\.bat)?"
     r"|mvnw(?:\.cmd)?|\.driftgate-baseline\.json)$"
     r"|(?:^|/)(?:dist|__generated__|__snapshots__|cassettes|__pycache__)/"
-    r"|(?:\.lock|\.min\.(?:js|css)|\.(?:js|css)\.map|\.snap|\.pb\.(?:go|cc|h)|_pb2(?:_grpc)?\.pyi?|\.[dD]esigner\.cs"
+    r"|(?:\.lock|\.min\.(?:[cm]?js|css)|\.(?:js|css)\.map|\.snap|\.pb\.(?:go|cc|h)|_pb2(?:_grpc)?\.pyi?|\.[dD]esigner\.cs"
     r"|\.g\.(?:cs|dart)|\.generated\.\w+)$"
 )
 _GENERATED_MARK = (  # compiled on first use, which few runs reach
@@ -25,12 +25,18 @@ _GENERATED_MARK = (  # compiled on first use, which few runs reach
     r"|this (?:file|code) (?:is|was|has been) (?:auto-?|automatically )?generated\b"
     r"|do not (?:edit|modify)\b.*\b(?:auto)?generated)"
 )
+# Further down, these words may as well begin a line of a sentence about something else.
+_GENERATED_OPENING = (
+    r"(?i)(?:#!.*\n)?(?:.*\bcoding[:=].*\n|<\?.*\n)?\s*+(?:#|//|/\*|<!--|--|;|\"{3})[^\w`]*+"
+    r"(?:auto-?|automatically |machine[- ])?generated (?:by|from|with|using|file)\b"
+)
 # The names of folders whose files are not the project's working parts, for `in_folder`.
 TESTS = r"tests?|__tests__"
 TEST_DATA = r"[\w.-]*(?:fixtures?|test[-_]?data|snapshots|golden)_*"
 EXAMPLES = r"_*(?:examples?|samples?|templates?)_*"
 SCAFFOLDS = r"[\w.-]*(?:templates?|scaffolds?|boilerplates?|skeletons?|stubs|presets?|skills)_*"  # for other projects
 ARCHIVES = r"[._]?archived?"
+_TEST_NAME = r"(?:^|/)(?:test_[^/]*|conftest\.py|[^/]*(?:[._-](?:tests?|spec)|[a-z]Tests?)\.\w+)$"
 _MARK_LINES, _MARK_LINE_LENGTH = 10, 200
 
 
@@ -41,6 +47,11 @@ def in_folder(path: str, *names: str) -> bool:
 
 def is_test_data(path: str) -> bool:
     return in_folder(path, TEST_DATA)
+
+
+def is_test(path: str) -> bool:
+    """A test, or any file that lies among tests."""
+    return in_folder(path, TESTS, TEST_DATA, r"e2e|[\w.-]+[._-]tests?") or re.search(_TEST_NAME, path) is not None
 
 
 def has_placeholder(path: str) -> bool:
@@ -81,6 +92,11 @@ def meant_as_text(path: str) -> bool:
 
 def marked_generated(document: Document, attributes: Attributes) -> bool:
     """Whether the file's first lines say that a program wrote it."""
-    head = document.text[: _MARK_LINES * _MARK_LINE_LENGTH].split("\n")[:_MARK_LINES]
-    marked = any("generated" in line.lower() and re.match(_GENERATED_MARK, line[:_MARK_LINE_LENGTH]) for line in head)
+    head = document.text[: _MARK_LINES * _MARK_LINE_LENGTH]
+    if "generated" not in head.lower():
+        return False
+    lines = head.split("\n")[:_MARK_LINES]
+    marked = any(re.match(_GENERATED_MARK, line[:_MARK_LINE_LENGTH]) for line in lines)
+    # In Markdown `#` opens a heading, and a page that a tool began is mostly kept up by hand.
+    marked = marked or (not _named_as("markdown", document.path) and bool(re.match(_GENERATED_OPENING, head)))
     return marked and _flag(attributes.of(document.path), "linguist-generated") is not False
