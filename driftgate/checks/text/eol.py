@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from driftgate.core.check import EachFile, Files, check
+from driftgate.core.check import EachFile, Evidence, Files, check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, Related, found
 from driftgate.core.lazy import memoized
+from driftgate.core.wording import listing
+from driftgate.engine.silence import by_config, inline_reason
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP, SETTINGS
+from driftgate.repo.authored import binary_path, is_test_data, marked_generated
 from driftgate.repo.editorconfig import EditorConfig
 
 _DEFAULTS_ID = "text.eol-defaults"
@@ -20,6 +23,17 @@ _OTHER_ENDS = {"lf": r"\r\n", "crlf": r"(?<!\r)\n", "cr": r"\r?\n"}
 _EDITORS, _GIT = ".editorconfig", ".gitattributes"
 _ANY_FILE = "\ue000"  # a name that only a catch-all pattern matches
 _BATCH_SUFFIXES = (".bat", ".cmd")
+_ENDS_ARE_CONTENT = (".patch", ".diff", ".eml", ".ics", ".vcf")
+_MANY_FILES = 10  # with wrong line ends, which then come from how a machine is set up
+
+
+class _Fault(NamedTuple):
+    finding: Finding
+    in_settings: bool  # git and the editors disagree, so saving the file mends nothing
+
+    @property
+    def cause(self) -> tuple[str, str]:
+        return self.finding.evidence, self.finding.remedy
 
 
 class _LineEnd(NamedTuple):
@@ -30,7 +44,7 @@ class _LineEnd(NamedTuple):
 @check(
     "text.eol",
     level="drift",
-    reads=EachFile("*") + Files(_EDITORS, _GIT),
+    reads=EachFile("*") + Files(_EDITORS, _GIT) + Evidence("*"),
     bad={_EDITORS: "[*.bat]\nend_of_line = crlf\n", _GIT: "* text=auto eol=lf\n", "build.bat": "echo hello\n"},
     good={_GIT: "* text=auto eol=lf\n*.bat text eol=crlf\n"},
 )
@@ -41,6 +55,18 @@ def eol(repo: Repo, document: Document) -> Iterator[Finding]:
 
     Applies: Text files for which an .editorconfig sets `end_of_line`.
     """
+    fault = _fault(repo, document)
+    if fault is None:
+        return
+    # A file that a change touches always answers for itself.
+    alike = [] if document.path in (repo.change.paths or ()) else _files_by_cause(repo).get(fault.cause, [])
+    if len(alike) < (2 if fault.in_settings else _MANY_FILES) or document.path not in alike:
+        yield fault.finding
+    elif document.path == alike[0]:
+        yield fault.finding._replace(evidence=f"{fault.finding.evidence}; the same holds for {listing(alike[1:], 3)}")
+
+
+def _fault(repo: Repo, document: Document) -> _Fault | None:
     setting = _end_of_line(repo).setting_for(document.path)
     if setting is None or setting.value in _NO_DEMAND:
         raise NotApplicable("no .editorconfig sets end_of_line")
@@ -51,18 +77,18 @@ def eol(repo: Repo, document: Document) -> Iterator[Finding]:
     converted = _git_converts(attributes, document)
     if converted and attributes.get("eol") == "crlf":
         if wanted == "crlf" or "\n" not in stored:
-            return
+            return None
         line, message = 1, ".gitattributes checks this file out with CRLF line ends"
         remedy = "make `eol` in .gitattributes and `end_of_line` in .editorconfig agree"
     elif converted and wanted == "crlf" and "eol" not in attributes:
-        return  # git gives each machine its own line ends, whatever the author saved
-    elif (wrong := _wrong_ends(stored, wanted)) and document.path not in _hub_tree_files(repo):
+        return None  # git gives each machine its own line ends, whatever the author saved
+    elif (wrong := _wrong_ends(stored, wanted)) and not _is_kept_as_it_is(repo, document.path):
         line = stored.count("\n", 0, wrong[0].start()) + 1
         message = f"{len(wrong)} {'line ends' if len(wrong) == 1 else 'lines end'} with {_NAMES[wrong[0][0]]}"
-        remedy = _remedy(wanted, converted, attributes)
+        remedy = _remedy(document.path, wanted, converted, attributes)
     else:
-        return
-    yield found(
+        return None
+    finding = found(
         "text.eol",
         Place(document.path, line),
         "",
@@ -71,6 +97,28 @@ def eol(repo: Repo, document: Document) -> Iterator[Finding]:
         remedy=remedy,
         related=[Related(setting.path, setting.line, f"end_of_line = {wanted}")],
     )
+    return _Fault(finding, in_settings=converted and attributes.get("eol", wanted) != wanted)
+
+
+@memoized
+def _files_by_cause(repo: Repo) -> dict[tuple[str, str], list[str]]:
+    """Less the files whose findings are silenced, since none of those can stand for the others."""
+    causes: dict[tuple[str, str], list[str]] = {}
+    for path in repo.tree.files:
+        if not repo.tree.entries[path].regular or not repo.owns(path) or binary_path(path, repo.attributes):
+            continue
+        try:
+            document = Document(path, repo.tree.read(path))
+            fault = None if marked_generated(document, repo.attributes) else _fault(repo, document)
+        except (NotApplicable, Unreadable):  # the check says so when it comes to that file
+            continue
+        if fault and by_config(repo, [fault.finding])[0] and inline_reason(document, fault.finding) is None:
+            causes.setdefault(fault.cause, []).append(path)
+    return causes
+
+
+def _is_kept_as_it_is(repo: Repo, path: str) -> bool:
+    return is_test_data(path) or path.endswith(_ENDS_ARE_CONTENT) or path in _hub_tree_files(repo)
 
 
 @memoized
@@ -100,7 +148,9 @@ def _wrong_ends(stored: str, wanted: str) -> list[re.Match[str]]:
     return list(re.finditer(_OTHER_ENDS[wanted] if "\n" in stored or wanted == "cr" else "\r", stored))
 
 
-def _remedy(wanted: str, converted: bool, attributes: Mapping[str, str | bool]) -> str:
+def _remedy(path: str, wanted: str, converted: bool, attributes: Mapping[str, str | bool]) -> str:
+    if wanted == "lf" and path.endswith(_BATCH_SUFFIXES):
+        return "set `end_of_line = crlf` for batch files in .editorconfig, since cmd.exe needs CRLF"
     if wanted == "crlf" and converted:
         return "set `eol=crlf` for it in .gitattributes, which now says `eol=lf`"
     if wanted == "lf" and (attributes.get("text") or "eol" in attributes):

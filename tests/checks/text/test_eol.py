@@ -89,3 +89,31 @@ def test_the_registry_names_the_default(repo, hub):
     assert brief(repo.findings("text.eol-defaults", "--hub", hub), "path", "message") == [
         (".gitattributes", "the default line end is LF, but the registry says `lineEndings: crlf`")
     ]
+
+
+LF = {".editorconfig": "[*]\nend_of_line = lf\n"}
+
+
+def test_two_settings_that_disagree_are_one_finding(repo):
+    repo.commit({**LF, ".gitattributes": "*.ps1 eol=crlf\n", **dict.fromkeys(["a.ps1", "b.ps1", "c.ps1"], "a\n")})
+    assert brief(repo.findings("text.eol"), "path", "evidence") == [
+        ("a.ps1", ".editorconfig:2 sets end_of_line = lf; the same holds for b.ps1, c.ps1")
+    ]
+    repo.commit({".driftgate.yml": "per-file-ignores: {a.ps1: [text.eol]}\n"})
+    assert [finding["path"] for finding in repo.findings("text.eol")] == ["b.ps1"]
+
+
+def test_many_files_are_one_finding_and_a_commit_still_answers_for_its_own(repo):
+    repo.commit(LF | {f"{number}.c": b"a\r\n" for number in range(10)})
+    assert brief(repo.findings("text.eol"), "path") == [("0.c",)]
+    assert repo.stage({"5.c": b"b\r\n", "new.c": b"c\r\n"}).hook("ascii").verdict == (1, ["new.c:1 text.eol"])
+
+
+def test_line_ends_that_are_content_are_left_alone(repo):
+    repo.commit(LF | dict.fromkeys(["fixtures/crlf.txt", "windows.patch", "mail.eml"], b"a\r\n"))
+    assert repo.status("text.eol") == "pass"
+
+
+def test_a_batch_file_is_not_told_to_give_up_crlf(repo):
+    (finding,) = repo.write({**LF, "run.bat": b"a\r\n"}).findings("text.eol")
+    assert finding["remedy"].startswith("set `end_of_line = crlf` for batch files")
