@@ -5,10 +5,10 @@ Few files have any, so what tells prose from code is imported only for those.
 
 from collections.abc import Iterator
 
-from driftgate.checks.text.invisible import INVISIBLE, allowed_characters, beyond_ascii, code_point, describe
+from driftgate.checks.text.characters import INVISIBLE, allowed_characters, beyond_ascii, code_point, describe
 from driftgate.core.check import EachFile, check
 from driftgate.core.finding import Edit, Finding, found
-from driftgate.core.lazy import memoized, regex
+from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.schema import FLAG, TEXTS, described
 from driftgate.inputs import Repo
@@ -43,33 +43,18 @@ _OPERATORS = {
 _FORMS = _TYPOGRAPHY | _OPERATORS
 # Keyboards and Unicode normalization give the Greek mu and omega for the micro and ohm signs.
 _UNITS = "\u00b5\u03bc\u00b0\u2126\u03a9\u03c0\u00b2\u00b3\u00a7"
-_EM_DASH = "\u2014"
 
 _WITH_FORM = regex(f"[{''.join(_FORMS)}]")
 _ANY = regex(f"[^\\x00-\\x7f{_UNITS}{INVISIBLE}]")  # text.invisible judges those
+_BETWEEN_WORDS = regex(r"""(?<=[\w)\]*`"'\u201d\u2019.?!])\u2014(?!(?<=\d.)\d)(?=\w|[(\[*`"'\u201c]+\w)""")
 _NUMBER_BEFORE = regex(rf"\d[%{_UNITS}]?\s?\Z")
 _NUMBER_AFTER = regex(r"\s?[-+$\u2212]?\.?\d")
 
-_ONLY_MARKERS = regex(r"[\s>*+#\d.)-]*|\w+:\s*")  # of a block, or a frontmatter key
-_MULTIBYTE = regex(r"[^\x00-\x7f]{2}")
-_DELIMITER_PARTS = "-<>*/\u2010\u2011\u2012\u2013\u2014\u2015\u2022\u2212\u2192\u00b7\u00f7"
 
+def _is_safe(repo: Repo, finding: Finding) -> bool:
+    from driftgate.checks.text.safety import CHARACTER_HAZARDS, is_safe
 
-def _keeps_meaning(repo: Repo, finding: Finding) -> bool:
-    """Whether the edit changes the words alone, and nothing that a program reads."""
-    from driftgate.checks.text.prose import keeps_headings, prose_at
-
-    if not (finding.path and finding.line and finding.column):
-        return False
-    document, column = repo.tree.document(finding.path), finding.column - 1
-    old, new = document.lines[finding.line - 1], finding.edits[0].replacement[0]
-    form = new[column : column + 1 + len(new) - len(old)]
-    offset = document.line_starts[finding.line - 1] + column
-    if not any(prose_at(document, [offset])):  # in code, the character may be what the program needs
-        return False
-    if _is_misread(document) or _becomes_markup(document, offset, old[:column], form, old[column + 1 :]):
-        return False
-    return keeps_headings(repo, finding)
+    return is_safe(repo, finding, CHARACTER_HAZARDS)
 
 
 @check(
@@ -83,7 +68,7 @@ def _keeps_meaning(repo: Repo, finding: Finding) -> bool:
         "text.ascii-only": described("Also report letters of other scripts, emoji and box drawing.", FLAG),
     },
     house_style=True,
-    fix=_keeps_meaning,
+    fix=_is_safe,
     bad={"README.md": "Run it twice \u2014 the cache is cold.\n"},
     good={"README.md": "Run it twice - the cache is cold.\n"},
 )
@@ -113,6 +98,8 @@ def _beside_number(document: Document, offset: int) -> bool:
 
 
 def _finding(document: Document, offset: int) -> Finding:
+    from driftgate.checks.text.prose import is_in_address
+
     character = document.text[offset]
     form = _FORMS.get(character)
     message = f"{describe(character)} is not ASCII"
@@ -120,6 +107,8 @@ def _finding(document: Document, offset: int) -> Finding:
         message += ", and stands beside no number"
     if form is None:
         remedy = f"write it in ASCII or as an escape, or add {code_point(character)} to `text.allow`"
+    elif is_in_address(document, offset):
+        form, remedy = None, f"if it is part of the address, keep it or percent-encode it; otherwise write `{form}`"
     else:
         remedy = "write a plain space" if form == " " else f"write `{form}`"
     edits = _edits(document, offset, form) if form else ()
@@ -130,45 +119,18 @@ def _edits(document: Document, offset: int, form: str) -> tuple[Edit, ...]:
     text = document.text
     if form in ("'", '"') and not _quote_is_harmless(document, offset, form):
         return ()
-    if text[offset] == _EM_DASH and text[offset - 1 : offset].isalpha() and text[offset + 1 : offset + 2].isalpha():
+    if _BETWEEN_WORDS.match(text, offset):
         form = " - "  # a bare hyphen would join the two words
     return document.replacing(offset, offset + 1, form, f"replace {describe(text[offset])}")
 
 
 def _quote_is_harmless(document: Document, offset: int, quote: str) -> bool:
     """In code or frontmatter, a straight quote could end the string that holds it."""
-    from driftgate.checks.text.prose import body_start, is_prose_file
+    from driftgate.checks.text.kinds import is_document
+    from driftgate.checks.text.prose import body_start
     from driftgate.formats.comments import comments, span_at
 
-    if is_prose_file(document.path):
+    if is_document(document):
         return offset >= body_start(document)
     comment = span_at(comments(document), offset)
     return comment is not None and not document.text.startswith(quote, comment.end)
-
-
-@memoized
-def _is_misread(document: Document) -> bool:
-    """In Shift JIS or damaged UTF-8, what reads as a curly quote is one byte of a longer character."""
-    return not document.encoding.startswith("utf") and bool(_MULTIBYTE.search(document.text))
-
-
-def _becomes_markup(document: Document, offset: int, before: str, form: str, after: str) -> bool:
-    from driftgate.checks.text.prose import body_start, is_prose_file
-
-    neighbors = before[-1:] + after[:1]
-    if form == "*" and neighbors != "  ":
-        return True  # emphasis, or the end of a comment
-    if not is_prose_file(document.path) or _in_html_comment(document.text, offset):
-        joins = form[0] in "-</" and any(neighbor in _DELIMITER_PARTS for neighbor in neighbors)
-        return joins or "--" in form
-    if form in ("-", "*", " ") and _ONLY_MARKERS.fullmatch(before):
-        return True  # a list item, a heading or its underline, or indentation
-    if form == " " and offset < body_start(document):
-        return ":" in neighbors or "#" in neighbors
-    is_line_break = form == " " and not after.strip()
-    return is_line_break or ("<" in form and document.path.endswith(".mdx"))
-
-
-def _in_html_comment(text: str, offset: int) -> bool:
-    start = text.rfind("<!--", 0, offset)
-    return start >= 0 and text.find("-->", start, offset) < 0

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from driftgate.checks.text.prose import is_prose_file, prose_at
+from driftgate.checks.text.kinds import is_document
+from driftgate.checks.text.prose import prose_at
 from driftgate.checks.text.wordlist import narration_hints
 from driftgate.core.check import EachFile, check
 from driftgate.core.finding import Finding, found
@@ -49,7 +50,7 @@ def narration(repo: Repo, document: Document) -> Iterator[Finding]:
 
     Applies: Comments and docstrings, once the config or a hub asks for it.
     """
-    if is_prose_file(document.path) or is_test_data(document.path) or not _may_narrate(document):
+    if is_document(document) or is_test_data(document.path) or not _may_narrate(document):
         return
     spans = comments(document)
     phrases = {match.start(): match for span in spans for match in _NARRATION.finditer(document.text, *span)}

@@ -1,22 +1,13 @@
-"""The parts of a file that are written for people: documents and comments, less the code in them.
-
-Those may be reworded without asking, except for a heading that something refers to.
-"""
+"""The parts of a file that are written for people: documents and comments, less the code and addresses in them."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from driftgate.core.errors import Unreadable
-from driftgate.core.finding import Finding
+from driftgate.checks.text.kinds import is_document
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.comments import Span, comments, span_at
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import Heading, frontmatter_end, github_events, headings, is_markdown
-from driftgate.inputs import Repo
-
-_PLAIN_SUFFIXES = (".txt", ".rst", ".adoc", ".asciidoc")
-_PLAIN_NAMES = ("readme", "changelog", "changes", "contributing", "install", "news", "todo")
-_LISTS_IN_TXT = regex(r"requirements|constraints|cmakelists|robots|words|dict", re.IGNORECASE)
+from driftgate.formats.markdown import frontmatter_end, github_events, is_markdown
 
 _FRONTMATTER_PROSE = regex(r"""^(?:title|description|summary): ["']?(.*)""", re.MULTILINE)
 _CODE_ELEMENTS = "code|pre|script|style|kbd|samp|tt|var|c"
@@ -24,21 +15,24 @@ _CODE_ELEMENTS = "code|pre|script|style|kbd|samp|tt|var|c"
 _INLINE_CODE = regex(
     r"`(?<!``)(`*+)(?:[^`\n]|\n(?![ \t]*+\n)|(?!`\1(?!`))`++){1,500}+`\1"
     rf"|<({_CODE_ELEMENTS})(?:\s[^<>]*+)?>.*?(?:</\2>|\Z)"
-    r"|</?[A-Za-z][^<>]*+>|\{[@{%][^{}]*+\}",
+    r"|</?[A-Za-z][^<>]*+>|\{[@{%][^{}]*+\}|\[\[[^\[\]\n]*+\]\]"
+    r"|\$\$[^$]{1,2000}+\$\$|\$(?<![\w$]\$)[^\s$][^$\n]{0,200}+(?<!\s)\$(?!\w)",
     re.DOTALL,
+)
+# A URL, a mail address, a path from a root, or a file's name. It has no space, though it may have a no-break one.
+_ADDRESS = regex(
+    r"(?:\w://|\bwww\.|\w@\w+\.\w)[^ \t\n<>\"]*+"
+    r"|(?<![^\s(])(?:[~.]{0,2}/\w|[A-Z]:\\|[a-z0-9-]++(?:\.[a-z]{2,})++/)[^ \t\n<>\"]*+"
+    r"|(?<![^\s(])[\w/.\u2010-\u2013\u2019-]{1,200}\w\.[a-z][a-z0-9]{1,4}\b"
 )
 _LEADER = regex(r"[ \t]*+(?:(?:#++|//[/!]?|\*|--|;)(?!\S))?")
 _FENCE = regex(r"(?:[>*-] ++|\d++\. ++)*+(`{3,}+(?=[^`]*$)|~{3,}+(?=[\w ]*$))")
-_OPENS_INDENTED_CODE = regex(r"\.\. (?:code|sourcecode|doctest|testcode|math|raw|toctree|_)|(?!\.\. ).*::$")
+_PROSE_DIRECTIVES = (
+    r"note|warning|tip|hint|important|caution|attention|danger|admonition|seealso|todo|deprecated|version"
+)
+_OPENS_INDENTED_CODE = regex(rf"\.\. (?:_|(?!{_PROSE_DIRECTIVES}|py:|function|class|method)[\w:-]+::)|(?!\.\. ).*::$")
+_GO_OUTPUT = regex(r" (?:Unordered o|O)utput:")  # opens the comment that an example is compared with
 _LICENSE_HEADER = regex(r"\bLicen[cs]ed under\b|\bPermission is hereby granted\b|\bRedistribution and use\b")
-_ANCHOR = regex(r"#([\w%-]+)")
-
-
-def is_prose_file(path: str) -> bool:
-    name = path.rpartition("/")[2].lower()
-    if name.endswith(".txt") and _LISTS_IN_TXT.search(name):
-        return False
-    return is_markdown(name) or name.endswith(_PLAIN_SUFFIXES) or name in _PLAIN_NAMES
 
 
 @memoized
@@ -56,7 +50,7 @@ def prose_at(document: Document, offsets: Iterable[int]) -> Iterator[tuple[int, 
 
 @memoized
 def _passages(document: Document) -> list[Span]:
-    if is_prose_file(document.path) or document.path.lower().endswith((".html", ".htm")):
+    if is_document(document) or document.path.lower().endswith((".html", ".htm")):
         return [Span(0, len(document.text))]
     return comments(document)
 
@@ -64,17 +58,27 @@ def _passages(document: Document) -> list[Span]:
 @memoized
 def _stretches(document: Document, passage: Span) -> list[Span]:
     text = document.text
-    if not is_prose_file(document.path) and _LICENSE_HEADER.search(text, *passage):
+    if not is_document(document) and _LICENSE_HEADER.search(text, *passage):
         return []
     markdown = is_markdown(document.path)
     # The parser misses fences and code elements inside HTML, JSX and admonitions, so Markdown gets this pass too.
-    outside_blocks = _without(passage, _code_lines(text, passage, markdown, document.path.endswith("doc")))
-    stretches = [
-        stretch
-        for part in outside_blocks
-        for stretch in _without(part, (Span(*code.span()) for code in _INLINE_CODE.finditer(text, *part)))
-    ]
+    stretches = list(_without(passage, _code_lines(text, passage, markdown, document.path.endswith("doc"))))
+    for verbatim in _INLINE_CODE, _ADDRESS:
+        stretches = [
+            stretch
+            for part in stretches
+            for stretch in _without(part, (Span(*hole.span()) for hole in verbatim.finditer(text, *part)))
+        ]
     return list(_overlaps(stretches, _markdown_text(document))) if markdown else stretches
+
+
+def is_in_address(document: Document, offset: int) -> bool:
+    return span_at(_addresses(document), offset) is not None
+
+
+@memoized
+def _addresses(document: Document) -> list[Span]:
+    return [Span(*match.span()) for match in _ADDRESS.finditer(document.text)]
 
 
 def _without(whole: Span, holes: Iterator[Span]) -> Iterator[Span]:
@@ -97,9 +101,9 @@ def _overlaps(first: list[Span], second: list[Span]) -> Iterator[Span]:
 
 
 def _code_lines(text: str, passage: Span, markdown: bool, asciidoc: bool) -> Iterator[Span]:
-    """Fenced code and, outside Markdown, doctests, `@example` blocks and reStructuredText's literal blocks."""
+    """Fenced code and, outside Markdown, doctests, examples, their output and reStructuredText's literal blocks."""
     fence, in_doctest, in_example, literal_indent = "", False, False, None
-    start = passage.start
+    start, is_output = passage.start, bool(_GO_OUTPUT.match(text, passage.start))
     for line in text[passage.start : passage.end].split("\n"):
         leader = _LEADER.match(line)
         content = line[leader.end() if leader else 0 :].strip()
@@ -111,7 +115,8 @@ def _code_lines(text: str, passage: Span, markdown: bool, asciidoc: bool) -> Ite
             fence = "" if fence else edge
         if not markdown and not is_code:
             in_doctest = content.startswith(">>>") or (in_doctest and bool(content))
-            in_example = content.startswith(("@example", "@code")) or (in_example and not content.startswith("@"))
+            opens_example = content.startswith(("@example", "@code")) or (start == passage.start and is_output)
+            in_example = opens_example or (in_example and not content.startswith("@"))
             if content and literal_indent is not None and indent <= literal_indent:
                 literal_indent = None
             is_code = in_doctest or in_example or literal_indent is not None or content.startswith(("$ ", ".. _"))
@@ -138,52 +143,3 @@ def _markdown_text(document: Document) -> list[Span]:
 def _is_own_target(link: dict[str, object]) -> bool:
     """Respelling the text of such a link would break it."""
     return link["link_type"] in ("Autolink", "Email", "Shortcut", "Collapsed")
-
-
-def keeps_headings(repo: Repo, finding: Finding) -> bool:
-    """Whether the finding's edit leaves alone each heading that a link or the hub names."""
-    if not (finding.path and finding.line):
-        return False
-    document = repo.tree.document(finding.path)
-    heading = _headings_by_line(document).get(finding.line)
-    if heading is None:
-        return True
-    old, new = document.lines[finding.line - 1], finding.edits[0].replacement[0]
-    is_linked = _slug(old) != _slug(new) and _slug(heading.plain) in _linked_anchors(repo)
-    return not is_linked and (document.path, heading.text.casefold()) not in _declared_sections(repo)
-
-
-@memoized
-def _headings_by_line(document: Document) -> dict[int, Heading]:
-    found = headings(document) if is_markdown(document.path) else []
-    return {
-        line: heading
-        for heading in found
-        for line in range(document.line_at(heading.start), document.line_at(heading.end - 1) + 1)
-    }
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
-
-
-@memoized
-def _linked_anchors(repo: Repo) -> set[str]:
-    """A repeated heading's anchor ends in a number, so each comes without that too."""
-    from urllib.parse import unquote
-
-    anchors: set[str] = set()
-    for path in filter(is_prose_file, repo.tree.files):
-        try:
-            anchors.update(unquote(name).lower() for name in _ANCHOR.findall(repo.tree.document(path).text))
-        except Unreadable:
-            continue
-    return anchors | {re.sub(r"-\d+$", "", anchor) for anchor in anchors}
-
-
-@memoized
-def _declared_sections(repo: Repo) -> set[tuple[str | None, str]]:
-    if not (repo.membership.hub or repo.membership.lock):
-        return set()
-    sections = (unit for unit in repo.standard.units if unit.kind == "section")
-    return {(repo.tree.real_file(unit.path), unit.name.casefold()) for unit in sections}

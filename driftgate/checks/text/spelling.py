@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from driftgate.checks.text.wordlist import find_words, respellings
+from driftgate.checks.text.wordlist import MANIFESTS, find_words, respellings
 from driftgate.core.check import EachFile, Evidence, Files, check
 from driftgate.core.finding import Confidence, Finding, found
 from driftgate.core.lazy import memoized, regex
@@ -20,20 +20,14 @@ from driftgate.repo.cspell import CSPELL_NAMES, CSpell, inline_words
 if TYPE_CHECKING:
     from driftgate.formats.comments import Span
 
-_LEGAL_TEXT = regex(
-    r"(?:^|/)licen[cs]es/"
-    r"|(?:^|/)(?:[\w.-]{1,30}[-_.])?(?-i:LICEN[CS]ES?|COPYING|NOTICES?)(?:[-_.][^/]*)?$"
-    r"|(?:^|/)(?:(?:un)?licen[cs]e|copying|copyright|notice|third[-_]?party[\w-]{0,20})(?:\.(?:md|txt|rst))?$",
-    re.IGNORECASE,
-)
 _JOINED_BEFORE = regex(r"[a-z0-9)][_.]")
 _JOINED_AFTER = regex(r"[_.][a-z]|\([^s]| ?=")
 
 _MAX_CONTEXT = 200  # on each side, so that one long line stays linear
 
-# What may touch a word: sentence punctuation, and one more word after a hyphen. Any other neighbor makes it code.
-_OPENING = regex(r"""[("'*\u2018\u201c]*(?:[^\W\d_]+-)?""")
-_CLOSING = regex(r"""(?:-[^\W\d_]+)?(?:['\u2019]s|\(s\))?[)"'*.,;:!?\u2019\u201d\u2026]*""")
+# What may touch a word: sentence punctuation, and other words joined by slashes or one hyphen. Anything else is code.
+_OPENING = regex(r"""[("'*\u2018\u201c]*(?:[^\W\d_]+-|(?:[A-Za-z]{2,}/){1,3})?""")
+_CLOSING = regex(r"""(?:-[^\W\d_]+|(?:/[A-Za-z]{2,}){1,3})?(?:['\u2019]s|\(s\))?[)"'*.,;:!?\u2019\u201d\u2026]*""")
 _SEPARATOR = regex(r"[\s\u2013\u2014]|(?<=\w)--(?=\w)")
 _QUOTES = tuple("\"'\u2018\u2019\u201c\u201d")
 
@@ -69,10 +63,10 @@ _IN_NAMES = regex(
 )
 
 
-def _keeps_headings(repo: Repo, finding: Finding) -> bool:
-    from driftgate.checks.text.prose import keeps_headings
+def _is_safe(repo: Repo, finding: Finding) -> bool:
+    from driftgate.checks.text.safety import WORD_HAZARDS, is_safe
 
-    return keeps_headings(repo, finding)
+    return is_safe(repo, finding, WORD_HAZARDS)
 
 
 def _is_imported_by_cspell(repo: Repo, path: str) -> bool:
@@ -84,13 +78,13 @@ def _is_imported_by_cspell(repo: Repo, path: str) -> bool:
 @check(
     "text.spelling",
     level="drift",
-    reads=EachFile("*") + Files(*CSPELL_NAMES) + Evidence(_is_imported_by_cspell),
+    reads=EachFile("*") + Files(*CSPELL_NAMES) + Evidence(*MANIFESTS, _is_imported_by_cspell),
     options={
         "text.locale": described("The spelling to hold to.", {**TEXT, "enum": ["en-US", "en-GB"]}),
         "text.words": described("Words to accept, in any letter case.", TEXTS),
     },
     house_style=True,
-    fix=_keeps_headings,
+    fix=_is_safe,
     bad={"paint.py": "# Normalise the colour.\n"},
     good={"paint.py": "# Normalize the color.\n"},
 )
@@ -104,22 +98,31 @@ def spelling(repo: Repo, document: Document) -> Iterator[Finding]:
     locale = repo.config.options("text").get("locale", "en-US")
     listed = find_words(document, locale)
     words = {start: word for start, word in listed.items() if not _plainly_code(document.text, start, len(word))}
-    if not words or _LEGAL_TEXT.search(document.path):
+    if not words:
         return
-    from driftgate.checks.text.prose import is_prose_file, prose_at
+    from driftgate.checks.text.kinds import feeds_a_test, is_document, is_legal_text
+    from driftgate.checks.text.language import is_in_another_language
+    from driftgate.checks.text.names import is_a_name, is_doubtful_compound
+    from driftgate.checks.text.prose import prose_at
 
+    if is_legal_text(document.path) or feeds_a_test(document):
+        return
     cspell = _cspell(repo)
     if cspell.ignores(document.path):
         return
     accepted = [_own_words(repo), inline_words(document), *cspell.words(document.path)]
     offsets = [offset for offset in sorted(words) if not any(words[offset] in known for known in accepted)]
-    in_code_file = not is_prose_file(document.path)
+    in_code_file = not is_document(document)
     for start, prose in prose_at(document, offsets):
         end = start + len(words[start])
         written = document.text[start:end]
         right = _in_case_of(written, respellings(locale)[words[start].encode()].decode())
         confidence = _confidence_as_word(document, in_code_file, prose, start, end)
-        if confidence and not _is_mentioned(document, prose if in_code_file else None, start, end, right):
+        if not confidence or is_a_name(repo, document, start, end) or is_in_another_language(document.text, start):
+            continue
+        if is_doubtful_compound(document, start, end):
+            confidence = "medium"
+        if not _is_mentioned(document, prose if in_code_file else None, start, end, right):
             yield found(
                 "text.spelling",
                 document.place(start),

@@ -9,6 +9,12 @@ from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
 
+# A word that one of these lists is a package's name.
+MANIFESTS = (
+    *("package.json", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "Cargo.toml", "Gemfile"),
+    *("pubspec.yaml", "*requirements*.txt", "*requirements*.in", "*packages*.txt"),
+)
+
 # Each phrase of text.narration holds one of these.
 _NARRATION_HINTS = (
     *(b"previously", b"formerly", b"originally", b"refactored", b"rewritten", b"renamed", b"moved"),

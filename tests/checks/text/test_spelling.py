@@ -102,7 +102,7 @@ def test_accepted_words_and_ignored_paths(repo):
         "own.dic": "armour\n",
         "sub/cspell.config.yaml": "words: [flavour]\n",
         "a.md": "<!-- cspell:ignore honour -->\n\nthe labour, colour, grey, armour, honour and flavour\n",
-        **dict.fromkeys(["old/a.md", "b.txt", "sub/a.md"], "the flavour\n"),
+        **dict.fromkeys(["old/a.md", "notes.txt", "sub/a.md"], "the flavour\n"),
     }
     assert brief(repo.write(files).findings("text.spelling"), "path", "subject") == [("a.md", "flavour")]
 
@@ -151,3 +151,25 @@ def test_a_verbatim_copy_is_the_hubs_to_respell(repo, hub):
 
 def test_an_underscore_is_emphasis_only_in_markdown(repo):
     assert subjects(repo, {"a.md": "A _colour_ fades.\n", "a.py": "# A _flavour_ fades.\n"}) == ["colour"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Set the size/colour of centred/stretched boxes.", [("colour", "high"), ("centred", "high")]),
+        ("See src/colour, shades/grey, /colour/x, colour/ and a/colour.rs now.", []),
+        ("Clone acme/colour from https://example.com/acme/colour now.", []),
+        ("Run pip install numpy colour-science now.", []),
+        ("Run pip install shop to see the colour.", [("colour", "high")]),
+        ("It builds on colour-science.", [("colour", "medium")]),
+        ("See themes/grey for more.", [("grey", "medium")]),
+        ("It builds on flavour-kit.", []),
+    ],
+)
+def test_joined_words_are_told_from_paths_and_packages(repo, text, expected):
+    repo.write({"a.md": text + "\n", "shades/a.py": "", "package.json": {"dependencies": {"flavour-kit": "1"}}})
+    assert brief(repo.findings("text.spelling"), "subject", "confidence") == expected
+
+
+def test_test_data_and_lists_are_not_read(repo):
+    assert subjects(repo, {"tests/fixtures/a.md": "The colour is nice.\n", "tools.txt": "colour\n"}) == []
