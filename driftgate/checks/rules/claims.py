@@ -31,7 +31,13 @@ ACTION = "action: "  # starts the topic of an order or a prohibition
 _MAX_RULE_LENGTH = 600
 _MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md", "constitution.md", ".cursorrules")
 _BY_LANGUAGE = ("indentation", "indent width", "quote style", "line length", "minimum coverage", ACTION)
-_PROHIBITIONS = regex(r"\b(?:do nots?|don'ts|never|avoid|not to do|must not|forbidden|prohibited)\W*$")
+_PROHIBITIONS = regex(
+    r"\b(?:do nots?|don'ts|never|avoid|not to|(?:must|should|shall) not|forbidden|prohibited|banned|not allowed)"
+    r"(?: (?:do|use|have))?(?: (?:this|these|the following))?\W*$"
+)
+# An introduction that may turn its list around, in words that are not understood well enough to say how.
+_MAY_NEGATE = regex(r"\b(?:pitfalls?|red flags?|smells?|out of scope|non.goals?)\b|[\u2717\u2718\u274c\U0001f6ab]")
+_BOTH_KINDS = regex(r"\bdo'?s?\b(?! not).*(?:and|&|/)")  # "Do's and don'ts"
 _PROHIBITS = regex(r"^(?:[^:]{1,40}: )?not? |\b(?:never|avoid|(?:do|must|should|is|are) not|forbid|prohib|banned)")
 _SEVERAL_VERSIONS = regex(
     r"[\dx](?: lts)?(?:,| or| and|, or|, and| to| through| ?/| ?[-\u2013]) ?v?\d[\d.x]*(?:[,)]|$| (?:or|and|are|lts)\b)"
@@ -78,6 +84,8 @@ _SAME_VERB = {
 _EMPTY = words("a an the any all your our every each ever always directly please be code this project repo")
 _NOISE_LABEL = words("important critical note rule warning remember required mandatory style")
 _QUALIFIER = words("for in on to when before after with")
+_LIGHT_VERBS = words("use do have")  # they say nothing without an object
+_POINTERS = words("it them that these those so following below above here")  # the object is in another sentence
 _MAX_ACTION_WORDS = 12
 
 
@@ -87,6 +95,7 @@ class Claim(NamedTuple):
     folder: str
     globs: tuple[str, ...]  # none where they only name languages
     area: frozenset[str]  # the parts of the project, or the situation, that its headings hold it to
+    introduces: bool  # a list or a code block may hold the rest of its sentence
 
 
 class _Context(NamedTuple):
@@ -118,7 +127,7 @@ def claims_of(rules: list[Rule], folder_names: frozenset[str]) -> Iterator[Claim
                 continue
             if requirement.topic.startswith(_BY_LANGUAGE):
                 requirement = requirement._replace(languages=requirement.languages or context.languages or by_glob)
-            yield Claim(requirement, rule, folder, globs, context.area)
+            yield Claim(requirement, rule, folder, globs, context.area, _introduces(rule, rules[index + 1 : index + 2]))
 
 
 def _context(
@@ -139,10 +148,24 @@ def _context(
         if _SITUATION.search(title) or (re.match(r"(?:for|in|on|inside) ", title) and not languages_in(title)):
             area.add(title)
     nearest = [*titles, *intros][-1] if titles or intros else ""
-    negated = bool(_PROHIBITIONS.search(nearest)) and not re.search(r"\bdo'?s?\b(?! not).*(?:and|&|/)", nearest)
+    negated = _negates([*(titles[1:] or titles), *intros])
+    if negated is None:
+        return None
     about_commits = bool(re.search(r"commit|\bgit\b|\bprs?\b|pull request|changelog", nearest))
     label = re.fullmatch(r"(package manager|test runner|formatter|indentation|line length|default branch):?", nearest)
     return _Context(languages, frozenset(area), negated, about_commits, label[1] if label else "")
+
+
+def _negates(introductions: list[str]) -> bool | None:
+    """Whether the items under these headings and labels are things not to do. None where that cannot be told."""
+    for index, text in enumerate(reversed(introductions)):
+        if _BOTH_KINDS.search(text):
+            return False
+        if _PROHIBITIONS.search(text):
+            return None if index else True  # a label in between may say "Instead:"
+        if NEGATION.search(text) or _MAY_NEGATE.search(text):
+            return None
+    return False
 
 
 def _is_label(lead: str) -> bool:
@@ -175,6 +198,14 @@ def _excepted(rule: Rule, following: list[Rule]) -> bool:
         and re.match(r"\W*(?:(?:the )?(?:only |one )?except|unless|otherwise)", after.text, re.I)
         for after in following
     )
+
+
+def _introduces(rule: Rule, following: list[Rule]) -> bool:
+    text = rule.text.rstrip("*_ ")
+    if text.endswith((":", "\uff1a", "...", "\u2026")):
+        return True
+    leads_list = any(after.passage and rule.passage in after.passage.leads for after in following)
+    return not text.endswith(".") and (leads_list or not rule.bullet)
 
 
 def _among_versions(rule: Rule, neighbors: list[Rule]) -> bool:
@@ -268,7 +299,7 @@ def _action_requirements(action: list[str], forbidden: bool, stressed: bool) -> 
         kept[-1] = "any"
     if kept and kept[-1] in _QUALIFIER:
         kept.pop()  # what is left of "to the code"
-    if not kept or kept == ["use"] or {"it", "them", "that", "these", "those", "so"} & set(kept):
+    if _LIGHT_VERBS.issuperset(kept) or not _POINTERS.isdisjoint(kept):
         return
     stems = [word.removesuffix("s") for word in kept]
     yield Requirement(ACTION + " ".join(stems), "ban" if forbidden else "pick", ("do",))

@@ -87,6 +87,8 @@ def _between_rules(repo: Repo, claims: list[Claim]) -> Iterator[Finding]:
 def _clash(repo: Repo, one: Claim, other: Claim) -> bool:
     if one.rule is other.rule or not excludes(one.requirement, other.requirement):
         return False
+    if one.introduces and other.introduces and one.requirement.topic.startswith(ACTION):
+        return False  # "Tests must cover:" and "Tests must not cover:" head two lists
     mine, theirs = one.requirement.languages, other.requirement.languages
     if bool(mine) == bool(theirs):
         return not mine or bool(mine & theirs)

@@ -180,3 +180,34 @@ def test_a_finished_sentence_above_a_list_does_not_narrow_its_rules(repo):
 def test_two_conflicts_between_two_lines_are_both_reported(repo):
     files = pair("Use uv. Use pytest for tests.", "Use Poetry for dependency management. Use unittest for all tests.")
     assert sorted(judged(repo, files)) == [(PY, "high"), ("Python test runner", "high")]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("**YOU MUST DO:**", "**YOU MUST NOT DO:**"),
+        ("**Always do**", "**Never do**"),
+        ("What agents should do", "What agents should not do"),
+        ("Tests must cover:", "Tests must not cover:"),
+        ("Always follow the rules below.", "Never follow the rules below."),
+        ("- Handlers must return", "- Handlers must not return"),
+    ],
+)
+def test_the_labels_of_two_lists_are_no_rules(repo, first, second):
+    text = f"# Guide\n\n{first}\n  - Plain values\n\n{second}\n  - Open sockets\n"
+    assert judged(repo, {"AGENTS.md": text}) == []
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["**MUST NOT DO:**", "Never do the following:", "## What not to write", "## Pitfalls", "## Don't\n### Modules"],
+)
+def test_an_item_in_a_list_of_faults_is_no_order(repo, label):
+    text = f"# Guide\n\n- Never use default exports.\n\n{label}\n\n- Use default exports\n"
+    assert judged(repo, {"AGENTS.md": text}) == []
+
+
+def test_labels_hide_no_real_conflict(repo):
+    text = "# Guide\n\n- Always use mocks.\n\n**MUST NOT DO:**\n- Use mocks\n\nAlways sign tags:\n\n    git tag -s\n"
+    files = {"AGENTS.md": text, "CLAUDE.md": "- Never sign tags.\n"}
+    assert judged(repo, files) == [("use mock", "high"), ("sign tag", "high")]
