@@ -6,8 +6,8 @@ from collections.abc import Callable
 from driftgate.agents import claude, codex
 from driftgate.agents.loaders import COPILOT, GEMINI
 from driftgate.agents.loading import SessionBuilder, without_frontmatter
-from driftgate.agents.session import Session, Settings, Setup, strings
-from driftgate.agents.walk import GEMINI_SETTINGS, gemini_starts
+from driftgate.agents.session import Session, Settings, Setup
+from driftgate.agents.walk import GEMINI_SETTINGS, gemini_file_names, gemini_starts
 from driftgate.repo.tree import Tree
 
 _OWN_PATHS = {
@@ -22,7 +22,7 @@ _OWN_PATHS = {
 def _gemini_session(setup: Setup) -> Session:
     user = [setup.machine.gemini] if setup.machine else []
     settings = Settings(setup.tree, [f"{folder}/settings.json" for folder in user] + setup.along_chain(GEMINI_SETTINGS))
-    file_names = strings(settings.strongest("context", "fileName")) or ["GEMINI.md"]
+    file_names = gemini_file_names(settings.strongest("context", "fileName"))
     builder = SessionBuilder(setup, GEMINI)
     for name in (f"{folder}/{file_name}" for folder in user for file_name in file_names):
         builder.expand(name, "user")
@@ -30,15 +30,14 @@ def _gemini_session(setup: Setup) -> Session:
         when, note = setup.when(folder)
         for name in names if when != "never" else ():
             builder.expand(name, "project", when, note)
-    for file_name in "GEMINI.md", "AGENTS.md":
-        for name in setup.along_chain(file_name):
-            builder.add(name, "project", "never", "not listed in context.fileName")
+    for name in setup.along_chain("AGENTS.md"):
+        builder.add(name, "project", "never", "not listed in context.fileName")
     return Session(GEMINI.name, builder.items, settings.unreadable + builder.unreadable)
 
 
 def _cursor_session(setup: Setup) -> Session:
     builder = SessionBuilder(setup)
-    for role in setup.roles("cursor-rule", "cursorrules", "agents"):
+    for role in setup.roles("cursor-rule", "cursorrules", "agents", "claude"):
         when, note = setup.when(role.folder)
         if when == "never":
             continue
@@ -46,7 +45,7 @@ def _cursor_session(setup: Setup) -> Session:
             builder.add_rule(role, when, note)
         elif role.name == ".cursorrules":
             builder.add(role.name, "project", when, "legacy")
-        elif role.name == posixpath.join(role.folder, "AGENTS.md"):
+        elif role.kind != "cursorrules" and posixpath.dirname(role.name) == role.folder:  # not those in .claude/
             builder.add(role.name, "project", when, note)
     remarks = ("User and team rules are kept in Cursor's settings, not in files, and are not counted.",)
     return Session("Cursor", builder.items, builder.unreadable, remarks if setup.machine else ())
@@ -65,6 +64,8 @@ def _copilot_session(setup: Setup) -> Session:
             continue
         if role.kind == "copilot-scoped":
             builder.add_rule(role, when, note)
+        elif original := builder.identical_to(role.name):
+            builder.add(role.name, "project", "never", f"identical to {original}, so dropped")
         else:
             (builder.add if role.kind == "gemini" else builder.expand)(role.name, "project", when, note)
     return Session(COPILOT.name, builder.items, builder.unreadable)

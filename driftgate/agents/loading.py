@@ -62,6 +62,12 @@ class SessionBuilder:
         document = self._document(name)
         return mode_of(document, kind) if document else RuleMode("always")
 
+    def identical_to(self, name: str) -> str | None:
+        """The file with the same text among those that load at launch."""
+        document = self._document(name)
+        same = (item.name for item in self.items if document and item.when == "always" and item.text == document.text)
+        return next(same, None)
+
     def add(self, name: str, scope: Scope, when: When = "always", note: str = "", keep: _Keep | None = None) -> None:
         """A file alone, if it exists and is not in the session yet."""
         path = self._real(name)

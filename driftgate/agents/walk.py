@@ -7,8 +7,6 @@ from typing import Literal, NamedTuple
 from driftgate.agents.files import InstructionFile, Kind, Role
 from driftgate.agents.loaders import Import, Loader, Mount, imports_of
 from driftgate.core.errors import Unreadable
-from driftgate.formats.data import dig
-from driftgate.formats.jsonfile import load_json
 from driftgate.repo.tree import Tree
 
 Starts = dict[str, list[str]]
@@ -46,12 +44,12 @@ def gemini_starts(tree: Tree, file_names: Iterable[str]) -> Starts:
     return starts
 
 
-def gemini_file_names(tree: Tree) -> list[str]:
-    """The names that `context.fileName` gives, or the default. Raises `Unreadable`."""
-    settings = load_json(tree.document(GEMINI_SETTINGS)) if tree.is_file(GEMINI_SETTINGS) else None
-    value = dig(settings, "context", "fileName")
-    names = value if isinstance(value, list) else [value]
-    return [name for name in names if isinstance(name, str)] or ["GEMINI.md"]
+def gemini_file_names(setting: object) -> list[str]:
+    """`context.fileName`, which is one name or a list, adds to the default and comes before it."""
+    names = setting if isinstance(setting, list) else [setting]
+    return list(
+        dict.fromkeys([*(name.strip() for name in names if isinstance(name, str) and name.strip()), "GEMINI.md"])
+    )
 
 
 def _roles(files: Iterable[InstructionFile], order: tuple[Kind, ...]) -> list[Role]:

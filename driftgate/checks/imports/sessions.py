@@ -22,6 +22,7 @@ from driftgate.agents.loaders import (
     prose_spans,
     resolve,
 )
+from driftgate.agents.session import Settings
 from driftgate.agents.walk import ImportGraph, Step
 from driftgate.core.errors import NotApplicable, Unavailable, Unreadable
 from driftgate.core.finding import Finding, unreadable
@@ -131,11 +132,9 @@ def is_prose(path: str) -> bool:
 def _walk_all(repo: Repo) -> SessionImports:
     sessions = SessionImports([], [], [], {})
     files = instruction_files(repo.tree)
-    try:
-        gemini_starts = walk.gemini_starts(repo.tree, walk.gemini_file_names(repo.tree))
-    except Unreadable as error:
-        sessions.errors[error.path] = error
-        gemini_starts = walk.gemini_starts(repo.tree, ["GEMINI.md"])
+    settings = Settings(repo.tree, [walk.GEMINI_SETTINGS])
+    sessions.errors.update((error.path, error) for error in settings.unreadable)
+    gemini_starts = walk.gemini_starts(repo.tree, walk.gemini_file_names(settings.strongest("context", "fileName")))
     _walk_sessions(repo, CLAUDE, walk.claude_starts(files), sessions)
     _walk_sessions(repo, GEMINI, gemini_starts, sessions)
     _walk_sessions(repo, COPILOT, walk.copilot_starts(files), sessions)

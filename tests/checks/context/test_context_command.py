@@ -108,14 +108,14 @@ def test_codex_takes_one_file_a_folder_under_one_budget(repo):
     assert names(report, "not_loaded") == ["AGENTS.md", "a/b/AGENTS.md", "a/b/c/AGENTS.md"]
 
 
-def test_gemini_follows_its_file_name_and_loads_a_repeat_again(repo):
+def test_gemini_adds_its_file_name_to_the_default_and_loads_a_repeat_again(repo):
     repo.write({".gemini/settings.json": {"context": {"fileName": "AGENTS.md"}}, "GEMINI.md": "g\n"})
     repo.write({"AGENTS.md": "@./a.md @./a.md\n", "a.md": "a\n", "api/AGENTS.md": "api\n"})
     report = context(repo, "--agent", "gemini")
     assert [names(report, key) for key in ("always", "on_demand", "not_loaded")] == [
-        ["AGENTS.md", "a.md", "a.md"],
+        ["AGENTS.md", "a.md", "a.md", "GEMINI.md"],
         ["api/AGENTS.md"],
-        ["GEMINI.md"],
+        [],
     ]
 
 
@@ -130,6 +130,19 @@ def test_cursor_has_four_modes(repo):
         "when the agent picks it by its description",
         "only when someone names it",
     ]
+
+
+def test_cursor_reads_claude_md_as_it_reads_agents_md(repo):
+    repo.write({"AGENTS.md": "a\n", "CLAUDE.md": "@b.md\n", "b.md": "b\n", ".claude/CLAUDE.md": "c\n"})
+    report = context(repo.write({"api/CLAUDE.md": "api\n"}), "--agent", "cursor")
+    assert (names(report), names(report, "on_demand")) == (["AGENTS.md", "CLAUDE.md"], ["api/CLAUDE.md"])
+
+
+def test_copilot_drops_identical_copies(repo):
+    repo.write({"AGENTS.md": "same\n", "CLAUDE.md": "same\n", "GEMINI.md": "other\n"})
+    report = context(repo.write({"a/AGENTS.md": "inner\n", "b/AGENTS.md": "inner\n"}), "--agent", "copilot")
+    assert (names(report), names(report, "on_demand")) == (["AGENTS.md", "GEMINI.md"], ["a/AGENTS.md", "b/AGENTS.md"])
+    assert brief(report["not_loaded"], "name", "note") == [("CLAUDE.md", "identical to AGENTS.md, so dropped")]
 
 
 def test_copilot_follows_apply_to(repo):

@@ -142,7 +142,10 @@ def test_copilot(repo):
 
 def test_gemini_settings_and_fragments(repo):
     files = {".gemini/settings.json": {"context": {"fileName": ["AI.md"]}}, "AI.md": "@./a.md#top", "a.md": ""}
-    assert audit(repo, {**files, "GEMINI.md": "@gone.md"}, "path", "remedy") == [("AI.md", "write @./a.md")]
+    assert audit(repo, {**files, "GEMINI.md": "@gone.md"}, "path", "subject") == [
+        ("AI.md", "./a.md#top"),
+        ("GEMINI.md", "gone.md"),
+    ]
 
 
 def test_a_broken_file_is_unverified_and_the_rest_go_on(repo):
