@@ -56,7 +56,7 @@ def mismatch(repo: Repo) -> Iterator[Finding]:
     marketplace entry; and, in a commit or pull request, a package's version files that agreed before it.
     """
     applies = False
-    said = set()
+    findings: dict[object, Finding] = {}
     for item in _pairs_and_faults(repo):
         applies = True
         if isinstance(item, VersionPair):
@@ -65,9 +65,13 @@ def mismatch(repo: Repo) -> Iterator[Finding]:
             finding = _finding(item)
         else:
             finding = unreadable(CHECK, item) if isinstance(item, Unreadable) else item
-        if (where := (finding.path, finding.line, finding.column, finding.subject)) not in said:
-            said.add(where)
-            yield finding
+        # One command rewrites all that a lock file says of one source.
+        by_tool = isinstance(item, VersionPair) and item.command
+        cause = finding.fingerprint, finding.related if by_tool else (finding.line, finding.column)
+        findings[cause] = (
+            _joined(findings[cause], finding) if by_tool and cause in findings else findings.get(cause, finding)
+        )
+    yield from findings.values()
     if not applies:
         raise NotApplicable("no group is configured, and no file is known to repeat a version")
 
@@ -111,6 +115,15 @@ def _finding(pair: VersionPair) -> Finding:
         related=[Related(source.path, source.line, f"the source of {source.text}")],
         edits=rewriting(mirror, source.text) if pair.editable and pair.confidence == "high" else (),
     )
+
+
+def _joined(first: Finding, other: Finding) -> Finding:
+    """The edits of both, or of neither: half a repair leaves the lock stale."""
+    if other.line == first.line:
+        return first
+    related = Related(other.path or "", other.line, f"also has {other.subject}")
+    edits = first.edits + other.edits if first.edits and other.edits else ()
+    return first._replace(related=(*first.related, related), edits=edits)
 
 
 def _spot(settings: dict[str, str]) -> Spot:

@@ -23,14 +23,22 @@ NPM_LOCK = {
 }
 
 
-@pytest.mark.parametrize(("indent", "lines"), [(2, (2, 5, 11)), (None, (1, 1, 1))])
+@pytest.mark.parametrize(("indent", "lines"), [(2, (2, 11)), (None, (1, 1))])
 def test_npm_with_workspaces(repo, indent, lines):
     files = {
         "package.json": {"version": "1.1.0", "workspaces": ["apps/*"]},
         "apps/web/package.json": {"version": "0.3.0"},
         "package-lock.json": json.dumps(NPM_LOCK, indent=indent),
     }
-    assert [row[1:] for row in stale(repo, files)] == list(zip(lines, ("1.0.0", "1.0.0", "0.2.0"), strict=True))
+    assert [row[1:] for row in stale(repo, files)] == list(zip(lines, ("1.0.0", "0.2.0"), strict=True))
+
+
+def test_one_finding_mends_both_places_in_an_npm_lock(repo):
+    repo.commit({"package.json": {"version": "1.1.0"}, "package-lock.json": json.dumps(NPM_LOCK, indent=2)})
+    (finding,) = repo.findings("versions")
+    assert brief(finding["related"], "path", "line") == [("package.json", 2), ("package-lock.json", 5)]
+    repo.driftgate("fix", "--write")
+    assert repo.read("package-lock.json").count("1.1.0") == 2
 
 
 def test_test_data_is_left_alone(repo):
