@@ -184,13 +184,14 @@ def _near_miss_finding(word: FailedImport, miss: _NearMiss) -> Finding | None:
     # In a sentence, the word still points a reader to the file, which may be all that was meant.
     if not alone and (path in word.importer.session or miss.plain_word or _LINE_NUMBER.match(tail)):
         return None
-    if not alone and not loader.rule_known:
+    # Nor would its author want a whole source file loaded at each launch.
+    if not alone and not (loader.rule_known and extension(path) in DOCUMENT_TYPES):
+        return None
+    if miss.guessed and word.in_template:
         return None
     deliberate = word.tried is None and word.written.isascii() and not (word.in_html and alone)
-    is_document = extension(path) in DOCUMENT_TYPES
     causes, remedy, edits = _diagnosis(word, miss, tail, alone)
-    excused = deliberate or (miss.guessed and word.in_template)
-    proven = loader.rule_known and not excused and (alone or is_document)
+    proven = loader.rule_known and not deliberate
     return found(
         "imports.syntax",
         word.document.place(word.start - 1),
@@ -268,7 +269,7 @@ def _confidence(repo: Repo, word: FailedImport) -> Confidence | None:
     """From its shape alone, how sure it is that the word names a file. None if it probably does not."""
     meant, alone = word.meant, word.alone()
     kind = extension(meant)
-    if meant.endswith("/") or (_EXAMPLE.search(meant) and not alone):
+    if word.in_template or meant.endswith("/") or (_EXAMPLE.search(meant) and not alone):
         return None
     first, slash, _ = meant.partition("/")
     rooted = bool(slash) and (first.startswith(".") or repo.tree.is_folder(posixpath.join(word.base, first)))
@@ -278,7 +279,7 @@ def _confidence(repo: Repo, word: FailedImport) -> Confidence | None:
         sure = alone
     else:
         return None
-    return "high" if sure and not word.in_template else "medium"
+    return "high" if sure else "medium"
 
 
 def _other_evidence(repo: Repo, path: str) -> str:

@@ -56,6 +56,7 @@ def test_near_miss_and_its_repair(repo, text, subject, repaired):
         "Code is in @src/ and @docs, see @src/app.ts:12, and ask @readme or @docs.",
         "Write @path/to/file.md or @docs/<name>.md or @docs/*.md to import",
         "@acme/ui/README.md",
+        "Look at @src/app.ts, then at @logo.png here",
         "<pre>\n@docs/a.md\n</pre>\n\nType <code>@gone.md</code>",
         "@docs/a.md\n\nAs @docs/a.md, which is loaded, says",
         "- @pkg/__init__.py\n- **@docs/a.md**: style\n- @my\\ notes.md",
@@ -74,8 +75,6 @@ def test_quiet(repo, text):
         ("@./gone", "missing", "high"),
         ("@src/gone.ts", "missing", "high"),
         ("Import from @src/gone.ts here", "missing", "medium"),
-        ("Look at @src/app.ts, then edit", "syntax", "medium"),
-        ("The logo is @logo.png here", "syntax", "medium"),
         ("Style (@docs/a.md) matters", "syntax", "medium"),
     ],
 )
@@ -93,7 +92,7 @@ def test_wrong_base_folder(repo):
 @pytest.mark.parametrize("folder", ["templates", "test-data"])
 def test_a_template_is_not_judged_by_its_surroundings(repo, folder):
     files = {f"{folder}/CLAUDE.md": "@gone.md\n@README.md\n", "README.md": ""}
-    assert audit(repo, files, "confidence") == [("medium",), ("medium",)]
+    assert audit(repo, files, "confidence") == []
 
 
 def test_a_target_that_became_a_template_is_not_missing(repo):
