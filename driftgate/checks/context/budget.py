@@ -95,9 +95,10 @@ def over_budget(repo: Repo) -> Iterator[Finding]:
     sessions = _sessions(repo)
     yield from (unreadable("context.budget", error) for session in sessions for error in session.unreadable)
     heaviest = {_main_file(session): session for session in sorted(sessions, key=lambda session: session.tokens)}
-    for path, session in heaviest.items():
-        if session.tokens > limits.warn:
-            yield _over(path, session, limits)
+    over = [session for session in sessions if session in heaviest.values() and session.tokens > limits.warn]
+    # Agents share their files, so where nobody asked for a budget, one of them speaks for all.
+    for session in over if repo.config.options("context") else over[:1]:
+        yield _over(_main_file(session), session, limits)
 
 
 @check(

@@ -10,16 +10,17 @@ from driftgate.agents.loaders import MAX_TARGET_LENGTH
 from driftgate.agents.loading import BY_HAND, field_words, mode_of
 from driftgate.agents.scopes import SCOPE_KEYS, frontmatter_field
 from driftgate.agents.session import Setup
+from driftgate.checks.context.causes import as_one
 from driftgate.core.check import Files, Names, check
 from driftgate.core.errors import NotApplicable, Unreadable
-from driftgate.core.finding import Confidence, Finding, Place, found, unreadable
+from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.core.lazy import memoized
-from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end
 from driftgate.inputs import Repo
+from driftgate.project.in_force import in_force
 from driftgate.project.reads import may_instruct
-from driftgate.repo.authored import EXAMPLES, TEST_DATA, in_folder
 
+_EDITOR_SETTINGS = ".vscode/settings.json"
 _LINKED_FOLDERS = (".claude/rules", ".claude/skills", ".cursor/rules", ".github/instructions")
 _HINTS = (".claude/rule", ".claude/CLAUDE.local", ".cursor", ".github/", "copilot")  # every wrong name has one
 _NOT_RULES = ("readme", "license", "changelog", "index", "rule")  # some Cursor releases read NAME/RULE.md
@@ -73,11 +74,6 @@ def require_instructions(repo: Repo) -> Setup:
     return setup
 
 
-def confidence(path: str, proven: bool = True) -> Confidence:
-    """A fixture or template may be faulty on purpose, or meant for another place."""
-    return "high" if proven and not in_folder(path, TEST_DATA, EXAMPLES, "_*evals?_*") else "medium"
-
-
 @check(
     "context.local",
     level="drift",
@@ -94,14 +90,13 @@ def committed_local(repo: Repo) -> Iterator[Finding]:
     """
     require_instructions(repo)
     for path in repo.tree.named("CLAUDE.local.md"):
-        if repo.tree.entries[path].object_id and repo.owns(path):
+        if repo.tree.entries[path].object_id and in_force(repo, path):
             yield found(
                 "context.local",
                 Place(path),
                 "",
                 "this file is for one person's instructions, and git tracks it",
                 remedy="untrack it with `git rm --cached` and list it in .gitignore; move shared rules to CLAUDE.md",
-                confidence=confidence(path),
             )
 
 
@@ -123,7 +118,7 @@ def flattened_links(repo: Repo) -> Iterator[Finding]:
     folders = [path for path in _LINKED_FOLDERS if repo.tree.is_file(path)]
     files = (root_setup(repo) if folders else require_instructions(repo)).files
     for path in [file.path for file in files] + folders:
-        if repo.owns(path) and not repo.change.spares(path):
+        if in_force(repo, path) and not repo.change.spares(path):
             try:
                 yield from _flattened(repo, path)
             except Unreadable as error:
@@ -151,7 +146,6 @@ def _flattened(repo: Repo, path: str) -> Iterator[Finding]:
         f"this file holds only the path {target}, so agents load that text and not {real}",
         evidence="a symlink looks like this after a copy without symlink support",
         remedy=f"write {line}, or restore the symlink" if can_import else "restore the symlink",
-        confidence=confidence(path),
         edits=document.replacing(start, start + len(target), line, "Import the file.") if can_import else (),
     )
 
@@ -159,7 +153,7 @@ def _flattened(repo: Repo, path: str) -> Iterator[Finding]:
 @check(
     "context.unloadable",
     level="drift",
-    reads=Files(may_instruct, ".claude/", ".cursor*/", "/.github/", "!/.github/workflows/"),
+    reads=Files(may_instruct, ".claude/", ".cursor*/", f"/{_EDITOR_SETTINGS}", "/.github/", "!/.github/workflows/"),
     bad={".github/instructions/python.md": _PYTHON_RULE},
     good={".github/instructions/python.md": None, ".github/instructions/python.instructions.md": _PYTHON_RULE},
 )
@@ -176,16 +170,20 @@ def unloadable(repo: Repo) -> Iterator[Finding]:
     strays = {path: wrong for path in repo.tree.files if path not in loaded and (wrong := _wrong_name(path))}
     if not (rules or strays):
         raise NotApplicable("there is no rule file")
+    guesses: dict[tuple[str, str], list[Finding]] = {}
     for path in [*rules, *strays]:
-        if not repo.owns(path) or repo.change.spares(path):
+        if not in_force(repo, path) or repo.change.spares(path):
             continue
         try:
-            if path in strays:
-                yield from _misplaced(repo, path, *strays[path])
-            else:
-                yield from _unscoped(repo.tree.document(path), rules[path])
+            faults = _misplaced(repo, path, *strays[path]) if path in strays else _unscoped(repo, path, rules[path])
+            for finding in faults:
+                if finding.blocking:  # each answers for itself, so that a commit that adds one more is stopped
+                    yield finding
+                else:
+                    guesses.setdefault((posixpath.dirname(path), finding.message), []).append(finding)
         except Unreadable as error:
             yield unreadable("context.unloadable", error)
+    yield from map(as_one, guesses.values())
 
 
 def _wrong_name(path: str) -> tuple[_WrongName, str] | None:
@@ -205,6 +203,8 @@ def _misplaced(repo: Repo, path: str, wrong: _WrongName, right: str) -> Iterator
     if repo.tree.is_file(right) or posixpath.basename(path) in _instruction_text(repo):
         return  # the source of a rule, or a document that a rule points to
     document = repo.tree.document(path)
+    if not document.text.strip() or (wrong.agent == "Copilot" and _is_set_up_in_editor(repo, path)):
+        return
     key = next((key for key in _RULE_KEYS if frontmatter_field(document, key)), None)
     yield found(
         "context.unloadable",
@@ -213,8 +213,16 @@ def _misplaced(repo: Repo, path: str, wrong: _WrongName, right: str) -> Iterator
         f"{wrong.agent} does not load a file with this name and folder",
         evidence=(f"its frontmatter has `{key}`, and " if key else "") + "no instruction file names it",
         remedy=f"rename it to {right}",
-        confidence=confidence(path, wrong.certain or key is not None),
+        confidence="high" if wrong.certain or key else "medium",
     )
+
+
+def _is_set_up_in_editor(repo: Repo, path: str) -> bool:
+    """VS Code's settings can give Copilot more folders, or single files."""
+    settings = repo.tree.document(_EDITOR_SETTINGS).text if repo.tree.is_file(_EDITOR_SETTINGS) else ""
+    folder = re.escape(posixpath.dirname(path) or ".")
+    added = re.search(rf'instructionsFilesLocations"[^}}]*"(?:\./)?{folder}/?"\s*:\s*true', settings)
+    return path in settings or (added is not None and path.endswith(".instructions.md"))
 
 
 @memoized
@@ -228,7 +236,8 @@ def _instruction_text(repo: Repo) -> str:
     return "\n".join(texts)
 
 
-def _unscoped(document: Document, kind: Kind) -> Iterator[Finding]:
+def _unscoped(repo: Repo, path: str, kind: Kind) -> Iterator[Finding]:
+    document = repo.tree.document(path)
     key = SCOPE_KEYS[kind]
     is_always_applied = kind == "cursor-rule" and mode_of(document, kind).when == "always"
     for word in field_words(document, key):
@@ -240,11 +249,13 @@ def _unscoped(document: Document, kind: Kind) -> Iterator[Finding]:
                 word.text,
                 f"{word.text} has a [ that is never closed, so it matches no file",
                 remedy="close the bracket, or put a backslash before it",
-                confidence=confidence(document.path, kind == "claude-rule"),  # the only one that documents it
+                confidence="high" if kind == "claude-rule" else "medium",  # the only one that documents it
             )
     if kind == "claude-rule" or mode_of(document, kind).note != BY_HAND:
         return
     foreign = next((other for other in SCOPE_KEYS.values() if field_words(document, other)), None)
+    if not foreign and posixpath.basename(path) in _instruction_text(repo).replace(document.text, ""):
+        return  # another file sends the agent here
     if foreign or kind == "copilot-scoped" or not frontmatter_end(document.text):  # Cursor has a manual mode
         yield found(
             "context.unloadable",
@@ -253,5 +264,5 @@ def _unscoped(document: Document, kind: Kind) -> Iterator[Finding]:
             f"{_AGENTS[kind]} never applies this rule by itself, because it has no `{key}` and no description",
             evidence=f"`{foreign}` is another agent's key" if foreign else "",
             remedy=f"rename `{foreign}` to `{key}`" if foreign else f"add frontmatter with `{key}` or `description`",
-            confidence=confidence(document.path, foreign is not None),
+            confidence="high" if foreign else "medium",
         )

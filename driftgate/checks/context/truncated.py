@@ -8,12 +8,14 @@ from driftgate.agents import claude, codex
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.session import Settings, Setup, strings
 from driftgate.agents.walk import ImportGraph, claude_starts
-from driftgate.checks.context.files import confidence, require_instructions, root_setup
+from driftgate.checks.context.causes import as_one
+from driftgate.checks.context.files import require_instructions, root_setup
 from driftgate.core.check import Files, check
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
+from driftgate.project.in_force import in_force
 from driftgate.project.reads import IMPORTS, may_instruct
 from driftgate.repo.tree import Tree
 
@@ -29,8 +31,7 @@ _PACKAGE = regex(r"\bopenai/codex")
     reads=Files(may_instruct, ".codex", "/.github/workflows/") + IMPORTS,  # a workflow may run Codex
     bad={
         ".codex/config.toml": "project_doc_max_bytes = 32\n",
-        "AGENTS.md": "Indent with tabs.\n",
-        "api/AGENTS.md": "Never log a card number.\n",
+        "AGENTS.md": "Indent with tabs.\nNever log a card number.\n",
     },
     good={".codex/config.toml": "project_doc_max_bytes = 64\n"},
 )
@@ -48,16 +49,23 @@ def truncated(repo: Repo) -> Iterator[Finding]:
 
 
 def _cut_by_codex(repo: Repo, setup: Setup) -> Iterator[Finding]:
-    """One finding for each file that loses text, so that moving the cut to a later file is never a new fault."""
-    reported = set()
+    """The first cut of each chain. Below the root, a cut needs someone to start Codex in that very folder."""
+    reported, possible = set(), []
     for folder in _working_folders(repo):
         chain = codex.chain_of(setup._replace(folder=folder))
         yield from (unreadable(_CHECK, error) for error in chain.unreadable)
-        last = chain.files[-1] if chain.files else None
+        cut = next((file for file in chain.files if file.cut_line), None)
         # A limit of 0 switches the files off on purpose.
-        if last and last.cut_line and chain.limit and last.path not in reported and repo.owns(last.path):
-            reported.add(last.path)
-            yield _cut(chain, _sign_of_codex(repo))
+        if not (cut and chain.limit and in_force(repo, cut.name)) or cut.path in reported:
+            continue
+        reported.add(cut.path)
+        chain = chain._replace(files=chain.files[: chain.files.index(cut) + 1])
+        if not folder or repo.tree.is_file(posixpath.join(folder, codex.CONFIG)):
+            yield _cut(chain, _sign_of_codex(repo), starts_there=True)
+        elif sign := _sign_of_codex(repo):
+            possible.append(_cut(chain, sign, starts_there=False))
+    if possible:
+        yield as_one(possible)
 
 
 def _working_folders(repo: Repo) -> list[str]:
@@ -67,7 +75,7 @@ def _working_folders(repo: Repo) -> list[str]:
     return sorted({posixpath.dirname(name) for file_name in file_names for name in repo.tree.named(file_name)})
 
 
-def _cut(chain: codex.Chain, sign: str) -> Finding:
+def _cut(chain: codex.Chain, sign: str, starts_there: bool) -> Finding:
     last = chain.files[-1]
     sizes = " + ".join(f"{member.name} {member.size:,}" for member in chain.files)
     folder = posixpath.dirname(last.name)
@@ -79,7 +87,7 @@ def _cut(chain: codex.Chain, sign: str) -> Finding:
         f"Codex{f', started in {folder}/,' if folder else ''} {lost if last.room else 'reads none of this file'}",
         evidence=f"it reads {chain.limit:,} bytes in all, of {sizes}; {sign or 'no sign that Codex is used here'}",
         remedy=f"move text to files that are read on demand, or raise `project_doc_max_bytes` in {codex.CONFIG}",
-        confidence=confidence(last.name, bool(sign) and not chain.unreadable),
+        confidence="high" if sign and starts_there and not chain.unreadable else "medium",
     )
 
 
@@ -105,12 +113,12 @@ def _holds(tree: Tree, path: str, sign: re.Pattern[str]) -> bool:
 
 def _skipped_by_claude(repo: Repo, setup: Setup) -> Iterator[Finding]:
     graph = ImportGraph(repo.tree, CLAUDE)
-    starts = [name for names in claude_starts(setup.files).values() for name in names if repo.owns(name)]
+    starts = [name for names in claude_starts(setup.files).values() for name in names if in_force(repo, name)]
     skipped = _Oversized(repo.tree)
     for path in dict.fromkeys(step.path for step in graph.walk(starts, skipped) if step.outcome == "repeat"):
         if path in skipped:
             message = "Claude Code skips this file whole, because it is over 4 MiB"
-            yield found(_CHECK, Place(path), "4 MiB", message, remedy="shorten it", confidence=confidence(path))
+            yield found(_CHECK, Place(path), "4 MiB", message, remedy="shorten it")
     yield from (unreadable(_CHECK, error) for error in graph.unreadable.values())
 
 
