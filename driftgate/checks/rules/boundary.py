@@ -1,10 +1,12 @@
 """`rules.boundary`: a design rule outside the constitution, or a working rule inside it."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from driftgate.agents.files import CONSTITUTION
 from driftgate.agents.walk import folders_down_to
+from driftgate.checks.rules.files import wants_one_home
 from driftgate.checks.rules.inventory import (
     OF_THE_CONSTITUTION,
     Category,
@@ -19,6 +21,7 @@ from driftgate.checks.rules.inventory import (
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Destination, Finding, Place, found
+from driftgate.core.lazy import regex
 from driftgate.inputs import Repo
 from driftgate.project.copied_text import copied_lines
 from driftgate.project.reads import IMPORTS, INSTRUCTIONS
@@ -32,7 +35,8 @@ _SECTIONS: dict[Category, str] = {
     "tooling": "Tooling",
     "personal_preference": "Style",
 }
-_DESIGN_RULE = "## Architecture\n\n- Keep the service layer free of HTTP types.\n"
+_COMMAND = regex(r"\W*(?:always )?run `([^`]+ [^`]+)`", re.IGNORECASE)
+_WORKING_RULE = "## Workflow\n\n- Run `make test` before each commit.\n"
 
 
 @check(
@@ -40,8 +44,8 @@ _DESIGN_RULE = "## Architecture\n\n- Keep the service layer free of HTTP types.\
     level="drift",
     reads=INSTRUCTIONS + IMPORTS,
     quotes=True,
-    bad={"AGENTS.md": _DESIGN_RULE, CONSTITUTION: "# Principles\n"},
-    good={"AGENTS.md": "- Run the tests before you push.\n", CONSTITUTION: f"# Principles\n\n{_DESIGN_RULE}"},
+    bad={"AGENTS.md": "# Guide\n", CONSTITUTION: f"# Principles\n\n{_WORKING_RULE}"},
+    good={"AGENTS.md": f"# Guide\n\n{_WORKING_RULE}", CONSTITUTION: "# Principles\n"},
 )
 def misplaced(repo: Repo) -> Iterator[Finding]:
     """A rule lies outside the file that owns its kind.
@@ -49,16 +53,20 @@ def misplaced(repo: Repo) -> Iterator[Finding]:
     Spec-kit checks plans against the constitution, and agents take their working rules from AGENTS.md. A rule in the
     other file is missed. The category is a guess, so this check never fails a run.
 
-    Applies: The repository has a `.specify` folder, or this check is selected by its full id.
+    Applies: With a `.specify` folder, to a command that only the constitution gives. Selected by its full id, to every
+    rule of any project.
     """
     projects = {posixpath.dirname(f) for f in repo.tree.folders if posixpath.basename(f) == ".specify"}
-    if repo.config.selects_by_id(CHECK):
+    if one_home := wants_one_home(repo):
         projects.add("")
     if not projects:
         raise NotApplicable("this is not a spec-kit project")
     rules = rules_of(repo)
     yield from unread_parts(repo, CHECK)
     guesses = [(rule, classify(rule.text, rule.headings)) for rule in rules if _is_movable(rule)]
+    if not one_home:
+        told = "\n".join({rule.file.document.text for rule in rules if rule.file.family != "constitution"})
+        guesses = [(rule, guess) for rule, guess in guesses if _is_untold_command(rule, told)][:1]
     held = {(rule.path, normalized(rule.text)) for rule in rules}
     sections = {(rule.path, guess.category): guess.heading for rule, guess in reversed(guesses) if guess.heading}
     documents = {rule.path: rule.file.document for rule in rules}
@@ -85,6 +93,12 @@ def misplaced(repo: Repo) -> Iterator[Finding]:
             level="note",
             confidence="medium",
         )
+
+
+def _is_untold_command(rule: Rule, told: str) -> bool:
+    """An order to run a command that agents, outside spec-kit, never hear of. Keywords alone are too often wrong."""
+    command = _COMMAND.match(rule.text) if rule.file.family == "constitution" else None
+    return command is not None and command[1] not in told and "constitution" not in told.lower()
 
 
 def _is_movable(rule: Rule) -> bool:

@@ -43,6 +43,7 @@ _SEVERAL_VERSIONS = regex(
     r"[\dx](?: lts)?(?:,| or| and|, or|, and| to| through| ?/| ?[-\u2013]) ?v?\d[\d.x]*(?:[,)]|$| (?:or|and|are|lts)\b)"
 )
 _EVERYWHERE = regex(r"\b(?:repo(?:sitory)?[- ]wide|(?:whole|entire) (?:repo|repository|monorepo))\b")
+_FOREIGN = regex(r"[^\W\d\x00-\x7f]{2}|[a-z][\u00e0-\u00f6\u00f8-\u024f]")  # letters that English does not have
 _BY_EXTENSION = regex(r"(?:\*\*/)?\*\.(\w+)")
 _WORTH_SPLITTING = regex(
     r"\d|npm|yarn|bun|uv|pip|poetry|pdm|est\b|mocha|jasmine|ava\b|prettier|dprint|oxfmt|biome|black|yapf|ruff|"
@@ -95,6 +96,7 @@ class Claim(NamedTuple):
     folder: str
     globs: tuple[str, ...]  # none where they only name languages
     area: frozenset[str]  # the parts of the project, or the situation, that its headings hold it to
+    unread: tuple[str, ...]  # its headings and lead-ins in another language, which may hold it to anything
     introduces: bool  # a list or a code block may hold the rest of its sentence
 
 
@@ -122,12 +124,16 @@ def claims_of(rules: list[Rule], folder_names: frozenset[str]) -> Iterator[Claim
             continue
         globs, by_glob = _scope(rule.file.globs)
         folder = "" if _EVERYWHERE.search(text) else rule.file.folder
+        unread = tuple(filter(_FOREIGN.search, (*rule.headings[titled:], *rule.leads)))
+        introduces = _introduces(rule, rules[index + 1 : index + 2])
         for requirement in requirements:
+            if unread or _FOREIGN.search(rule.text):
+                requirement = requirement._replace(firm=False)
             if requirement.kind == "exact" and _among_versions(rule, rules[max(index - 1, 0) : index + 2]):
                 continue
             if requirement.topic.startswith(_BY_LANGUAGE):
                 requirement = requirement._replace(languages=requirement.languages or context.languages or by_glob)
-            yield Claim(requirement, rule, folder, globs, context.area, _introduces(rule, rules[index + 1 : index + 2]))
+            yield Claim(requirement, rule, folder, globs, context.area, unread, introduces)
 
 
 def _context(

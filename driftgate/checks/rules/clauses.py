@@ -81,6 +81,7 @@ _REWRITES = (
     (regex(r"\block[- ]file"), "lockfile"),
     (regex(r"\b(?:end|terminate) (?:all |every )?(?:statements?|lines?) with\b"), "use"),
     (regex(r"\bspaces \((\d)\)"), r"\1 spaces"),
+    (regex(r"(?<=\d) ?\u2013 ?(?=\d)"), "-"),  # a range, which is no break between clauses
     (regex(r"\s+"), " "),
 )
 

@@ -50,13 +50,15 @@ def conflicts(repo: Repo) -> Iterator[Finding]:
     tools = ToolSettings(repo.tree)
     names = {folder.rpartition("/")[2].lower() for folder in repo.tree.folders if folder.count("/") < 2}
     claims = list(claims_of(rules, frozenset(names - _COMMON_NAMES - FILLER - LANGUAGE_OF.keys())))
-    reported = set()
+    reported: set[object] = set()
     findings = [*_between_rules(repo, claims), *_against_settings(repo, tools, claims)]
     for finding in sorted(findings, key=lambda finding: finding.confidence != "high"):
         other = finding.related[0]
-        pair = finding.path, finding.line, other.path, other.line, _point_in_dispute(finding.subject)
-        if pair not in reported:
-            reported.add(pair)
+        dispute = other.path, other.line, _point_in_dispute(finding.subject)
+        line = finding.path, finding.line, *dispute
+        # Each proven line has to change. A guess adds nothing to a dispute that is already reported.
+        if (line if finding.blocking else dispute) not in reported:
+            reported.update((line, dispute))
             yield finding
     for error in tools.errors.values():
         yield unreadable(CHECK, error)
@@ -87,6 +89,8 @@ def _between_rules(repo: Repo, claims: list[Claim]) -> Iterator[Finding]:
 def _clash(repo: Repo, one: Claim, other: Claim) -> bool:
     if one.rule is other.rule or not excludes(one.requirement, other.requirement):
         return False
+    if one.unread and other.unread and one.unread != other.unread and one.rule.path == other.rule.path:
+        return False  # two sections of one file, whose headings may name two parts
     if one.introduces and other.introduces and one.requirement.topic.startswith(ACTION):
         return False  # "Tests must cover:" and "Tests must not cover:" head two lists
     mine, theirs = one.requirement.languages, other.requirement.languages
@@ -122,6 +126,9 @@ def _refutation(repo: Repo, tools: ToolSettings, claim: Claim) -> tuple[Setting,
     proven = requirement.firm and folder == claim.folder  # a nested file may narrow what an outer folder sets
     if requirement.topic.endswith(" version"):
         return _version_refutation(requirement, settings, proven)
+    if requirement.topic == "minimum coverage":
+        settings = [setting for setting in settings if setting.requirement.values != ("0",)]  # the gate is off
+        proven = False  # a command line may set another
     if requirement.topic in EDITOR_KEYS or any(setting.requirement.languages for setting in settings):
         languages = requirement.languages or _main_languages(repo, claim.folder)
         settings = [s for s in settings if not languages or s.requirement.languages & languages]

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from driftgate.agents.files import role_of
+from driftgate.agents.scopes import SCOPE_KEYS
 from driftgate.agents.walk import folders_down_to
-from driftgate.checks.rules.files import RuleFile
+from driftgate.checks.rules.files import RuleFile, wants_one_home
 from driftgate.checks.rules.inventory import OF_THE_CONSTITUTION, Rule, excerpt, normalized, rules_of, unread_parts
 from driftgate.core.check import check
 from driftgate.core.finding import Destination, Edit, Finding, Place, Related, found
@@ -23,9 +25,11 @@ _PRECEDENCE = ("agents", "constitution", "import", "claude", "gemini", "copilot"
 # Whole files
 _MIN_SHARED, _MIN_SHARE = 5, 0.6
 _MAX_HOLDERS, _MAX_SHOWN = 20, 10
+_MIN_PROJECT_NAMES = 4
 
 # Single rules
 _MIN_WORDS = 3
+_MIN_REPEATS = 3  # a rewording counts as half
 _MAX_INDEXED_WORDS, _MAX_CANDIDATES = 4, 12  # a rule is filed under its rarest words, in lists of bounded length
 _MARKER = regex(r" *[-*+] +")
 _RELATIVE = regex(r"`[^`\s]*[./ ][^`]*`|\]\(|\b(?:this|these|here|above|below)\b", re.IGNORECASE)
@@ -41,6 +45,7 @@ _REJECTING_WORDS = "not never no don't avoid without instead rather over cannot 
 _FILLER, _REJECTING = frozenset(_FILLER_WORDS.split()), frozenset(_REJECTING_WORDS.split())
 _SYNONYMS = {"execute": "run", "prior": "before", "convention": "pattern", "form": "pattern", "pr": "pull"}
 _ENDING = regex(r"(?<=\w{3})(?:ing|ed|es|s|e)\Z")
+_LABEL = regex(r"([^:`]{1,40}): ")
 _DOUBLED = regex(r"(\w)\1\Z")
 _MIN_OVERLAP, _MIN_OVERLAP_WITH_PATTERN = 0.65, 0.4
 
@@ -63,6 +68,7 @@ class _Keywords(NamedTuple):
     rejected: frozenset[str]  # those that follow a "not" or an "instead of"
     literals: frozenset[str]  # code spans, paths and numbers, which no rewording changes
     order: tuple[str, ...]
+    label: str  # "branch" in "Branch: main"
 
 
 @check(
@@ -81,28 +87,35 @@ def duplicates(repo: Repo) -> Iterator[Finding]:
 
     Sooner or later one copy is changed and the other is not, and agents then follow different rules.
 
-    Applies: The repository has an agent instruction file.
+    Applies: The repository has an agent instruction file. Copies that serve different agents count only once
+    `rules.boundary` is selected by its full id.
     """
     rules = rules_of(repo)
     yield from unread_parts(repo, CHECK)
     pairs = list(_near_copies(rules))
-    yield from (_near_copy_finding(repo, pair) for pair in pairs)
+    one_home = wants_one_home(repo)
+    for pair in pairs:
+        if one_home or (_loads_with(pair.original, pair.copy) and not _is_snapshot(repo, pair)):
+            yield _near_copy_finding(repo, pair)
     copied = {pair.copy.path for pair in pairs}
     carried: dict[str, set[int]] = {}
     groups: dict[object, list[_Repeat]] = {}
-    for repeat in _repeats(rule for rule in rules if rule.path not in copied):
+    for repeat in _repeats((rule for rule in rules if rule.path not in copied), one_home):
         copy = repeat.copy
         if copy.path not in carried:
             carried[copy.path] = copied_lines(repo, copy.file.document)
         if copy.line not in carried[copy.path]:  # the hub's text is the hub's to mend
-            key = copy.path, copy.headings, repeat.owner.path, repeat.exact, _proven(repeat)
+            key = copy.path, repeat.owner.file.family == "constitution", _proven(repeat)
             groups.setdefault(key, []).append(repeat)
-    yield from (_repeat_finding(sorted(group, key=lambda repeat: repeat.copy.start)) for group in groups.values())
+    for group in groups.values():
+        if one_home or not _is_reminder(group):
+            yield _repeat_finding(sorted(group, key=lambda repeat: repeat.copy.start))
 
 
-def _precedence(file: RuleFile) -> tuple[int, bool, int, int, str]:
-    """Sorts the file that reaches farthest first."""
-    return len(file.folder), bool(file.globs), _PRECEDENCE.index(file.family), len(file.path), file.path
+def _precedence(file: RuleFile) -> tuple[int, bool, int, bool, int, str]:
+    """Sorts the file that reaches farthest first. Cursor's legacy file yields to its rules."""
+    narrow, legacy = bool(file.globs) or file.optional, file.path.endswith(".cursorrules")
+    return len(file.folder), narrow, _PRECEDENCE.index(file.family), legacy, len(file.path), file.path
 
 
 def _reaches(owner: RuleFile, copy: RuleFile) -> bool:
@@ -130,6 +143,32 @@ def _near_copies(rules: Sequence[Rule]) -> Iterator[_NearCopy]:
         else:
             for text in own:
                 holders.setdefault((file.folder, text), []).append(file.path)
+
+
+def _is_snapshot(repo: Repo, pair: _NearCopy) -> bool:
+    """A folder that holds a copy of the whole project holds its instructions too."""
+    if pair.copy.folder == pair.original.folder:
+        return False
+    inner, outer = (
+        {name.partition("/")[0] for _, name in repo.tree.files_under(f.folder)} for f in (pair.copy, pair.original)
+    )
+    return len(inner & outer) >= max(_MIN_PROJECT_NAMES, len(inner) / 2)
+
+
+def _is_reminder(group: list[_Repeat]) -> bool:
+    """A summary, a checklist or a file on one topic restates a rule or two on purpose."""
+    if sum(1 if repeat.exact else 0.5 for repeat in group) >= _MIN_REPEATS:
+        return False
+    return not any(map(_is_needless, group))
+
+
+def _is_needless(repeat: _Repeat) -> bool:
+    copy, owner, exact = repeat
+    if copy.path == owner.path:
+        return (copy.headings, copy.leads) == (owner.headings, owner.leads)
+    role = role_of(copy.path)
+    on_one_topic = role is not None and role.kind in SCOPE_KEYS
+    return not on_one_topic and (_proven(repeat) or (exact and copy.file.folder == owner.file.folder))
 
 
 def _near_copy_finding(repo: Repo, pair: _NearCopy) -> Finding:
@@ -171,7 +210,7 @@ def _written_lines(repo: Repo, file: RuleFile) -> dict[str, int]:
     return lines
 
 
-def _repeats(rules: Iterable[Rule]) -> Iterator[_Repeat]:
+def _repeats(rules: Iterable[Rule], one_home: bool) -> Iterator[_Repeat]:
     """Pairs each rule with an earlier one that it repeats, in near-linear time.
 
     Only a rule that repeats nothing can own others, so removing every copy leaves one.
@@ -187,6 +226,7 @@ def _repeats(rules: Iterable[Rule]) -> Iterator[_Repeat]:
         keys, above = [normalized(rule.text), *rarest], folders_down_to(rule.file.folder)
         candidates = (entry for key in keys for folder in above for entry in index.get((folder, key), ()))
         alike = (owner for owner, other in candidates if _reworded(keywords, other))
+        alike = (owner for owner in alike if one_home or _loads_with(owner.file, rule.file))
         if owner := next((owner for owner in alike if _applies_with(owner, rule)), None):
             exact = normalized(owner.text) == keys[0]
             yield _Repeat(owner, rule, exact) if _outranks(rule, owner) else _Repeat(rule, owner, exact)
@@ -205,13 +245,15 @@ def _stands_alone(rule: Rule) -> bool:
 
 
 def _applies_with(owner: Rule, copy: Rule) -> bool:
+    if copy.numbered:
+        return False  # a procedure needs each of its steps
     if owner.path != copy.path:
         return _reaches(owner.file, copy.file)
     # Within a file, parallel sections and procedures repeat their steps on purpose.
     if (owner.headings, owner.leads) == (copy.headings, copy.leads):
         return True
     plain = all(rule.directive and not rule.leads and len(rule.headings) <= 2 for rule in (owner, copy))
-    return plain and not (owner.numbered or copy.numbered)
+    return plain and not owner.numbered
 
 
 def _outranks(rule: Rule, earlier: Rule) -> bool:
@@ -221,7 +263,7 @@ def _outranks(rule: Rule, earlier: Rule) -> bool:
 
 def _keywords(text: str) -> _Keywords:
     words, rejected, literals = [], set(), set()
-    rejecting = False
+    rejecting, label = False, _LABEL.match(normalized(text))
     for token in _TOKEN.findall(normalized(text).replace("\u2019", "'")):
         if token in _REJECTING or token in ",;:.":
             rejecting = token in _REJECTING
@@ -233,12 +275,16 @@ def _keywords(text: str) -> _Keywords:
                 literals.add(word)
             if rejecting:
                 rejected.add(word)
-    return _Keywords(frozenset(words), frozenset(rejected), frozenset(literals), tuple(words))
+    return _Keywords(
+        frozenset(words), frozenset(rejected), frozenset(literals), tuple(words), label[1] if label else ""
+    )
 
 
 def _reworded(one: _Keywords, other: _Keywords) -> bool:
     shared = one.words & other.words
     if len(shared) < 3 or one.literals != other.literals or one.rejected & shared != other.rejected & shared:
+        return False
+    if one.label and other.label and one.label != other.label:
         return False
     if one.words == other.words and _swapped(one.order, other.order):
         return False
@@ -274,10 +320,10 @@ def _loads_with(owner: RuleFile, copy: RuleFile) -> bool:
     """Whether every agent that loads the copy is sure to have the owner too."""
     if owner.path == copy.path:
         return True
-    # A constitution is read only by spec-kit's commands, and a Cursor rule may wait to be picked.
-    if owner.family in ("constitution", "cursor") or copy.path.endswith("AGENTS.override.md"):
+    # A constitution is read only by spec-kit's commands.
+    if "constitution" in (owner.family, copy.family) or owner.optional or copy.path.endswith("AGENTS.override.md"):
         return False
-    if copy.family == "copilot" and owner.family != "copilot":  # in some editors Copilot reads only its own files
+    if copy.family in ("copilot", "cursor") and owner.family != copy.family:  # some releases read only their own files
         return False
     used_elsewhere = copy.family == "import" or bool(copy.aliases)
     return copy.agents <= owner.agents and not (owner.folder and used_elsewhere)
@@ -299,10 +345,11 @@ def _in_section(rule: Rule) -> bool:
 
 
 def _repeat_finding(group: list[_Repeat]) -> Finding:
-    copy, owner, exact = group[0]
+    copy, owner, _ = group[0]
     proven = _proven(group[0])
     what = f'"{excerpt(copy.text)}"' + (f" and {len(group) - 1} more" if len(group) > 1 else "")
     verb = "repeat" if len(group) > 1 else "repeats"
+    owners = listing(list(dict.fromkeys(repeat.owner.path for repeat in group)))
     related = [Related(repeat.owner.path, repeat.owner.line, excerpt(repeat.owner.text)) for repeat in group]
     related += [Related(copy.path, repeat.copy.line, "also a repeat") for repeat in group[1:]]
     manual = "constitution" in (copy.file.family, owner.file.family)
@@ -318,7 +365,7 @@ def _repeat_finding(group: list[_Repeat]) -> Finding:
         CHECK,
         copy.place,
         copy.text,
-        f"{what} {verb} {owner.path}" + ("" if exact else " in other words"),
+        f"{what} {verb} {owners}" + ("" if any(repeat.exact for repeat in group) else " in other words"),
         evidence=f'{owner.path}:{owner.line} says "{excerpt(owner.text)}"',
         remedy=remedy,
         confidence="high" if proven else "medium",

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from driftgate.agents.files import InstructionFile, Kind, instruction_files, rule_folder_pages
 from driftgate.agents.loaders import CLAUDE, COPILOT, GEMINI
+from driftgate.agents.loading import mode_of
 from driftgate.agents.scopes import scope_globs
 from driftgate.agents.walk import ImportGraph, claude_starts
 from driftgate.core.errors import Unreadable
@@ -14,12 +15,13 @@ from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import frontmatter_end, is_markdown
 from driftgate.inputs import Repo
-from driftgate.repo.authored import ARCHIVES, SCAFFOLDS, TEST_DATA, has_placeholder, in_folder
+from driftgate.project.in_force import in_force
 
 Family = Literal["agents", "claude", "constitution", "cursor", "copilot", "gemini", "import"]
 OtherFamily = Literal["readme", "workflow", "test", "manifest"]  # no agent loads these
 
 _EVERY_AGENT = frozenset({"claude", "codex", "copilot", "cursor", "gemini"})
+# The agents that each kind is kept for. Cursor and Copilot also open a CLAUDE.md, but nobody counts on that.
 _READERS: dict[Kind, tuple[Family, frozenset[str]]] = {
     "agents": ("agents", frozenset({"codex", "copilot", "cursor"})),  # and Claude Code, unless a CLAUDE.md hides it
     "agents-override": ("agents", frozenset({"codex"})),
@@ -49,8 +51,9 @@ class RuleFile(NamedTuple):
     family: Family | OtherFamily
     folder: str  # the folder that it governs, "" for the root
     globs: tuple[str, ...] = ()  # if any, it is in force only for these files
-    agents: frozenset[str] = frozenset()  # those that load it, under any name
+    agents: frozenset[str] = frozenset()  # those that it is kept for, under any name
     aliases: tuple[str, ...] = ()  # its symlinks and mirrors
+    optional: bool = False  # it waits to be picked or named
 
     @property
     def path(self) -> str:
@@ -62,10 +65,15 @@ class RuleFiles(NamedTuple):
     unreadable: list[Unreadable]
 
 
+def wants_one_home(repo: Repo) -> bool:
+    """Whether the project asks, as MemoryLint does, that each rule lie only in the file that owns its kind."""
+    return repo.config.selects_by_id("rules.boundary")
+
+
 @memoized
 def rule_files(repo: Repo) -> RuleFiles:
     """The files that steer agents, and what they import."""
-    loaded = [file for file in instruction_files(repo.tree) if _in_force(repo, file.path)]
+    loaded = [file for file in instruction_files(repo.tree) if in_force(repo, file.path)]
     for_claude = {name for names in claude_starts(loaded).values() for name in names}
     files: dict[str, RuleFile] = {}
     errors: dict[str, Unreadable] = {}
@@ -76,9 +84,9 @@ def rule_files(repo: Repo) -> RuleFiles:
         except Unreadable as error:
             errors[error.path] = error
     for kind, folder, path in sorted(rule_folder_pages(repo.tree)):
-        if kind == "cursor-rule" and path.endswith(".md") and repo.tree.entries[path].regular and _in_force(repo, path):
+        if kind == "cursor-rule" and path.endswith(".md") and repo.tree.entries[path].regular and in_force(repo, path):
             try:
-                plain = RuleFile(repo.tree.document(path), "cursor", folder, (), frozenset({"cursor"}))
+                plain = RuleFile(repo.tree.document(path), "cursor", folder, (), frozenset({"cursor"}), optional=True)
                 files.setdefault(path, plain)
             except Unreadable as error:
                 errors[path] = error
@@ -97,10 +105,6 @@ def rule_files(repo: Repo) -> RuleFiles:
     return RuleFiles([files[path] for path in sorted(files)], list(errors.values()))
 
 
-def _in_force(repo: Repo, path: str) -> bool:
-    return repo.owns(path) and not in_folder(path, TEST_DATA, SCAFFOLDS, ARCHIVES) and not has_placeholder(path)
-
-
 def _rule_file(repo: Repo, file: InstructionFile, for_claude: set[str]) -> RuleFile | None:
     roles = [role for role in file.roles if role.kind in _READERS]
     if not roles:
@@ -113,7 +117,10 @@ def _rule_file(repo: Repo, file: InstructionFile, for_claude: set[str]) -> RuleF
     globs = tuple(glob.text for glob in scope_globs(document, main.kind))
     scope = globs if _EVERY_FILE.isdisjoint(globs) else ()
     aliases = tuple(role.name for role in roles if role.name != file.path)
-    return RuleFile(document, _READERS[main.kind][0], main.folder, scope, frozenset(agents), aliases)
+    optional = (
+        main.kind in ("cursor-rule", "copilot-scoped") and not globs and mode_of(document, main.kind).when != "always"
+    )
+    return RuleFile(document, _READERS[main.kind][0], main.folder, scope, frozenset(agents), aliases, optional)
 
 
 def _imports(repo: Repo, files: dict[str, RuleFile]) -> Iterator[tuple[str, str, RuleFile]]:
@@ -124,7 +131,7 @@ def _imports(repo: Repo, files: dict[str, RuleFile]) -> Iterator[tuple[str, str,
         starts = [file.path for file in importers if agent in file.agents]
         for step in ImportGraph(repo.tree, loader).walk(starts):
             loaded = step.hops and step.outcome != "too-deep" and is_markdown(step.path)
-            if loaded and _in_force(repo, step.path) and (importer := files.get(step.chain[0])):
+            if loaded and in_force(repo, step.path) and (importer := files.get(step.chain[0])):
                 yield step.path, agent, importer
 
 

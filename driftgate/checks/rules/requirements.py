@@ -137,19 +137,23 @@ _LINES = words(f"{_BOUND} line lines length width wrap wrapped print char chars 
 _LINES |= words("col cols long wide hard stay fit printwidth or")
 _SUBJECTS = _LINES | words("commit commits message messages subject subjects summary first title git")
 _COVERAGE = words("""
-    coverage test tests minimum min least maintain above over threshold target aim more higher than below drop fall
+    coverage test tests minimum min least maintain above over threshold more higher than below drop fall
     overall total stay remain achieve greater requirement
 """)
 _VERSIONS = words("""
     version versions runtime minimum min least later newer higher above up target targets targeting support supports
     supported lts run runs built develop pinned installed compatible prerequisites requirements
 """)
-_LENGTH = regex(r"(?<![\w.-])(\d{2,3})(?![\d%]|\.\d|-\d| lines)(?=\b|ch|col)")
+_LENGTH = regex(r"(?<![\w.~-])(\d{2,3})(?![\d%]|\.\d|-\d| lines)(?=\b|ch|col)")
 _ABOUT_LINES = regex(r"line[- ](?:length|width)|print ?width|\bcolumn|\bcols?\b|\bwrap|^(?=.*\blines?\b).*char")
 _INDENT = regex(
     r"(?<![\w.-])(\d|two|four|eight)[- ]spaces?\b|\bindent(?:ation)?[ _](?:size|width)(?: is| of|:)? (\d)\b"
 )
 _PERCENT = regex(r"(?<![\w.-])(\d{2,3}) ?(?:%|percent)\+?")
+# A bare figure is as often what was last measured. A goal, or a figure for changed lines, may differ from the floor.
+_FLOOR = regex(r"\bmin|least|threshold|must|requir|maintain|above|>")
+_NOT_BELOW = regex("below|under|less")
+_NO_FLOOR = regex(r"\b(?:aim|target|goal|new|incremental|changed|diff|patch)")
 _RUNTIME = regex(
     r"\b(python|node(?:\.?js)?|go|ruby)(?: versions?)?(?: is| must be|:)? ?(>= ?|at least )?v?"
     r"(\d{1,2}(?:\.\d{1,3}){0,2})(?:\.x)?(\+| (?:or|and) (?:later|newer|higher|above|up))?(?![\w-]|\.\d)"
@@ -217,8 +221,8 @@ def limits_in(clause: Clause, about_commits: bool) -> Iterator[Requirement]:
             "indent width", "pick", (_NUMBER_WORDS.get(width, width),), languages=clause.languages
         )
         yield from _if_understood(requirement, clause, _INDENT.sub(" ", clause.text, count=1), _INDENT_WORDS | {width})
-    is_floor = not clause.negated or re.search("below|under|less", whole)
-    if "coverage" in whole and is_floor and "new" not in whole and (percent := _PERCENT.search(clause.text)):
+    is_floor = (_NOT_BELOW if clause.negated else _FLOOR).search(whole) and not _NO_FLOOR.search(whole)
+    if "coverage" in whole and is_floor and (percent := _PERCENT.search(clause.text)):
         requirement = Requirement("minimum coverage", "pick", (percent[1],), languages=clause.languages)
         yield from _if_understood(requirement, clause, _PERCENT.sub(" ", clause.text, count=1), _COVERAGE)
     if not clause.negated and (runtime := _RUNTIME.search(whole)):

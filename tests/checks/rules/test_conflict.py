@@ -90,6 +90,10 @@ def test_rules_that_exclude_each_other(repo, first, second, subject):
         ("Max line length is 100", "Keep commit subject lines under 72 characters."),
         ("Max line length is 100", "Keep files under 300 lines."),
         ("Python 3.10+", "Use Python 3.12."),
+        ("Keep at least 80% coverage.", "Run the suite (29 tests, 40% coverage)."),
+        ("Minimum coverage: 80%", "Coverage target: 90%"),
+        ("Max line length is 88", "Keep to 80\u2013100 character lines."),
+        ("Max line length is 88", "Line length: ~100 characters"),
         ("Use Node 20.", "Node 20.11"),
         ("Never push to main.", "Always push to a feature branch."),
         ("Never rebase.", "Squash merge PRs."),
@@ -211,3 +215,18 @@ def test_labels_hide_no_real_conflict(repo):
     text = "# Guide\n\n- Always use mocks.\n\n**MUST NOT DO:**\n- Use mocks\n\nAlways sign tags:\n\n    git tag -s\n"
     files = {"AGENTS.md": text, "CLAUDE.md": "- Never sign tags.\n"}
     assert judged(repo, files) == [("use mock", "high"), ("sign tag", "high")]
+
+
+@pytest.mark.parametrize(("gate", "expected"), [(0, []), (80, [("minimum coverage", "medium")])])
+def test_a_coverage_gate_is_one_guess_and_zero_is_no_gate(repo, gate, expected):
+    rules = "- Coverage must be 95%.\n- Keep at least 95% coverage.\n"
+    assert (
+        judged(repo, {"AGENTS.md": rules, "pyproject.toml": f"[tool.coverage.report]\nfail_under = {gate}\n"})
+        == expected
+    )
+
+
+def test_headings_in_another_language_prove_nothing(repo):
+    front, back = "## \u524d\u7aef\n\n- Use pnpm.\n", "## \u540e\u7aef\n\n- Use npm.\n"
+    assert judged(repo, {"AGENTS.md": f"# Shop\n\n{front}\n{back}"}) == []
+    assert judged(repo, PNPM) == [(JS, "medium")]
