@@ -4,7 +4,7 @@ Importing every check would cost a hook many times its budget. So `make docs` co
 `index.py`, and a check's module is imported only when it is run, fixed or explained.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -129,6 +129,7 @@ class Definition(NamedTuple):
     is_safe: Callable[[Any, Any], bool] | None
     repair: Callable[[Any, list[Any]], list[Any]] | None
     declares: Declarations | None
+    rules: Callable[[], Sequence[Any]]
 
     @property
     def why(self) -> str:
@@ -162,6 +163,7 @@ def check(
     quotes: bool = False,
     of_branches: bool = False,
     declares: Declarations | None = None,
+    rules: Callable[[], Sequence[Any]] = tuple,
 ) -> Callable[[F], F]:
     """Makes a check of a function that takes a `Repo` and yields findings.
 
@@ -183,6 +185,7 @@ def check(
     quotes       Its findings quote whole sentences, so their wording is withheld for a memory file.
     of_branches  It judges the branches and not a tree, so no change is blamed for it.
     declares     It stands for checks that users write as data.
+    rules        Gives the table of `Rule`s by which it decides, for the manual.
     """
 
     def define(function: F) -> F:
@@ -205,7 +208,7 @@ def check(
             declared_in=declares.config_key if declares else "",
         )
         is_safe = None if isinstance(fix, str) else fix
-        DEFINED[check_id] = Definition(facts, function, bad, good, options or {}, is_safe, repair, declares)
+        DEFINED[check_id] = Definition(facts, function, bad, good, options or {}, is_safe, repair, declares, rules)
         return function
 
     return define

@@ -24,6 +24,8 @@ _PLACES = {
     "docker": "On Docker Hub, the description of {path}",
     "run": "Run {path}",
 }
+_VERDICTS = {"block": "blocks", "advise": "advice", "unverified": "unverified", "pass": "passes"}
+_RULES = "The first rule that applies decides:"
 
 
 def listing() -> str:
@@ -36,7 +38,10 @@ def text_entry(check: Check) -> str:
     manual = definition_of(check.id)
     paragraphs = [f"{check.id}: {check.title}", _facts(check), *_applies(manual), *f"Why: {manual.why}".split("\n\n")]
     examples = [f"{name}:\n{textwrap.indent(text, '    ')}" for name, text in _examples(manual)]
-    return "\n\n".join([*(textwrap.fill(text, 100, break_on_hyphens=False) for text in paragraphs), *examples]) + "\n"
+    rows = [f"    {rule.name:22}{_VERDICTS[rule.verdict]:12}{rule.reason}" for rule in manual.rules()]
+    rules = ["\n".join([_RULES, *rows])] if rows else []
+    filled = [textwrap.fill(text, 100, break_on_hyphens=False) for text in paragraphs]
+    return "\n\n".join([*filled, *examples, *rules]) + "\n"
 
 
 def markdown_page(checks: list[Check]) -> str:
@@ -53,7 +58,10 @@ def markdown_page(checks: list[Check]) -> str:
 def _markdown_entry(check: Check) -> str:
     manual = definition_of(check.id)
     examples = [f"{name}:\n\n{markdown_block(text, 'text')}" for name, text in _examples(manual)]
-    return "\n\n".join([f"## {check.id}", f"{check.title}. {_facts(check)}", *_applies(manual), manual.why, *examples])
+    rows = [f"| `{rule.name}` | {_VERDICTS[rule.verdict]} | {rule.reason} |" for rule in manual.rules()]
+    rules = [_RULES, "\n".join(["| Rule | Result | When |", "|---|---|---|", *rows])] if rows else []
+    head = [f"## {check.id}", f"{check.title}. {_facts(check)}"]
+    return "\n\n".join([*head, *_applies(manual), manual.why, *examples, *rules])
 
 
 def _applies(manual: Definition) -> list[str]:

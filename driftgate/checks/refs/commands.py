@@ -33,6 +33,7 @@ _FORBIDDEN = regex(r"(?:\bnever|\bnot|n't|\bavoid)\W{1,4}(?:run|call)(?:n?ing)?\
     reads=REFERENCES,
     fix="safe",
     subject="path",
+    rules=lambda: RULES,
     bad={
         "AGENTS.md": "Run `npm run test:unit` before a commit.\n",
         "package.json": '{"scripts": {"test": "vitest"}}\n',

@@ -67,13 +67,15 @@ class _LinkTarget(NamedTuple):
     reads=REFERENCES + LINKED_SECTIONS,
     fix="safe",
     subject="path",
+    rules=lambda: RULES + anchors.RULES,
     bad={"AGENTS.md": "Follow [the guide](docs/Guide.md#testing).\n", "docs/guide.md": "# Testing\n"},
     good={"AGENTS.md": "Follow [the guide](docs/guide.md#testing).\n"},
 )
 def dead_links(repo: Repo) -> Iterator[Output]:
     """A relative link leads to no file, or to no heading.
 
-    Whoever follows it misses the instructions that it was meant to bring in.
+    Whoever follows it misses the instructions that it was meant to bring in. The rules up to `dead-link` judge a link
+    whose file is missing, and the rest judge one whose anchor is.
 
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """

@@ -25,6 +25,7 @@ from driftgate.inputs import Repo
     options={"refs.include": described("Files to check besides agent instruction files, in gitignore syntax.", TEXTS)},
     fix="safe",
     subject="path",
+    rules=lambda: RULES,
     bad={
         "AGENTS.md": "The loader is in `src/load.py`.\n",
         "src/io/load.py": "def load(): ...\n",

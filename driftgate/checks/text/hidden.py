@@ -1,16 +1,16 @@
 """Decides which invisible characters deceive, which are slips, and which are no concern of ours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
 from driftgate.checks.text import scripts
 from driftgate.checks.text.characters import allowed_characters, code_point, describe
 from driftgate.checks.text.kinds import feeds_a_test, kind_of
 from driftgate.checks.text.prose import prose_at
 from driftgate.checks.text.spots import Spot, spots
-from driftgate.core.finding import Confidence, Edit, Finding, found
+from driftgate.core.finding import Edit, Finding, found
 from driftgate.core.lazy import memoized, regex
+from driftgate.core.rules import Rule, rulings
 from driftgate.core.wording import listing
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
@@ -23,13 +23,6 @@ _ALPHANUMERIC = regex(r"[A-Za-z0-9]")
 _MAX_SPELLED = 200
 _BUNDLED = (".js", ".mjs", ".cjs", ".css")
 _MINIFIED_LINE_LENGTH = 500  # on average
-
-
-class Rule(NamedTuple):
-    name: str
-    applies: Callable[[Spot], bool]
-    confidence: Confidence | None = None  # None is no finding
-    harm: str = ""  # ends a sentence that starts with the character's name
 
 
 def _defuses_markup(spot: Spot) -> bool:
@@ -59,53 +52,77 @@ def _is_copied_or_matched(spot: Spot) -> bool:
     return touching == 2 or (touching == 1 and not any(prose_at(spot.document, [spot.run.start()])))
 
 
-_REORDERS = "can show text in another order than it is read"
-_DECEITS = (
-    Rule("control in source", lambda s: s.is_control and s.in_source, "high", _REORDERS),
-    Rule("message in a comment", lambda s: s.is_message and s.in_source and s.where == "comment", "high", "hides text"),
-    Rule("in code", lambda s: s.where == "code", "high", "is invisible, and is read as part of the code"),
-    Rule("in instructions", lambda s: s.in_instructions, "high", "is invisible, and an agent reads it"),
+_DECEITS: tuple[Rule[Spot], ...] = (
+    Rule(
+        "control-in-source", "block", lambda s: s.is_control and s.in_source, "it is a bidirectional control in source"
+    ),
+    Rule(
+        "message-in-comment",
+        "block",
+        lambda s: s.is_message and s.in_source and s.where == "comment",
+        "it is part of a hidden message in a comment of source code",
+    ),
+    Rule("in-code", "block", lambda s: s.where == "code", "it stands in code, outside comments and literals"),
+    Rule("in-instructions", "block", lambda s: s.in_instructions, "it stands in an agent's instructions"),
 )
 
 
 def _is_a_sample_of_deceit(spot: Spot) -> bool:
-    return is_test_data(spot.document.path) and any(rule.applies(spot) for rule in _DECEITS)
+    return is_test_data(spot.document.path) and any(rulings(_DECEITS, spot))
 
 
-# The first rule that applies decides. Where none does, there is no finding.
-RULES = (
-    Rule("flag", scripts.is_flag),
-    Rule("selector", scripts.selects_a_form),
-    Rule("joiner", scripts.joins_a_script),
-    Rule("direction mark", scripts.marks_direction),
-    Rule("translation", scripts.orders_a_translation),
-    Rule("placeholder", scripts.isolates_a_placeholder),
-    Rule("defused markup", _defuses_markup),
-    Rule("minified", lambda s: _is_minified(s.document)),
-    Rule("sample of deceit", _is_a_sample_of_deceit, "medium", "is invisible"),
+def _is_in_a_test(spot: Spot) -> bool:
+    return feeds_a_test(spot.document) or (spot.where == "literal" and is_test(spot.document.path))
+
+
+RULES: tuple[Rule[Spot], ...] = (
+    Rule("flag", "pass", scripts.is_flag, "it is part of a region's flag"),
+    Rule("selector", "pass", scripts.selects_a_form, "it selects a form of the emoji or the letter before it"),
+    Rule("joiner", "pass", scripts.joins_a_script, "it joins emoji, or serves a script that needs it"),
+    Rule("direction-mark", "pass", scripts.marks_direction, "it is a direction mark beside right-to-left text"),
+    Rule("translation", "pass", scripts.orders_a_translation, "it orders right-to-left text, and reaches no code"),
+    Rule("placeholder", "pass", scripts.isolates_a_placeholder, "it is a first-strong isolate, closed in its literal"),
+    Rule("defused-markup", "pass", _defuses_markup, "it defuses a mention, a comment's end, a fence or an empty link"),
+    Rule("minified", "pass", lambda s: _is_minified(s.document), "it stands in minified JavaScript or CSS"),
+    Rule("sample-of-deceit", "advise", _is_a_sample_of_deceit, "it would block, but lies in a folder of test data"),
     *_DECEITS,
-    Rule("in a test", lambda s: feeds_a_test(s.document) or (s.where == "literal" and is_test(s.document.path))),
-    Rule("message", lambda s: s.is_message, "medium", "hides text"),
-    Rule("spoken of", _is_spoken_of),
-    Rule("reversed text", scripts.reverses_latin, "medium", _REORDERS),
-    Rule("in data", lambda s: kind_of(s.document) == "data"),
-    Rule("slip", _is_copied_or_matched, "medium", "is invisible, and spoils a search or a copy of the text beside it"),
+    Rule("in-a-test", "pass", _is_in_a_test, "it stands in test data, or in a test's literal"),
+    Rule("message", "advise", lambda s: s.is_message, "it is part of a hidden message"),
+    Rule("spoken-of", "pass", _is_spoken_of, "the line or the one before names it, or holds escapes or an assertion"),
+    Rule("reversed-text", "advise", scripts.reverses_latin, "it reverses Latin text"),
+    Rule("in-data", "pass", lambda s: kind_of(s.document) == "data", "it stands in data, such as subtitles or a log"),
+    Rule("slip", "advise", _is_copied_or_matched, "it splits a word, or clings to a command, an address or a value"),
+    Rule("harmless", "pass", lambda _: True, "it changes nothing for a reader, as at the end of a word in a sentence"),
 )
+_REORDERS = "can show text in another order than it is read"
+# By rule. Each ends a sentence that starts with the character's name.
+_HARMS = {
+    "sample-of-deceit": "is invisible",
+    "control-in-source": _REORDERS,
+    "message-in-comment": "hides text",
+    "in-code": "is invisible, and is read as part of the code",
+    "in-instructions": "is invisible, and an agent reads it",
+    "message": "hides text",
+    "reversed-text": _REORDERS,
+    "slip": "is invisible, and spoils a search or a copy of the text beside it",
+}
 
 
 def hidden_characters(repo: Repo, document: Document) -> Iterator[Finding]:
     """Advice is given once for a file. What blocks is told for each line, so that a hook sees a new one."""
     allowed = allowed_characters(repo)
-    causes: dict[tuple[Rule, int], list[Spot]] = {}
+    causes: dict[tuple[Rule[Spot], int], list[Spot]] = {}
     for spot in spots(repo, document):
-        rule = None if allowed.issuperset(spot.run[0]) else next((rule for rule in RULES if rule.applies(spot)), None)
-        if rule and rule.confidence:
-            causes.setdefault((rule, spot.line if rule.confidence == "high" else 0), []).append(spot)
+        if allowed.issuperset(spot.run[0]):
+            continue
+        rule, _ = next(rulings(RULES, spot))
+        if rule.verdict != "pass":
+            causes.setdefault((rule, spot.line if rule.verdict == "block" else 0), []).append(spot)
     for (rule, _), alike in causes.items():
         yield _finding(rule, alike)
 
 
-def _finding(rule: Rule, alike: list[Spot]) -> Finding:
+def _finding(rule: Rule[Spot], alike: list[Spot]) -> Finding:
     first = next((spot for spot in alike if spot.is_message), alike[0])
     count = sum(len(spot.run[0]) for spot in alike)
     name = describe(first.character) + (f" (one of {count})" if count > 1 else "")
@@ -118,11 +135,12 @@ def _finding(rule: Rule, alike: list[Spot]) -> Finding:
         "text.invisible",
         first.document.place(first.run.start()),
         first.character,
-        f"{name} {rule.harm}",
+        f"{name} {_HARMS[rule.name]}",
         evidence="; ".join(evidence),
         remedy=f"delete it; if it is meant, {escape}add {code_point(first.character)} to `text.allow`",
         level="defect" if first.is_control or first.is_message else "drift",
-        confidence=rule.confidence or "low",
+        confidence="high" if rule.verdict == "block" else "medium",
+        rule=rule.name,
         edits=_deletions(alike, f"delete {name}") if all(map(_is_no_value, alike)) else (),
     )
 

@@ -4,6 +4,7 @@ Every commit imports this module, so the rules in `hidden.py` are imported only 
 """
 
 from collections.abc import Iterator
+from importlib import import_module
 
 from driftgate.checks.text.characters import INVISIBLE, beyond_ascii
 from driftgate.core.check import EachFile, Evidence, check
@@ -21,6 +22,7 @@ _BEYOND_EMOJI = regex(f"[{INVISIBLE}](?<![\u2190-\u2bff\U0001f000-\U0001faff]\uf
     "text.invisible",
     level="defect",
     reads=EachFile("*") + Evidence("*"),
+    rules=lambda: import_module("driftgate.checks.text.hidden").RULES,
     bad={"roles.js": "const admin\u200d = false;\n"},
     good={"roles.js": "const admin = false;\n"},
 )
