@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.calls import call_sites, is_placeholder
-from driftgate.checks.refs.excuses import surrounding_text
+from driftgate.checks.refs.excuses import is_in_a_foreign_sentence, surrounding_text
 from driftgate.checks.refs.extensions import dead_hooks, extension_manifests
 from driftgate.checks.refs.nameclaim import ModuleClaim, NameClaim, TaskClaim
 from driftgate.checks.refs.scan import Scan, could_be_in_a_submodule, said
@@ -105,6 +105,14 @@ def _lacking(claim: NameClaim) -> object:
     return claim.ending or claim.miss.evidence + did_you_mean(claim.written, claim.miss.known)
 
 
+def _undeclared(claim: NameClaim) -> object:
+    return claim.miss.proof == "undeclared" and _lacking(claim)
+
+
+def _undeclared_in_another_language(claim: NameClaim) -> object:
+    return is_in_a_foreign_sentence(claim.site) and _undeclared(claim)
+
+
 RULES: tuple[Rule[NameClaim], ...] = (
     Rule("said-absent", "pass", _is_denied, "the file says that it need not be there, or must not be run"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
@@ -119,7 +127,13 @@ RULES: tuple[Rule[NameClaim], ...] = (
     Rule("said-made", "pass", _is_to_come, "the text says that it is planned"),
     Rule("submodule", "pass", _is_in_a_submodule, "a submodule may hold it"),
     Rule("ignored", "pass", _is_ignored, "git ignores the module's file"),
-    Rule("undeclared", "block", lambda c: c.miss.proof == "undeclared" and _lacking(c), "its manifest lacks the name"),
+    Rule(
+        "not-english",
+        "advise",
+        _undeclared_in_another_language,
+        "its manifest lacks it, but its sentence is not in English",
+    ),
+    Rule("undeclared", "block", _undeclared, "its manifest lacks the name"),
     Rule("once-there", "advise", lambda c: c.ending, "it once existed, and the line is newer than its removal"),
     Rule("no-manifest", "advise", lambda c: c.miss.proof == "no-manifest" and _lacking(c), "there is no package.json"),
     Rule("no-evidence", "pass", lambda _: True, "it may be a program, or be declared where it cannot be read"),

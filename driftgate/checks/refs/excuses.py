@@ -19,10 +19,11 @@ _MAX_BASES = 10
 _SENTENCE_END = regex(r"(?<!\bex)" + sentence_end(".!?;", r"(?:\*\*)?\s") + "|\u3002")
 _DASH = regex(r"\u2014|\s[\u2013-]-?\s")
 _POINTER = regex(
-    r"(?:(?:^|[(:,-])\W*(?:(?:\w+ly|always|first)\** )?(?:read|follow|consult)|\bsee(?: also)?|\brefer to"
+    r"(?:(?:^|[(:,]|- )\W*(?:(?:\w+ly|always|first)\** )?(?:read|follow|consult)|\bsee(?: also)?|\brefer to"
     r"|\breference\W{0,2}:|\b(?:configured|defined|shown|documented|described|lives?|located) in)(?: the)?[\s*:]*$",
     re.IGNORECASE,
 )
+_CITES = regex(r"\b(?:per|from|according to)(?: the)?[\s*]*$", re.IGNORECASE)
 _USED = regex(r"\b(?:runs?|execute[sd]?|invoke[sd]?|copy)[\s*:]*$", re.IGNORECASE)
 _STATED_BASE = regex(r"\brelative\s++to\s++(?:the\s++)?`([\w.@/-]++)`", re.IGNORECASE)
 _OTHER_BRANCH = regex(
@@ -156,7 +157,14 @@ def _quotes_a_page(document: Document, code: Passage) -> bool:
 
 def is_said_to_exist(site: Site) -> bool:
     """Words such as "see" and "configured in" say that it is there."""
-    return _POINTER.search(_around(site)[0]) is not None
+    before = _around(site)[0]
+    return bool(_POINTER.search(before) or (site.written.endswith(".md") and _CITES.search(before)))
+
+
+def is_in_a_foreign_sentence(site: Site) -> bool:
+    """It may hold an excuse for which we have no word."""
+    words = "" if site.passage.kind == "code" else "".join(_around(site))
+    return any(letter.isalpha() and not letter.isascii() for letter in words)
 
 
 def is_run_or_copied(site: Site) -> bool:

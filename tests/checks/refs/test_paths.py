@@ -74,9 +74,9 @@ def findings_for(repo, text, name="AGENTS.md"):
         ("```\n.\n|-- docs/\n|   `-- faq.md\n`-- README.md\n```", "faq.md"),
     ],
 )
-def test_a_dead_reference_blocks(repo, text, subject):
+def test_a_path_that_never_existed_is_advice(repo, text, subject):
     [finding] = findings_for(repo, text)
-    assert (finding["subject"], finding["confidence"]) == (subject, "high")
+    assert (finding["subject"], finding["confidence"]) == (subject, "medium")
     assert text.split("\n")[finding["line"] - 1][finding["column"] - 1 :].startswith(subject)
 
 
