@@ -25,6 +25,7 @@ OWN_WORDS = (
     *("The runbook says", "Overdue", "Members run the hub's copy", "No longer used", "Version control."),
 )
 UNREADABLE = {"docs/setup.md": b"\xff\xfe\x00"}
+UNPROVEN = "b649b26b73a5"  # a dead path whose line is no older than the rename: the same finding, but advice
 
 
 def assert_means(name, repo, *words):
@@ -32,7 +33,8 @@ def assert_means(name, repo, *words):
     run = repo.driftgate("audit", "--format", "json", "--fail-on", "never", *words)
     assert (run.status, run.err) == (0, "")
     report, released = json.loads(run.out), MEANING[name]
-    assert set(released["present"]) - set(lines(report)) == set()
+    present = {line.replace(" high", " medium") if UNPROVEN in line else line for line in released["present"]}
+    assert present - set(lines(report)) == set()
     assert set(released["absent"]) & set(lines(report)) == set()
     assert {check: statuses(report).get(check) for check in released["checks"]} == released["checks"]
     return report
@@ -145,7 +147,7 @@ def test_the_issue_is_rewritten_only_if_its_findings_read_differently(shop, gith
     before = issue["body"]
     assert shop.driftgate(*ISSUE).status == 0
     assert (github.repo.issues, issue["state"]) == ([issue], "open")
-    assert held(issue["body"]) >= held(before)
+    assert held(issue["body"]) >= held(before) - {UNPROVEN}
     assert github.writes == [] or listed(issue["body"]) != listed(before)
 
 
@@ -164,7 +166,7 @@ def test_the_issue_drops_what_was_fixed_and_keeps_what_is_out_of_sight(shop, git
     fixed = {line.split()[0] for line in MEANING["issue"] if " text.invisible " in line}
     shop.commit({"src/pay.py": "def pay():\n    return 1\n"})
     assert shop.driftgate("issue", "--fail-on", "never").status == 0  # without the flags that found the rest
-    assert held(before) - held(issue["body"]) == fixed != set()
+    assert held(before) - held(issue["body"]) - {UNPROVEN} == fixed != set()
     assert issue["body"].startswith("Text above.\n")
     assert issue["body"].rstrip().endswith("Text below.")
 

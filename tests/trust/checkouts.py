@@ -14,7 +14,7 @@ FILES = {
             mirrors: [{file: app.json, key: version}, {file: old.json, key: version}]
     """,
     ".editorconfig": "[*]\nend_of_line = lf\n",
-    "AGENTS.md": "Start at `src/app.py`, then `src/gone.py`.\n\n# Rules\n\n- Always use pnpm\n- Indent with tabs\n",
+    "AGENTS.md": "Start at `src/app.py`, then `src/Keep.py`.\n\n# Rules\n\n- Always use pnpm\n- Indent with tabs\n",
     "CLAUDE.md": "@AGENTS.md\n\n@docs/style.md\n\n@docs/lost.md\n\n# Rules\n\n- Package manager: yarn\n",
     "docs/style.md": "Be brief.\n",
     "docs/caf\u00e9.md": "An old \u2014 dash.\n",

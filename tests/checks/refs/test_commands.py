@@ -106,12 +106,16 @@ def blocks(commands):
             "uv run python3 -m shop.serve",
             ["shop.serve"],
         ),
-        ({}, "make build; just test; tox -e lint", "npm run build", ["build"]),
     ],
 )
 def test_each_kind_of_command(repo, files, alive, stale, subjects):
     assert dead(repo, files, blocks(alive)) == []
     assert dead(repo, files, blocks(stale)) == subjects
+
+
+def test_a_command_with_no_manifest_does_not_block(repo):
+    repo.commit({"AGENTS.md": blocks("make build; just test; tox -e lint; npm run pack")})
+    assert brief(repo.findings("refs.command"), "subject", "confidence") == [("pack", "medium")]
 
 
 @pytest.mark.parametrize("line", ["include $(SDK)/rules.mk", "$(eval $(RULES))", "%:", ".DEFAULT:", "$(shell ls):"])

@@ -26,7 +26,7 @@ def test_a_line_that_outlived_its_target_is_dead_even_as_an_example(repo):
     repo.commit({"Makefile": "include a.mk\n", "a.mk": "ship:\n\tscp\n", "AGENTS.md": "For example, `make ship`.\n"})
     commit = repo.commit({"a.mk": "all:\n"})
     assert brief(repo.findings("refs.command"), "confidence", "evidence") == [
-        ("high", f"target removed in {commit[:7]}")
+        ("high", f"removed from a.mk in {commit[:7]}")
     ]
 
 

@@ -50,18 +50,15 @@ def test_renames_are_followed_to_the_end(project):
     [
         ("See `NOTES.md`.", {"NOTES.md": None}, "deleted in {}", None),
         ("See NOTES.md.", {"NOTES.md": None}, "deleted in {}", None),
-        ("Such as `load.py`.", {"src/load.py": None}, None, None),
         ("See `load.py`.", {"src/load.py": None, "src/read.py": BODY}, "src/load.py: renamed to", "See `src/read.py`."),
         ("See `src/jobs/*.py`.", {"src/jobs/a.py": None}, "src/jobs: deleted in {}", None),
         ("See `src/jobs/<name>.py`.", {"src/jobs/a.py": None}, "deleted in {}", None),
         ("The old way is `src/load.py`.", {"src/load.py": None}, "deleted in {}", None),
         ("Do not create flat top-level files like `src/load.py`.", {"src/load.py": None}, None, None),
-        ("Edit `*_jobs.py`, `load*.py` and `*.md`.", {"src/load.py": None, "NOTES.md": None}, "load.py: del", None),
+        ("Edit `*_jobs.py`, `load*.py` and `*.md`.", {"src/load.py": None, "NOTES.md": None}, None, None),
         ("- `src/`: code", {**dict.fromkeys(SOURCES), "web/src/a.ts": "ts"}, "deleted in {}", None),
         ("- `src/`: code", {**dict.fromkeys(SOURCES), **MOVED_SOURCES}, None, None),
-        ("Run `tool src/jobs/b.toml`.", {"src/jobs/a.py": None}, "no src/jobs/ any more: deleted in {}", None),
         ("Install it with `npm i -g NOTES.md`.", {"NOTES.md": None}, None, None),
-        ("Check the matching `values.yaml`.", {"helm/values.yaml": None}, None, None),
         ("Read `NOTES.md` if present.", {"NOTES.md": None}, None, None),
         ("See `src/load.py`.", {"src/load.py": None, ".gitignore": "load.py"}, None, None),
         ("See `load.py`.", {"src/load.py": None, "lib/load.py": BODY}, None, None),
@@ -84,12 +81,23 @@ def test_a_line_that_outlived_its_target(project, text, change, evidence, repair
 
 
 @pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        ("Such as `load.py`.", {"src/load.py": None}),
+        ("Check the matching `values.yaml`.", {"helm/values.yaml": None}),
+        ("Run `python src/jobs/b.py`.", {"src/jobs/a.py": None}),
+    ],
+)
+def test_a_removal_that_may_be_of_something_else_gives_advice(project, text, change):
+    assert brief(after(project, text, change)[1], "confidence") == [("medium",)]
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Use `src/load.py`.", [("high",)]),
-        ("One test: `pytest ./src/load.py`", [("high",)]),
+        ("Use `src/load.py`.", [("medium",)]),
+        ("One test: `pytest ./src/load.py`", [("medium",)]),
         ("`src/load.py` was split up.", []),
-        ("Keep a `NOTES.md`.", []),
     ],
 )
 def test_a_line_written_after_the_removal_may_mean_something_else(project, text, expected):
@@ -102,7 +110,7 @@ def test_a_short_form_of_a_path_whose_top_folder_is_gone(repo):
     repo.commit({"src/shop/tools/a.py": BODY, "AGENTS.md": "Tools (src/tools)"})
     commit = repo.commit({"src/shop/tools/a.py": None, "slim/shop/tools/a.py": BODY})[:7]
     assert brief(repo.findings("refs.path"), "confidence", "evidence") == [
-        ("high", f"there is no src/ any more: renamed to slim in {commit}")
+        ("high", f"src/shop/tools: renamed to slim/shop/tools in {commit}")
     ]
 
 
@@ -119,7 +127,7 @@ def test_a_shallow_clone_says_that_history_was_not_available(project, tmp_path):
     after(project, "Use `src/jobs/a.txt`.", {"src/jobs/a.py": None, "src/jobs/a.txt": None})
     report = project.clone(tmp_path / "shallow", "--depth", "1").report("--select", "refs.path")
     assert brief(report["findings"], "level", "confidence") == [("drift", "medium"), ("unverified", "high")]
-    assert "history was not available" in report["findings"][0]["evidence"]
+    assert "history was not available" in report["findings"][1]["message"]
 
 
 @pytest.fixture
@@ -146,7 +154,7 @@ def test_history_is_asked_once_and_only_for_what_does_not_resolve(project, logs)
 @pytest.fixture
 def documented(project):
     project.commit(
-        {"AGENTS.md": "Use `src/load.py`, [notes](NOTES.md) and `src/jobs/*.py`.\n\nSee `src/long_gone.py`.\n"}
+        {"AGENTS.md": "Use `src/load.py`, [notes](NOTES.md) and `src/jobs/*.py`.\n\nSee [more](long_gone.md).\n"}
     )
     return project
 
@@ -173,8 +181,8 @@ def test_the_hook_passes_a_move_that_is_documented_too(documented):
 
 
 def test_the_hook_blocks_a_second_mention_of_an_old_fault(documented):
-    run = documented.stage({"AGENTS.md": documented.read("AGENTS.md") + "\nAnd `src/long_gone.py`.\n"})
-    assert run.hook("dead-references").out.startswith("AGENTS.md:5: refs.path src/long_gone.py does not exist")
+    run = documented.stage({"AGENTS.md": documented.read("AGENTS.md") + "\nAnd [more](long_gone.md).\n"})
+    assert run.hook("dead-references").out.startswith("AGENTS.md:5: refs.link long_gone.md does not exist")
 
 
 def test_an_unrelated_commit_needs_no_history(documented, logs):

@@ -39,16 +39,30 @@ def test_a_dead_link_blocks(repo, text, subject):
         "[a](url) [b](path/to/file.md) [c]({{link}}) [d](local/notes.md) [e](#) [f]()",
         "`[a](gone.md)`\n\n```\n[b](gone.md)\n```",
         "Contents of `docs/guide.md`:\n\n- [Tests](#tests)",
-        "For example: [a](docs/topic.md)",
     ],
 )
 def test_quiet(repo, text):
     assert brief(findings_for(repo, text), "subject") == []
 
 
-def test_a_link_may_start_from_its_file_or_from_the_root(repo):
+def test_a_link_from_the_root_is_advice_in_a_dot_folder(repo):
     text = "[a](../docs/guide.md) [b](docs/guide.md) [c](../guide.md)"
-    assert brief(findings_for(repo, text, ".github/copilot-instructions.md"), "subject") == [("../guide.md",)]
+    findings = findings_for(repo, text, ".github/copilot-instructions.md")
+    assert brief(findings, "subject", "confidence") == [("docs/guide.md", "medium"), ("../guide.md", "high")]
+
+
+@pytest.mark.parametrize("target", ["../guide.md", "docs/guide.md"])
+def test_a_link_is_judged_and_corrected_from_its_own_file(repo, target):
+    [finding] = findings_for(repo, f"[guide]({target})", "pkg/AGENTS.md")
+    assert (finding["confidence"], finding["remedy"].split()[:2]) == ("high", ["write", "../docs/guide.md"])
+    assert findings_for(repo, "[guide](../docs/guide.md)", "pkg/AGENTS.md") == []
+
+
+def test_a_link_to_a_dangling_symlink_is_dead(repo):
+    findings = findings_for(repo.link("docs/style.md", "lost.md"), "[a](docs/style.md)")
+    assert brief(findings, "confidence", "evidence") == [
+        ("high", "it is a symlink to docs/lost.md, which does not exist")
+    ]
 
 
 def test_a_link_that_climbs_starts_from_its_file_alone(repo):

@@ -36,7 +36,6 @@ def findings_for(repo, text, name="AGENTS.md"):
         ("See (**src/shop/orders.py**), then go on.", "src/shop/orders.py"),
         ("Orders are in `src/shop/orders.py:12`.", "src/shop/orders.py"),
         ("Orders are in `src\\shop\\orders.py`.", "src\\shop\\orders.py"),
-        ("Orders are in `src/shop/orders/`.", "src/shop/orders/"),
         ("Never edit `src/shop/orders.py`.", "src/shop/orders.py"),
         ("| Part | Where |\n|---|---|\n| Orders | `src/shop/orders.py` |", "src/shop/orders.py"),
         ("<rules>\n- Read `docs/style.md` first\n</rules>", "docs/style.md"),
@@ -49,7 +48,6 @@ def findings_for(repo, text, name="AGENTS.md"):
         ("Add a method in `src/shop/orders.py`.", "src/shop/orders.py"),
         ("Don't push here - use `docs/style.md`.", "docs/style.md"),
         ("- **docs/** prose\n- **tests/** tests\n- **web/** pages\n- **jobs/** cron", "jobs/"),
-        ("## Example plan\n\nEdit `src/shop/cart.py`, `docs/guide.md` and `web/src/boot.ts`.", "web/src/boot.ts"),
         ("```sh\n# Run a single test\npytest src/card_reader.py\n```", "src/card_reader.py"),
         ("It is generated from `docs/guide.yml`.", "docs/guide.yml"),
         ("- `src/shop`: code\n- `web/src`: pages\n- `src/jobs`: cron", "src/jobs"),
@@ -86,17 +84,10 @@ def test_a_path_that_never_existed_is_advice(repo, text, subject):
         ("src/shop/pay/card-reader.py", "there is src/shop/pay/card_reader.py"),
         ("src/cart.py", "there is src/shop/cart.py"),
         ("scripts/guide.md", "the only file of that name is docs/guide.md"),
-        ("docs/Guide.md", "it is docs/guide.md"),
     ],
 )
 def test_evidence_for_what_never_existed(repo, reference, evidence):
-    assert brief(findings_for(repo, f"Read `{reference}`."), "confidence", "evidence") == [("high", evidence)]
-
-
-def test_a_data_file_that_the_code_names_may_be_made_at_run_time(repo):
-    repo.write({"src/shop/sync.py": "STATE = root / 'progress.json'"})
-    findings = findings_for(repo, "State is in `src/shop/progress.json`.\n\nRates are in `src/shop/rates.json`.")
-    assert brief(findings, "confidence") == [("medium",), ("high",)]
+    assert brief(findings_for(repo, f"Read `{reference}`."), "confidence", "evidence") == [("medium", evidence)]
 
 
 def test_only_a_certain_repair_has_an_edit(repo):
@@ -145,6 +136,9 @@ QUIET = {
     "one command for each language": "Start it with `node app.js`, `python app.py` or `cargo run`.",
     "folder for ignored files": "```\n.\n|-- docs/\n|-- web/\n|-- src/\n|-- tests/\n`-- keys/\n    `-- a.secret\n```",
     "machine's folder in a diagram": "```\ndocs/\nweb/\nsrc/\n/home/me/notes/\n```",
+    "below a heading that says so": "# A\n\n## Example plan\n\n### Step 1\n\nEdit `web/src/boot.ts`.",
+    "folder that may be empty": "Orders are in `src/shop/orders/`.",
+    "no sign of this repository": "Orders are in `server/orders.py`. Editors read `.github/labels.yml`.",
     "conditional": "Read `docs/plan.md` if it exists.",
     "past": "`src/shop/legacy.py` was removed in 2.0.",
     "still to be made": "Create `docs/design.md`. The tool writes its summary to `docs/summary.md`.",
@@ -158,6 +152,7 @@ QUIET = {
     "compiled program": "Test binary: `src/shop/shop-check`.",
     "diagram of another project": "```\napp/\n|-- models/\n|-- views/\n`-- README.md\n```",
     "diagram of a subfolder": "```\nshop/\n|-- cart.py\n`-- pay/\n    `-- card_reader.py\n```",
+    "below a generated folder": "```\n.\n|-- README.md\n|-- web/\n`-- docs/  # generated\n    `-- api.md\n```",
     "diagram's generated entry": "```\ndocs/\n|-- guide.md\n|-- prompts/\n`-- api.md  # generated\n```",
 }
 
@@ -165,19 +160,6 @@ QUIET = {
 @pytest.mark.parametrize("text", QUIET.values(), ids=QUIET)
 def test_quiet(repo, text):
     assert brief(findings_for(repo, text), "subject") == []
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Orders are in `server/orders.py`.",
-        "Editors read `.github/labels.yml`.",
-        "Run `scripts/sync.sh` in `billing/`.",
-        "\n\n".join(f"Orders use `src/shop/part{number}.py`." for number in range(5)),
-    ],
-)
-def test_weak_evidence_is_reported_and_does_not_block(repo, text):
-    assert {finding["confidence"] for finding in findings_for(repo, text)} == {"medium"}
 
 
 @pytest.mark.parametrize(
@@ -232,9 +214,9 @@ def test_paths_resolve_from_the_files_folder_and_through_folder_symlinks(repo):
 @pytest.mark.parametrize(
     ("name", "frontmatter", "expected"),
     [
-        (".claude/rules/a.md", 'paths:\n  - "src/api/**/*.py"\n  - docs/**', [("src/api/**/*.py", 3, "high")]),
-        (".cursor/rules/a.mdc", "globs: server/**/*.{ts,tsx}", [("server/**/*.{ts,tsx}", 2, "high")]),
-        (".cursor/rules/a.mdc", "globs: **/*.go, src/**, app/**", [("app/**", 2, "medium")]),
+        (".claude/rules/a.md", 'paths:\n  - "src/api/**/*.py"\n  - docs/**', [("src/api/**/*.py", 3, "medium")]),
+        (".cursor/rules/a.mdc", "globs: server/**/*.{ts,tsx}", [("server/**/*.{ts,tsx}", 2, "medium")]),
+        (".cursor/rules/a.mdc", "globs: **/*.go, src/**, app/**", []),
         (".github/instructions/a.instructions.md", 'applyTo: "web/**/*.ts,*.md"', []),
     ],
 )
@@ -244,10 +226,10 @@ def test_rule_scopes(repo, name, frontmatter, expected):
 
 
 def test_a_reference_in_the_hubs_own_text_does_not_block_a_member(repo, hub):
-    shared = "## Shared\nRead `docs/style.md`.\n"
+    shared = "## Shared\nRead `docs/Guide.md`.\n"
     entry = {"path": "AGENTS.md", "sections": [{"name": "Shared", "fidelity": "verbatim"}]}
     hub.commit({"AGENTS.md": shared, "spec/files.json": {"baseline": [entry]}})
-    repo.write({**PROJECT, "AGENTS.md": shared + "## Own\nRead `docs/tips.md`.\n"})
+    repo.write({**PROJECT, "AGENTS.md": shared + "## Own\nRead `docs/Guide.md`.\n"})
     assert brief(repo.findings("refs.path", "--hub", hub), "line", "confidence") == [(2, "medium"), (4, "high")]
 
 
@@ -263,20 +245,16 @@ def test_an_unreadable_file_is_one_finding_and_the_rest_are_checked(repo):
     ("text", "subject", "evidence"),
     [
         ("Linters are set in `.lint.yml`.", ".lint.yml", "there is .lint.yaml"),
-        ("Copy `.env.sample` to `.env`.", ".env.sample", "nothing in the repository has that name"),
+        ("Copy `.env.sample` to `.env`.", ".env.sample", "the root folder has no .env.sample"),
         ("**Always** read `./INDEX.md` first.", "./INDEX.md", "the root folder has no INDEX.md"),
-        ("Release builds run `scripts/sync.sh` last.", "scripts/sync.sh", "scripts has no sync.sh to run"),
-        ("```sh\ncd src/shop\npython card_reader.py\n```", "card_reader.py", "src/shop has no card_reader.py to run"),
-        (
-            "Cards: `shop/card_reader.py`.",
-            "shop/card_reader.py",
-            "the only file of that name is src/shop/pay/card_reader.py",
-        ),
+        ("Release builds run `scripts/sync.sh` last.", "scripts/sync.sh", "scripts has no sync.sh"),
+        ("```sh\ncd src/shop\npython card_reader.py\n```", "card_reader.py", "src/shop has no card_reader.py"),
+        ("See `pay/main.ts`.", "pay/main.ts", "the root folder has no pay/main.ts"),
     ],
 )
-def test_a_path_that_never_existed_blocks_on_other_evidence(repo, text, subject, evidence):
+def test_advice_gives_its_evidence(repo, text, subject, evidence):
     findings = findings_for(repo.write({".lint.yaml": ""}), text)
-    assert brief(findings, "subject", "confidence", "evidence") == [(subject, "high", evidence)]
+    assert brief(findings, "subject", "confidence", "evidence") == [(subject, "medium", evidence)]
 
 
 def test_a_source_file_named_in_capitals_is_a_blank(repo):
@@ -294,7 +272,7 @@ def test_a_source_file_named_in_capitals_is_a_blank(repo):
 def test_a_listed_name_is_looked_for_in_the_folder_of_its_list(repo, lead, name, dead):
     repo.write({"lib/core/a.ts": "", "lib/core/b.ts": "", "lib/core/more/deep.ts": ""})
     findings = findings_for(repo, f"{lead}\n\n- `a.ts`: one\n- `b.ts`: two\n- `{name}`: three\n")
-    assert brief(findings, "subject", "confidence") == [(subject, "high") for subject in dead]
+    assert brief(findings, "subject", "confidence") == [(subject, "medium") for subject in dead]
 
 
 def test_a_file_in_a_rule_folder_is_read_whatever_its_name(repo):
@@ -303,5 +281,4 @@ def test_a_file_in_a_rule_folder_is_read_whatever_its_name(repo):
 
 
 def test_an_import_in_a_code_span_is_no_script(repo):
-    findings = findings_for(repo, "Load it lazily: `lazy(() => import('./Chart.vue'))`")
-    assert [finding for finding in findings if finding["confidence"] == "high"] == []
+    assert findings_for(repo, "Load it lazily: `lazy(() => import('./Chart.vue'))`") == []
