@@ -30,7 +30,7 @@ def test_check_ids_and_groups(repo):
 
 def test_hook_ids(shop):
     hooks = {hook["id"]: hook for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
-    shop.commit({"AGENTS.md": shop.read("AGENTS.md") + "\nKeep `version` equal to `./Version`.\n"})  # a proven dead path
+    shop.commit({"AGENTS.md": shop.read("AGENTS.md") + "\nRead `docs/Setup.md`.\n"})  # a proven dead path
     for name, (path, check) in RELEASED["hooks"].items():
         assert hooks[name]["entry"] == f"driftgate-hook {name}"
         assert set(hooks[name]["stages"]) >= set(RELEASED["stages"])

@@ -9,7 +9,7 @@ from tests.trust.checkouts import CHECKS, FILES, OLD_FAULTS, SHAPES, by_hand, od
 
 
 def faults(repo, *words):
-    return sorted(brief(repo.findings(CHECKS, *words), "check", "path", "level", "confidence"))
+    return sorted(brief(repo.findings(CHECKS, *words), "check", "path", "level", "confidence"), key=str)
 
 
 def proven(repo, *words):
@@ -59,7 +59,7 @@ def test_with_no_history_all_else_is_found(init, tmp_path):
 def test_history_that_a_clone_lacks_is_no_pass(option, shop, tmp_path):
     clone = shop.clone(tmp_path / "clone", option)
     assert proven(clone) == OLD_FAULTS
-    assert ("refs.command", None, "unverified", "high") in faults(clone)
+    assert ("refs.link", None, "unverified", "high") in faults(clone)
 
 
 def test_content_that_a_partial_clone_lacks_is_no_pass_and_is_not_fetched(shop, tmp_path):

@@ -16,6 +16,7 @@ from driftgate.core.rules import Rule
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
+from driftgate.repo.git import Location, repository_name
 
 # Names that a tool or a framework lays down.
 _CONVENTIONAL = regex(
@@ -92,8 +93,15 @@ def _code(repo: Repo) -> list[bytes]:
 
 def _starts_with_own_name(claim: PathClaim) -> bool:
     first, _, rest = re.sub(r"^(?:\.{0,2}/)+", "", claim.path).partition("/")
-    is_own = first.casefold() == claim.repo.membership.name.rpartition("/")[2].casefold()
+    is_own = first.casefold() == _name_of(claim.repo).rpartition("/")[2].casefold()
     return is_own and (not claim.repo.tree.is_folder(first) or claim.finder.has(rest.rstrip("/")))
+
+
+@memoized
+def _name_of(repo: Repo) -> str:
+    """Without a hub nothing else needs it, so git has not been asked yet."""
+    git = repo.known_history.git if repo.known_history else None
+    return repo.membership.name or (repository_name(Location(git.folder, git, bare=False)) if git else "")
 
 
 def _outlived_short_form(claim: PathClaim) -> Ending | None:

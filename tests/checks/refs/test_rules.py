@@ -15,7 +15,7 @@ PROJECT = {
     "src/cart.py": BODY,
     "src/pay/card_reader.py": "read()\n",
     "src/pay/__init__.py": "",
-    "package.json": {"name": "web", "scripts": {"test": "vitest", "lint": "eslint ."}},
+    "package.json": {"name": "web", "scripts": {"test": "vitest", "lint": "eslint .", "ship": "scp"}},
 }
 NO_CART = {"src/cart.py": None}
 NO_LINT = {"package.json": {"name": "web", "scripts": {"test": "vitest"}}}
@@ -38,7 +38,7 @@ PATHS = {
     "unreadable-folder": Case("Read `private/style.md`.", {"private/notes.md": ""}),
     "names-both": Case("`docs/guide.md` and `docs/Guide.md` are one file on macOS."),
     "wrong-case": Case("Read `docs/Guide.md`."),
-    "still-found": Case("Read `cart.py`.", {"cart.py": BODY, **NO_CART}, {"cart.py": None, "src/cart.py": BODY}),
+    "still-found": Case("See `jobs/`.", {"jobs/a.py": BODY * 2}, {"jobs/a.py": None, "src/jobs/a.py": BODY * 2}),
     "run-time": Case(
         "State is in `src/state.json`.",
         {"src/state.json": "{}", "src/sync.py": "open('src/state.json')"},
@@ -99,7 +99,7 @@ COMMANDS = {
     "ignored": Case("Run `python -m pay.settings`.", {".gitignore": "settings.py\n"}),
     "not-english": Case("F\u00fchre `npm run deploy` aus."),
     "undeclared": Case("Run `npm run deploy`."),
-    "once-there": Case("Run `yarn lint`.", NO_LINT),
+    "once-there": Case("Run `yarn ship`.", NO_LINT),
     "no-manifest": Case("Run `npm run deploy`.", {"package.json": None}),
     "no-evidence": Case("Run `yarn deploy`."),
 }
