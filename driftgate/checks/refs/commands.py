@@ -101,12 +101,9 @@ def _is_ignored(claim: NameClaim) -> bool:
     return claim.miss.noun == "module" and any(map(claim.repo.gitignore.ignores, claim.miss.places[:1]))
 
 
-def _lacking(claim: NameClaim) -> object:
-    return claim.ending or claim.miss.evidence + did_you_mean(claim.written, claim.miss.known)
-
-
 def _undeclared(claim: NameClaim) -> object:
-    return claim.miss.proof == "undeclared" and _lacking(claim)
+    miss = claim.miss
+    return miss.is_undeclared and (claim.ending or miss.evidence + did_you_mean(claim.written, miss.known))
 
 
 def _undeclared_in_another_language(claim: NameClaim) -> object:
@@ -135,6 +132,5 @@ RULES: tuple[Rule[NameClaim], ...] = (
     ),
     Rule("undeclared", "block", _undeclared, "its manifest lacks the name"),
     Rule("once-there", "advise", lambda c: c.ending, "it once existed, and the line is newer than its removal"),
-    Rule("no-manifest", "advise", lambda c: c.miss.proof == "no-manifest" and _lacking(c), "there is no package.json"),
     Rule("no-evidence", "pass", lambda _: True, "it may be a program, or be declared where it cannot be read"),
 )

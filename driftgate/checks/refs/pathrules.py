@@ -138,11 +138,7 @@ def _is_rooted(claim: PathClaim) -> bool:
 
 
 def _is_a_route(claim: PathClaim) -> bool:
-    return claim.path.startswith("/") and not (has_file_name(claim.path) and (_is_rooted(claim) or _points(claim)))
-
-
-def _points(claim: PathClaim) -> bool:
-    return is_said_to_exist(claim.site) or is_run_or_copied(claim.site)
+    return claim.path.startswith("/") and not (has_file_name(claim.path) and _is_rooted(claim))
 
 
 def _used_by_a_command(claim: PathClaim) -> str | None:
@@ -181,7 +177,8 @@ def _in_a_real_folder(claim: PathClaim) -> str | None:
 
 
 def _pointed_to(claim: PathClaim) -> str | None:
-    return claim.lacking if is_definite(claim.ref.mention) and claim.form != "entry" and _points(claim) else None
+    is_pointed_to = is_said_to_exist(claim.site) or is_run_or_copied(claim.site)
+    return claim.lacking if is_pointed_to and is_definite(claim.ref.mention) and claim.form != "entry" else None
 
 
 def _empty_scope(claim: PathClaim) -> str | None:

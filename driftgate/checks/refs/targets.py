@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from driftgate.agents.walk import folders_down_to
 from driftgate.checks.refs.calls import CallSite, is_name
@@ -30,7 +30,6 @@ _UNKNOWN = Tasks({}, open=True)
 _NOUNS = {"node": "script", "make": "target", "just": "recipe", "task": "task", "tox": "environment", "nox": "session"}
 _MAKEFILE_SOURCES = ("CMakeLists.txt", "Makefile.am", "Makefile.in", "Makefile.PL", "configure", "configure.ac")
 _USUAL_SCRIPT = regex(r".*:.*|(?:build|test|lint|dev|start|format|type-?check|check|clean|e2e)(?:-.*)?")
-_OTHER_LANGUAGE = regex(r"\b(?:(?:go|cargo|dotnet|swift|mix) (?:build|test)|pytest|mvn|gradlew?|rspec)\b")
 _PYTHON_FACTOR = regex(r"(?:py|pypy|cpython|python|jython|graalpy)?[\d.]*t?|ALL")
 _MAX_SUGGESTED = 500  # names that a misspelled one is compared with
 _MAX_OTHERS = 8  # manifests below the file's folder whose history is worth asking for
@@ -134,7 +133,7 @@ class UnresolvedName(NamedTuple):
     noun: str  # "script", "target", "package" and so on
     places: tuple[str, ...]  # where it would be declared, nearest first, whether or not they exist
     evidence: str
-    proof: Literal["undeclared", "no-manifest", "none"]  # "none" where the name may come from somewhere else
+    is_undeclared: bool  # false where the name may come from somewhere else
     known: tuple[str, ...] = ()  # names that do exist there
 
     @property
@@ -193,19 +192,12 @@ def _not_declared(
     strong = "/" not in word.text and (not call.or_program or _USUAL_SCRIPT.fullmatch(word.text) is not None)
     strong = strong and not any(manifests.is_open(call.tool, path) for path in present)
     if not present:
-        # Guidance that is meant for any project shows each language's command.
-        strong = strong and call.tool == "node" and not _OTHER_LANGUAGE.search(surrounding_text(use.site(word)))
-        evidence = "there is no package.json for it to run from"
-        return UnresolvedName(
-            use, word, noun, tuple(dict.fromkeys(places)), evidence, "no-manifest" if strong else "none"
-        )
+        return UnresolvedName(use, word, noun, tuple(dict.fromkeys(places)), "", False)
     present = list(dict.fromkeys(present))
     evidence = f"{listing(present, 3)} {'has' if len(present) == 1 else 'have'} no such {noun}"
     parts = manifests.parts(call.tool, present[0])
     known = tuple(islice((part.prefix + name for part in parts for name in part.tasks.bodies), _MAX_SUGGESTED))
-    return UnresolvedName(
-        use, word, noun, tuple(dict.fromkeys(places)), evidence, "undeclared" if strong else "none", known
-    )
+    return UnresolvedName(use, word, noun, tuple(dict.fromkeys(places)), evidence, strong, known)
 
 
 def _places(manifests: Manifests, use: CallSite, folders: list[str]) -> list[str]:
@@ -286,7 +278,7 @@ def _no_package(manifests: Manifests, use: CallSite, selector: Word) -> Unresolv
     known = tuple(filter(None, manifests.packages.values()))
     unread = any(name is None and not is_test_data(path) for path, name in manifests.packages.items())
     evidence, is_sure = "no package.json has that name or folder", len(known) > 1 and not unread
-    return UnresolvedName(use, selector, "package", (), evidence, "undeclared" if is_sure else "none", known)
+    return UnresolvedName(use, selector, "package", (), evidence, is_sure, known)
 
 
 def _look_up_module(tree: Tree, use: CallSite) -> UnresolvedName | None:
@@ -305,8 +297,8 @@ def _look_up_module(tree: Tree, use: CallSite) -> UnresolvedName | None:
     places = tuple(stem + ending for stem in stems for ending in (".py", "/__main__.py"))
     for root in roots:
         if package := _own_package(tree, root, word.text):
-            return UnresolvedName(use, word, "module", places, f"{package} has no such module", "undeclared")
-    return UnresolvedName(use, word, "module", places, "", "none")
+            return UnresolvedName(use, word, "module", places, f"{package} has no such module", True)
+    return UnresolvedName(use, word, "module", places, "", False)
 
 
 def _is_anywhere(tree: Tree, path: str) -> bool:

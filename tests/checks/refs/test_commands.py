@@ -113,9 +113,9 @@ def test_each_kind_of_command(repo, files, alive, stale, subjects):
     assert dead(repo, files, blocks(stale)) == subjects
 
 
-def test_a_command_with_no_manifest_does_not_block(repo):
+def test_a_command_with_no_manifest_may_be_for_a_project_that_is_not_begun(repo):
     repo.commit({"AGENTS.md": blocks("make build; just test; tox -e lint; npm run pack")})
-    assert brief(repo.findings("refs.command"), "subject", "confidence") == [("pack", "medium")]
+    assert repo.findings("refs.command") == []
 
 
 @pytest.mark.parametrize("line", ["include $(SDK)/rules.mk", "$(eval $(RULES))", "%:", ".DEFAULT:", "$(shell ls):"])

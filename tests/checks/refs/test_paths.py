@@ -120,6 +120,7 @@ QUIET = {
     "branch": "Branch names start with `docs/` as in `docs/fix-typos`. Rebase on `origin/main` or `release/2.x`.",
     "package": "`@acme/ui/button.js`, `next/link`, `github.com/acme/shop/pkg/a.go`, Node.js/Yarn",
     "absolute or home": "`/etc/shop/config.yml`, `~/src/shop/a.py`, `/api/orders`, `C:\\src\\a.py`, `/review`",
+    "pointed to on a machine": "It runs `/root/deploy/deploy.sh`. See `/Users/me/notes/PLAN.md`.",
     "outside": "`../billing/src/a.py`",
     "slash in prose": "Update docs/tests and src/config, and/or the CI/CD.",
     "naming convention": "Tests end in `.spec.ts` or `*.test.py`.",

@@ -100,7 +100,6 @@ COMMANDS = {
     "not-english": Case("F\u00fchre `npm run deploy` aus."),
     "undeclared": Case("Run `npm run deploy`."),
     "once-there": Case("Run `yarn ship`.", NO_LINT),
-    "no-manifest": Case("Run `npm run deploy`.", {"package.json": None}),
     "no-evidence": Case("Run `yarn deploy`."),
 }
 TABLES = {
