@@ -1,0 +1,36 @@
+"""The command that scores the corpus, on a corpus of one repository."""
+
+import subprocess
+import sys
+
+from tests.support import ROOT
+
+TEXT = "Use `src/a.py`.\n\nUse `src/b.py`.\n\nUse `lib/c.py`.\n\nUse `src/d.py`.\n\nSee `src/e.py`.\n"
+
+
+def test_findings_are_held_against_the_labels(repo, tmp_path):
+    repo.commit({"AGENTS.md": TEXT, "src/a.py": "a", "src/b.py": "b", "src/d.py": "d", "src/keep.py": ""})
+    commit = repo.commit({"src/a.py": None, "src/b.py": None, "src/d.py": None})
+    tables = {
+        "repositories.tsv": ["repository commit part", f"acme/shop {commit} tuning", "acme/other 0 held-out"],
+        "references.tsv": [
+            "repository path line reference kind label",
+            "acme/shop AGENTS.md 1 src/a.py path stale",
+            "acme/shop AGENTS.md 5 lib/c.py path stale",
+            "acme/shop AGENTS.md 7 src/d.py path unsure",
+            "acme/shop AGENTS.md 9 src/e.py path stale",
+        ],
+        "findings.tsv": ["repository check path subject label"],
+    }
+    for name, rows in tables.items():
+        (tmp_path / name).write_text("\n".join(rows).replace(" ", "\t") + "\n")
+    command = sys.executable, "-m", "benchmarks.corpus", "--clones", f"{tmp_path}/{{name}}", "--tables", tmp_path
+    lines = subprocess.run([*command, "--mistakes"], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert set(lines.splitlines()) >= {
+        "wrong blocks refs.path outlived acme/shop AGENTS.md:3 src/b.py",
+        "missed path no-evidence acme/shop AGENTS.md:5 lib/c.py",
+        "Blocking findings right: 1 of 2 (50%), 1 unsure",
+        "Advice right: 1 of 1 (100%)",
+        "Repositories with a wrong blocking finding: 1 of 1 (100%)",
+        "Stale references reported: 2 of 3 (67%), of which 1 block",
+    }
