@@ -26,7 +26,7 @@ WITH_OLD_FAULTS = {
     "old.toml": "edited here long ago\n",
     "CLAUDE.md": "@docs/style.md\n\n@docs/long-gone.md\n",
     "docs/style.md": "An old \u2014 dash, and an old colour.\n",
-    "AGENTS.md": "Start at `src/app.py`, then `src/App.py`.\n",
+    "AGENTS.md": "Start at `src/app.py`.\n\nThen read `src/Keep.py`.\n",
     "src/app.py": "",
     "src/keep.py": "",
     "VERSION": "1.10\n",
