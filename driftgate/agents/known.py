@@ -6,8 +6,8 @@ from collections.abc import Callable
 from driftgate.agents import claude, codex
 from driftgate.agents.loaders import COPILOT, GEMINI
 from driftgate.agents.loading import SessionBuilder, without_frontmatter
-from driftgate.agents.session import Session, Settings, Setup
-from driftgate.agents.walk import GEMINI_SETTINGS, gemini_file_names, gemini_starts
+from driftgate.agents.session import Session, Settings, Setup, gemini_file_names
+from driftgate.agents.walk import GEMINI_SETTINGS, gemini_starts
 from driftgate.repo.tree import Tree
 
 _OWN_PATHS = {
@@ -22,7 +22,7 @@ _OWN_PATHS = {
 def _gemini_session(setup: Setup) -> Session:
     user = [setup.machine.gemini] if setup.machine else []
     settings = Settings(setup.tree, [f"{folder}/settings.json" for folder in user] + setup.along_chain(GEMINI_SETTINGS))
-    file_names = gemini_file_names(settings.strongest("context", "fileName"))
+    file_names = gemini_file_names(settings)
     builder = SessionBuilder(setup, GEMINI)
     for name in (f"{folder}/{file_name}" for folder in user for file_name in file_names):
         builder.expand(name, "user")

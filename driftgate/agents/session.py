@@ -172,3 +172,9 @@ class Settings:
 def strings(value: Any) -> list[str]:
     """An option that is one string or a list of them."""
     return [member for member in (value if isinstance(value, list) else [value]) if isinstance(member, str) and member]
+
+
+def gemini_file_names(settings: Settings) -> list[str]:
+    """`context.fileName` adds to the default, and comes before it."""
+    names = map(str.strip, strings(settings.strongest("context", "fileName")))
+    return list(dict.fromkeys([*filter(None, names), "GEMINI.md"]))

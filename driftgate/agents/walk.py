@@ -44,14 +44,6 @@ def gemini_starts(tree: Tree, file_names: Iterable[str]) -> Starts:
     return starts
 
 
-def gemini_file_names(setting: object) -> list[str]:
-    """`context.fileName`, which is one name or a list, adds to the default and comes before it."""
-    names = setting if isinstance(setting, list) else [setting]
-    return list(
-        dict.fromkeys([*(name.strip() for name in names if isinstance(name, str) and name.strip()), "GEMINI.md"])
-    )
-
-
 def _roles(files: Iterable[InstructionFile], order: tuple[Kind, ...]) -> list[Role]:
     roles = [role for file in files for role in file.roles if role.kind in order]
     return sorted(roles, key=lambda role: (order.index(role.kind), "/.claude/" in "/" + role.name, role.name))

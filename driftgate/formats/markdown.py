@@ -67,6 +67,11 @@ def comment_blocks(document: Document) -> list[Event]:
     return [block for block in html_blocks(document) if text[block.start : block.end].lstrip().startswith("<!--")]
 
 
+def heading_slug(text: str) -> str:
+    """The anchor that GitHub gives a heading."""
+    return re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+
+
 @memoized
 def headings(document: Document) -> list[Heading]:
     """Reads the parser's own events, since making an `Event` of each costs several times the parse."""

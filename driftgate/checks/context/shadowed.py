@@ -125,7 +125,7 @@ def _by_claude(repo: Repo, role: Role, hidden: _Hidden) -> Iterator[Finding]:
     beside = by.folder == role.folder
     if _points_to(instead, role.folder[len(by.folder) :].strip("/")):
         return
-    loss = _loss_beside(repo, role, hidden) if beside else _loss_below(repo, role, hidden)
+    loss = _loss_beside(repo, role, hidden, instead) if beside else _loss_below(repo, role, hidden, instead)
     if loss is None:
         return
     hider = repo.tree.real_file(by.name) or by.name
@@ -143,10 +143,10 @@ def _by_claude(repo: Repo, role: Role, hidden: _Hidden) -> Iterator[Finding]:
     )
 
 
-def _loss_beside(repo: Repo, role: Role, hidden: _Hidden) -> _Loss | None:
+def _loss_beside(repo: Repo, role: Role, hidden: _Hidden, instead: str) -> _Loss | None:
     """Two full files are most often kept for two agents on purpose, so it takes a sign that Claude Code misses out."""
     document = repo.tree.document(role.name)
-    text, instead, size = document.text, _joined(repo, hidden.instead), len(_joined(repo, hidden.own))
+    text, size = document.text, len(_joined(repo, hidden.own))
     if _copied(text, instead):
         lacking = _sections_lacking(document, instead)
         return _Loss(f"its copy of this file lacks {listing(lacking)}", "medium") if lacking else None
@@ -162,10 +162,10 @@ def _loss_beside(repo: Repo, role: Role, hidden: _Hidden) -> _Loss | None:
     return _Loss(sizes, "medium") if size < len(text) / 2 else None
 
 
-def _loss_below(repo: Repo, role: Role, hidden: _Hidden) -> _Loss | None:
+def _loss_below(repo: Repo, role: Role, hidden: _Hidden, instead: str) -> _Loss | None:
     """In a dot folder it is another tool's own file, and among the docs it is often a page about agents."""
     foreign = in_folder(role.name[len(hidden.by.folder) :], r"\.[^/]+", "docs?")
-    if foreign or _copied(repo.tree.document(role.name).text, _joined(repo, hidden.instead)):
+    if foreign or _copied(repo.tree.document(role.name).text, instead):
         return None
     return _Loss("", "medium")
 

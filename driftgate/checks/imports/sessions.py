@@ -22,7 +22,7 @@ from driftgate.agents.loaders import (
     prose_spans,
     resolve,
 )
-from driftgate.agents.session import Settings
+from driftgate.agents.session import Settings, gemini_file_names
 from driftgate.agents.walk import ImportGraph, Step
 from driftgate.core.errors import NotApplicable, Unavailable, Unreadable
 from driftgate.core.finding import Finding, unreadable
@@ -134,7 +134,7 @@ def _walk_all(repo: Repo) -> SessionImports:
     files = instruction_files(repo.tree)
     settings = Settings(repo.tree, [walk.GEMINI_SETTINGS])
     sessions.errors.update((error.path, error) for error in settings.unreadable)
-    gemini_starts = walk.gemini_starts(repo.tree, walk.gemini_file_names(settings.strongest("context", "fileName")))
+    gemini_starts = walk.gemini_starts(repo.tree, gemini_file_names(settings))
     _walk_sessions(repo, CLAUDE, walk.claude_starts(files), sessions)
     _walk_sessions(repo, GEMINI, gemini_starts, sessions)
     _walk_sessions(repo, COPILOT, walk.copilot_starts(files), sessions)

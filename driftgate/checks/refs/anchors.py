@@ -10,7 +10,7 @@ from driftgate.checks.refs.sources import Site
 from driftgate.core.lazy import memoized, regex
 from driftgate.core.rules import Rule
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import headings
+from driftgate.formats.markdown import heading_slug, headings
 from driftgate.inputs import Repo
 
 _EXPLICIT = regex(r"""\b(?:id|name)=["']?([^"'\s>]+)|\{ ?#([^\s}]+)|^\(([\w-]+)\)=""", re.MULTILINE)
@@ -67,7 +67,7 @@ def _anchors(document: Document) -> dict[str, str]:
     anchors = [name for match in _EXPLICIT.findall(document.text) for name in match if name]
     seen: Counter[str] = Counter()
     for heading in headings(document):
-        slug = re.sub(r"[^\w -]", "", heading.plain.lower()).replace(" ", "-")
+        slug = heading_slug(heading.plain)
         anchors.append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
         seen[slug] += 1
     return {_loose(anchor): anchor for anchor in anchors}

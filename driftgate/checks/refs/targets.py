@@ -189,10 +189,10 @@ def _not_declared(
     call, noun = use.call, _NOUNS[use.call.tool]
     if call.or_program and word.text in manifests.programs:
         return None
-    strong = "/" not in word.text and (not call.or_program or _USUAL_SCRIPT.fullmatch(word.text) is not None)
-    strong = strong and not any(manifests.is_open(call.tool, path) for path in present)
     if not present:
         return UnresolvedName(use, word, noun, tuple(dict.fromkeys(places)), "", False)
+    strong = "/" not in word.text and (not call.or_program or _USUAL_SCRIPT.fullmatch(word.text) is not None)
+    strong = strong and not any(manifests.is_open(call.tool, path) for path in present)
     present = list(dict.fromkeys(present))
     evidence = f"{listing(present, 3)} {'has' if len(present) == 1 else 'have'} no such {noun}"
     parts = manifests.parts(call.tool, present[0])

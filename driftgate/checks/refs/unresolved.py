@@ -36,10 +36,6 @@ class PathCount(NamedTuple):
     found: int = 0
     lost: int = 0
 
-    @property
-    def mostly_found(self) -> bool:
-        return self.found >= 2 and self.found >= 2 * self.lost
-
 
 class UnresolvedPath(NamedTuple):
     """A mention that leads nowhere from the folders that it would start from."""

@@ -263,8 +263,9 @@ def _outranks(rule: Rule, earlier: Rule) -> bool:
 
 def _keywords(text: str) -> _Keywords:
     words, rejected, literals = [], set(), set()
-    rejecting, label = False, _LABEL.match(normalized(text))
-    for token in _TOKEN.findall(normalized(text).replace("\u2019", "'")):
+    text = normalized(text)
+    rejecting, label = False, _LABEL.match(text)
+    for token in _TOKEN.findall(text.replace("\u2019", "'")):
         if token in _REJECTING or token in ",;:.":
             rejecting = token in _REJECTING
         elif token not in _FILLER:

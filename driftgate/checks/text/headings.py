@@ -6,7 +6,7 @@ from driftgate.checks.text.kinds import is_named_as_document
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import Heading, headings, is_markdown
+from driftgate.formats.markdown import Heading, heading_slug, headings, is_markdown
 from driftgate.inputs import Repo
 
 _ANCHOR = regex(r"#([\w%-]+)")
@@ -17,7 +17,7 @@ def names_a_heading(repo: Repo, document: Document, line: int, old: str, new: st
     heading = _headings_by_line(document).get(line)
     if heading is None:
         return False
-    is_linked = _slug(old) != _slug(new) and _slug(heading.plain) in _linked_anchors(repo)
+    is_linked = heading_slug(old) != heading_slug(new) and heading_slug(heading.plain) in _linked_anchors(repo)
     return is_linked or (document.path, heading.text.casefold()) in _declared_sections(repo)
 
 
@@ -29,10 +29,6 @@ def _headings_by_line(document: Document) -> dict[int, Heading]:
         for heading in found
         for line in range(document.line_at(heading.start), document.line_at(heading.end - 1) + 1)
     }
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
 
 
 @memoized

@@ -68,9 +68,10 @@ def mismatch(repo: Repo) -> Iterator[Finding]:
         # One command rewrites all that a lock file says of one source.
         by_tool = isinstance(item, VersionPair) and item.command
         cause = finding.fingerprint, finding.related if by_tool else (finding.line, finding.column)
-        findings[cause] = (
-            _joined(findings[cause], finding) if by_tool and cause in findings else findings.get(cause, finding)
-        )
+        if cause not in findings:
+            findings[cause] = finding
+        elif by_tool:
+            findings[cause] = _joined(findings[cause], finding)
     yield from findings.values()
     if not applies:
         raise NotApplicable("no group is configured, and no file is known to repeat a version")
