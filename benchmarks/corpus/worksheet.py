@@ -24,6 +24,14 @@ _TASK = re.compile(
     r"\b(?:npm run|npm(?= test| start)|(?:pnpm|yarn|bun)(?: run)?|make|just|task|tox -e|nox -s) ([\w:.-]+)"
 )
 _BRANCH = re.compile(r"(?:[\u251c\u2514]\u2500*|[|`+]--(?!-))\s*([\w.@\[\]()/-]+)")
+_CODE_NAME = re.compile(
+    r"[A-Za-z_]\w*(?:_|[a-z][A-Z])\w+|(?<=`)\w{3,}(?=[`(])|(?<=--)\w[\w-]+|(?<=`[/$])[\w-]+", re.ASCII
+)
+_REQUIREMENTS = re.compile(
+    r"(?:package\.json|pyproject\.toml|requirements[\w-]*\.txt|Cargo\.toml|go\.mod|Gemfile|composer\.json|pubspec\.yaml"
+    r"|mix\.exs|build\.gradle(?:\.kts)?|libs\.versions\.toml|\.\w+-version|\.nvmrc|\.tool-versions|mise\.toml)$"
+)
+_NOT_CODE = (":!*.md", ":!*.mdc", ":!*.cursorrules", ":!*lock*", ":!*.svg", ":!*.map", ":!*.min.js")
 _MAX_LISTED = 400
 
 
@@ -43,12 +51,21 @@ class Snapshot:
             deleted = dict.fromkeys(_with_folders(names) - self.paths, short) | deleted
         return deleted
 
+    @cached_property
+    def words(self) -> set[str]:
+        """Those of every file that is not a document."""
+        return _words(self.git("grep", "-I", "-h", "", self.commit, "--", *_NOT_CODE))
+
     def git(self, *arguments: str) -> str:
         command = ["git", "-C", self.clone, "-c", "core.quotePath=false", *arguments]
         return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False).stdout
 
     def text(self, path: str) -> str:
         return self.git("show", f"{self.commit}:{path}")
+
+
+def _words(text: str) -> set[str]:
+    return {*re.findall(r"\w+", text), *re.findall(r"\w[\w-]*", text)}
 
 
 def _with_folders(files: list[str]) -> set[str]:
@@ -97,6 +114,9 @@ def _annotated(snapshot: Snapshot, path: str, manifests: str) -> Iterator[str]:
                 notes.append(f"link {file}: not there from this file's folder")
             notes.append(anchor and f"check the anchor #{anchor}")
         notes += [f"task {name}: in no manifest" for name in _TASK.findall(line) if f" {name} " not in manifests]
+        notes += [
+            f"{name}: in no code" for name in dict.fromkeys(_CODE_NAME.findall(line)) if name not in snapshot.words
+        ]
         if line.strip():
             yield f"{number}: {line.rstrip()}"
         if any(notes):
@@ -124,6 +144,8 @@ def worksheet(snapshot: Snapshot) -> Iterator[str]:
             )
             manifests += (row := f"# {path} declares: {' '.join(names)} ")
             yield row
+        if _REQUIREMENTS.match(posixpath.basename(path)) and path.count("/") < 3:
+            yield f"# {path}: " + " ".join(re.sub(r'(?s)"scripts".*?\n\s*\}|"', "", snapshot.text(path)).split())[:2500]
     for path in instruction_files(snapshot):
         yield f"\n======== {path}"
         yield from _annotated(snapshot, path, manifests)
