@@ -1,4 +1,4 @@
-"""Every status check that the workflows can report, and what keeps one from a pull request."""
+"""Every status check that the workflows can report, and what keeps one from a pull request or a merge queue."""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +28,8 @@ from driftgate.repo.tree import Tree
 _REPORTING_EVENTS = (*PULL_REQUESTS, "push")
 _WRITES_CHECKS = regex(r"\b(?:statuses|checks): *+['\"]?write|\bwrite-all\b")
 _MAX_MATRIX_NAME_LENGTH = 100
+_QUEUE_BRANCHES = "gh-readonly-queue"
+_UNFILTERED = Node(None, "", 0, 0)
 
 
 class CheckName(NamedTuple):
@@ -81,15 +83,16 @@ class Reporting(NamedTuple):
     writes_checks: bool  # some step may post a check under any name
 
 
-def reporting_for(tree: Tree, base: str) -> Reporting:
-    """For a pull request into `base`, which is a branch or a ruleset's pattern."""
+def reporting_for(tree: Tree, base: str, queued: bool = False) -> Reporting:
+    """For a pull request into `base`, which is a branch or a ruleset's pattern, or for its turn in the merge queue."""
     reporters: list[Reporter] = []
     broken, writes_checks = [], False
     for path in workflow_paths(tree):
         try:
             workflow = read_workflow(tree.document(path))
-            writes_checks = writes_checks or _WRITES_CHECKS.search(workflow.document.text) is not None
-            reporters += _reporters(tree, workflow, base)
+            if not queued or workflow.triggers.keys() & {"merge_group", "workflow_run"}:
+                writes_checks = writes_checks or _WRITES_CHECKS.search(workflow.document.text) is not None
+            reporters += (_queue_reporters if queued else _reporters)(tree, workflow, base)
         except Unreadable as error:
             broken.append(error)
     return Reporting(reporters, broken, writes_checks)
@@ -111,15 +114,56 @@ def _reporters(tree: Tree, workflow: Workflow, base: str) -> list[Reporter]:
             reason, place = "its workflow does not run on pull requests", workflow.place(workflow.root.get("on"))
             event, obstacle = Event(event_name), Obstacle(place, reason, "add `pull_request` to `on`", not reviewed)
         for name in _check_names(simulate(tree, workflow, event)):
-            reporters.append(Reporter(name, workflow, trigger, obstacle or _skip_obstacle(name)))
+            reporters.append(Reporter(name, workflow, trigger, obstacle or _skip_obstacle(name, "on pull requests")))
     return reporters
+
+
+def _queue_reporters(tree: Tree, workflow: Workflow, base: str) -> list[Reporter]:
+    """The queue tests a commit of its own, on a branch of its own, so no check of the pull request carries over."""
+    if workflow.triggers.keys() <= {"workflow_call"}:
+        return []  # its jobs report through their callers
+    branch = f"{_QUEUE_BRANCHES}/{base}/pr-1-0"  # any number and commit will do
+    known = branch if _stem(base) == base else None
+    # `merge_group` takes no path filter.
+    starts = [(Event("merge_group", "checks_requested", known), _UNFILTERED, _queue_obstacle(workflow, base))]
+    push = workflow.triggers.get("push")
+    if push and _names_queue(push) and lets_through(push, "branches", branch):
+        starts.append((Event("push", branch=known), push, None))
+    return [
+        Reporter(name, workflow, trigger, obstacle or _skip_obstacle(name, "in the queue"))
+        for event, trigger, obstacle in starts
+        for name in _check_names(simulate(tree, workflow, event))
+    ]
+
+
+def _names_queue(push: Node) -> bool:
+    """A push to the queue's branch does start workflows. GitHub does not support that, so it counts only by choice."""
+    return any(pattern.startswith(_QUEUE_BRANCHES) for pattern in words(push.get("branches")))
+
+
+def _queue_obstacle(workflow: Workflow, base: str) -> Obstacle | None:
+    trigger = workflow.triggers.get("merge_group")
+    if trigger is None:
+        reason = "its workflow lacks `merge_group`, the only trigger that GitHub supports there"
+        return Obstacle(workflow.place(workflow.root.get("on")), reason, "add `merge_group` to `on`")
+    types = activity_types(trigger, "merge_group")
+    if types and "checks_requested" not in types:
+        place = workflow.place(trigger.get("types"))
+        return Obstacle(place, "`types` leaves out checks_requested", "add checks_requested to `types`")
+    return _branch_obstacle(workflow, trigger, base)
+
+
+def _branch_obstacle(workflow: Workflow, trigger: Node, base: str) -> Obstacle | None:
+    if not _leaves_out(trigger, base):
+        return None
+    place = workflow.place(filter_of(trigger, "branches"))
+    return Obstacle(place, f"the branch filter leaves out {base}", f"let the filter take in {base}")
 
 
 def _pull_request_obstacle(workflow: Workflow, event_name: str, base: str) -> Obstacle | None:
     trigger = workflow.triggers[event_name]
-    if _leaves_out(trigger, base):
-        place = workflow.place(filter_of(trigger, "branches"))
-        return Obstacle(place, f"the branch filter leaves out {base}", f"let the filter take in {base}")
+    if obstacle := _branch_obstacle(workflow, trigger, base):
+        return obstacle
     types = activity_types(trigger, event_name)
     if "synchronize" in types:
         return None
@@ -156,12 +200,12 @@ def _push_obstacle(workflow: Workflow, trigger: Node, base: str) -> Obstacle | N
     return Obstacle(workflow.place(branches), reason, remedy, only_base)
 
 
-def _skip_obstacle(name: CheckName) -> Obstacle | None:
+def _skip_obstacle(name: CheckName, where: str) -> Obstacle | None:
     remedy = "require a job that needs this one and has `if: always()`"
     effect = "a skipped job reports without its matrix values or called jobs"
     for gate in sorted(name.gates, key=lambda gate: gate.runs is None):
         if gate.runs is False:
-            return Obstacle(gate.place, f"the job is skipped on pull requests, and {effect}", remedy)
+            return Obstacle(gate.place, f"the job is skipped {where}, and {effect}", remedy)
         if gate.runs is None and ".outputs." in gate.reason:
             return Obstacle(gate.place, f"the job may be skipped ({gate.reason}), and {effect}", remedy, proven=False)
     return None

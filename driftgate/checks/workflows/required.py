@@ -1,4 +1,4 @@
-"""A status check that a ruleset requires, and that a pull request would wait for in vain."""
+"""A status check that a ruleset requires, and that a pull request or a merge queue would wait for in vain."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -35,6 +35,12 @@ class _RequiredCheck(NamedTuple):
     source: str  # the ruleset, in words
     branch: str  # or a pattern
     from_actions: bool  # otherwise any app may report it
+    queue: str = ""  # the ruleset that has the merge queue, where it is the queue that waits
+
+    @property
+    def subject(self) -> str:
+        """The queue's fault has a fingerprint of its own, so that a baseline of the other does not hide it."""
+        return f"merge queue: {self.context}" if self.queue else self.context
 
 
 class _Requirements(NamedTuple):
@@ -69,7 +75,8 @@ class _Requirements(NamedTuple):
 def required_checks(repo: Repo) -> Iterator[Finding]:
     """A ruleset requires a status check that a pull request does not report.
 
-    GitHub waits for the check forever, so the pull request cannot be merged.
+    GitHub waits for the check forever, so the pull request cannot be merged. A merge queue asks for the check again,
+    on the `merge_group` event.
 
     Applies: A ruleset in the hub's `repo-config/`, or on GitHub under `--live`, requires a status check.
     """
@@ -80,11 +87,15 @@ def required_checks(repo: Repo) -> Iterator[Finding]:
         raise NotApplicable("no known ruleset requires a status check that a workflow could report")
     for cause, remedy in dict.fromkeys((error.cause, error.remedy) for error in requirements.unseen):
         yield found(_CHECK, Place(), "", cause, remedy=remedy, level="unverified")
-    branches = dict.fromkeys(wanted.branch for wanted in checks)
-    by_branch = {branch: reporting_for(repo.tree, branch) for branch in branches}
+    targets = dict.fromkeys((wanted.branch, bool(wanted.queue)) for wanted in checks)
+    reportings = {target: reporting_for(repo.tree, *target) for target in targets}
     findings: dict[tuple[str | None, str], Finding] = {}
     for wanted in checks:
-        faults = list(_judge(repo.tree, wanted, by_branch[wanted.branch], requirements.foreign_workflows))
+        reporting = reportings[wanted.branch, bool(wanted.queue)]
+        faults = list(_judge(repo.tree, wanted, reporting, requirements.foreign_workflows))
+        if wanted.queue and (None, wanted.context) in findings:
+            # A name that is wrong or unknown has been reported once. Only a job that the queue lacks is news.
+            faults = [fault for fault in faults if fault.level != "unverified" and _named(wanted, reporting)]
         if faults and wanted.branch != requirements.default_branch and not _PATTERN.search(wanted.branch):
             faults = _on_other_branch(repo, wanted, faults, requirements.foreign_workflows)
         for finding in faults:
@@ -121,7 +132,8 @@ def _requirements(repo: Repo) -> _Requirements:
             else:
                 rulesets.append((f"the ruleset {fields.get('name')} on GitHub", fields))
     active = [(source, fields) for source, fields in rulesets if _guards_branches(fields)]
-    checks = [wanted for source, fields in active for wanted in _required_by(source, fields, default)]
+    checks = [one for source, fields in active for one in _required_by(source, fields, _branches(fields, default))]
+    checks += _queued(active, default)
     return _Requirements(checks, unseen, any(_rules(fields, "workflows") for _, fields in active), default)
 
 
@@ -138,26 +150,39 @@ def _listed(data: Any, *keys: str) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def _required_by(source: str, fields: Fields, default: str | None) -> Iterator[_RequiredCheck]:
+def _queued(rulesets: list[tuple[str, Fields]], default: str | None) -> Iterator[_RequiredCheck]:
+    """Rulesets add up, so a queue waits for what any of them requires on its branch."""
+    for queue, queuing in rulesets:
+        for source, fields in rulesets if _rules(queuing, "merge_queue") else ():
+            names = dict.fromkeys([*_branches(queuing, default), *_branches(fields, default)])
+            shared = [name for name in names if _covers(queuing, default, name) and _covers(fields, default, name)]
+            yield from (wanted._replace(queue=queue) for wanted in _required_by(source, fields, shared))
+
+
+def _required_by(source: str, fields: Fields, branches: list[str]) -> Iterator[_RequiredCheck]:
     for rule in _rules(fields, "required_status_checks"):
         for entry in _listed(rule, "parameters", "required_status_checks"):
             if isinstance(entry, dict) and "context" in entry and entry.get("integration_id") in (None, _ACTIONS_APP):
                 pinned = entry.get("integration_id") == _ACTIONS_APP
-                yield from (
-                    _RequiredCheck(str(entry["context"]), source, name, pinned) for name in _branches(fields, default)
-                )
+                yield from (_RequiredCheck(str(entry["context"]), source, name, pinned) for name in branches)
 
 
-def _branches(fields: Fields, default: str | None) -> Iterator[str]:
-    def patterns(key: str) -> list[str]:
-        special = {"~ALL": "**", "~DEFAULT_BRANCH": default or "*"}
-        written = map(str, _listed(fields, "conditions", "ref_name", key))
-        return [special.get(pattern, pattern.removeprefix("refs/heads/")) for pattern in written]
+def _patterns(fields: Fields, default: str | None, key: str) -> list[str]:
+    special = {"~ALL": "**", "~DEFAULT_BRANCH": default or "*"}
+    written = map(str, _listed(fields, "conditions", "ref_name", key))
+    return [special.get(pattern, pattern.removeprefix("refs/heads/")) for pattern in written]
 
-    excluded = patterns("exclude")
-    for pattern in patterns("include"):
-        names = [default, pattern] if default and matches(pattern, default) else [pattern]
-        yield from (name for name in dict.fromkeys(names) if not any(matches(other, name) for other in excluded))
+
+def _branches(fields: Fields, default: str | None) -> list[str]:
+    names: list[str] = []
+    for pattern in _patterns(fields, default, "include"):
+        names += [default, pattern] if default and matches(pattern, default) else [pattern]
+    return [name for name in dict.fromkeys(names) if _covers(fields, default, name)]
+
+
+def _covers(fields: Fields, default: str | None, name: str) -> bool:
+    included = any(pattern == name or matches(pattern, name) for pattern in _patterns(fields, default, "include"))
+    return included and not any(matches(pattern, name) for pattern in _patterns(fields, default, "exclude"))
 
 
 def _on_other_branch(
@@ -177,7 +202,8 @@ def _on_other_branch(
         return [_unproven(fault, wanted.branch) for fault in faults]
     if repo.change.base is not None and _workflow_files(repo.change.base) == _workflow_files(own):
         return faults  # the change being judged starts from that branch's workflows
-    return faults if any(_judge(own, wanted, reporting_for(own, wanted.branch), foreign_workflows)) else []
+    reporting = reporting_for(own, wanted.branch, bool(wanted.queue))
+    return faults if any(_judge(own, wanted, reporting, foreign_workflows)) else []
 
 
 def _workflow_files(tree: Tree) -> dict[str, TreeEntry]:
@@ -191,8 +217,12 @@ def _unproven(fault: Finding, branch: str) -> Finding:
     return fault._replace(confidence="medium", evidence=f"{fault.evidence}; {doubt}")
 
 
+def _named(wanted: _RequiredCheck, reporting: Reporting) -> list[Reporter]:
+    return [reporter for reporter in reporting.reporters if reporter.name.may_be(wanted.context)]
+
+
 def _judge(tree: Tree, wanted: _RequiredCheck, reporting: Reporting, foreign_workflows: bool) -> Iterator[Finding]:
-    named = [reporter for reporter in reporting.reporters if reporter.name.may_be(wanted.context)]
+    named = _named(wanted, reporting)
     exact = [reporter for reporter in named if reporter.name.exact]
     if _reports_always(tree, exact):
         return
@@ -206,8 +236,11 @@ def _judge(tree: Tree, wanted: _RequiredCheck, reporting: Reporting, foreign_wor
         yield _unverified(wanted, name.place, reason, f"require a job with a fixed name, or {_EXTERNAL}")
     elif foreign_workflows:
         yield _unverified(wanted, Place(), "a ruleset runs workflows of another repository, which may", _EXTERNAL)
-    elif exact:
-        yield _blocked(wanted, _obstacle(tree, exact))
+    elif exact or (named and wanted.queue and wanted.from_actions):  # whichever job it is, the queue does not run it
+        obstacle = _obstacle(tree, exact or named)
+        if wanted.queue and reporting.writes_checks:
+            obstacle = obstacle._replace(proven=False, remedy=f"{obstacle.remedy}, unless a step posts the check there")
+        yield _blocked(wanted, obstacle)
     else:
         yield _unnamed(wanted, reporting)
 
@@ -237,16 +270,20 @@ def _obstacle(tree: Tree, reporters: list[Reporter]) -> Obstacle:
 
 
 def _requires(wanted: _RequiredCheck) -> str:
-    return f"{wanted.source} requires it on {wanted.branch}"
+    required = f"{wanted.source} requires it on {wanted.branch}"
+    if not wanted.queue:
+        return required
+    return f"{required}, and {'' if wanted.queue == wanted.source else wanted.queue + ' '}has a merge queue"
 
 
 def _blocked(wanted: _RequiredCheck, obstacle: Obstacle) -> Finding:
     verb = "is not" if obstacle.proven else "may not be"
+    where = "in the merge queue" if wanted.queue else "on every pull request"
     return found(
         _CHECK,
         obstacle.place,
-        wanted.context,
-        f'the required check "{wanted.context}" {verb} reported on every pull request: {obstacle.reason}',
+        wanted.subject,
+        f'the required check "{wanted.context}" {verb} reported {where}: {obstacle.reason}',
         evidence=_requires(wanted),
         remedy=obstacle.remedy,
         confidence="high" if obstacle.proven else "medium",
@@ -255,7 +292,7 @@ def _blocked(wanted: _RequiredCheck, obstacle: Obstacle) -> Finding:
 
 def _unverified(wanted: _RequiredCheck, place: Place, reason: str, remedy: str) -> Finding:
     message = f'no job is known to report the required check "{wanted.context}": {reason}'
-    return found(_CHECK, place, wanted.context, message, evidence=_requires(wanted), remedy=remedy, level="unverified")
+    return found(_CHECK, place, wanted.subject, message, evidence=_requires(wanted), remedy=remedy, level="unverified")
 
 
 def _meant(name: CheckName, context: str) -> bool:
@@ -272,16 +309,16 @@ def _unnamed(wanted: _RequiredCheck, reporting: Reporting) -> Finding:
     if meant is None and not wanted.from_actions:
         remedy = f"if one does, set its `integration_id` in the ruleset, or {_EXTERNAL}"
         return _unverified(wanted, Place(), "no job has that name, but another app may report it", remedy)
-    message = f'no job reports the required check "{wanted.context}"'
+    message = f'no job reports the required check "{wanted.context}"{" in the merge queue" if wanted.queue else ""}'
     if meant:
         message += f': the job {meant.job_id} reports as "{meant.text}"'
     else:
         message += did_you_mean(wanted.context, {name.text for name in names})
     confidence: Confidence = "high" if wanted.from_actions and not reporting.writes_checks else "medium"
-    remedy = "give a pull-request job that name, or change the ruleset"
+    remedy = f"give a {'`merge_group`' if wanted.queue else 'pull-request'} job that name, or change the ruleset"
     if confidence == "medium":
         remedy += f"; if a step or another app posts it, {_EXTERNAL}"
     place = meant.place if meant else Place()
     return found(
-        _CHECK, place, wanted.context, message, evidence=_requires(wanted), remedy=remedy, confidence=confidence
+        _CHECK, place, wanted.subject, message, evidence=_requires(wanted), remedy=remedy, confidence=confidence
     )

@@ -129,3 +129,104 @@ def test_another_branch_is_judged_only_if_it_shares_the_fault(repo, hub, tmp_pat
     repo.git("branch", "--force", "next", "main")
     repo.commit()
     assert confidences(repo) == ["high"]
+
+
+def queue(branch="refs/heads/main", exclude=(), **fields):
+    conditions = {"ref_name": {"include": [branch], "exclude": list(exclude)}}
+    return {"name": "queue", "conditions": conditions, "rules": [{"type": "merge_queue"}], **fields}
+
+
+@pytest.fixture
+def queued(hub, judge):
+    hub.write({"repo-config/queue.json": queue()})
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("on", "job", "context"),
+    [
+        ("[pull_request, merge_group]", "", "test"),
+        ("[pull_request, merge_group]", "if: github.event_name == 'pull_request'", "test"),
+        ("[pull_request, merge_group]", CALL, "test / Unit linux"),
+        ("{pull_request: {}, merge_group: {branches: [main], types: [checks_requested]}}", "", "test"),
+        ("{pull_request: {}, merge_group: {paths: [src/**]}}", "", "test"),
+        ("{pull_request: {}, push: {branches: ['gh-readonly-queue/main/**']}}", "", "test"),
+    ],
+)
+def test_reported_in_the_queue(queued, on, job, context):
+    assert queued(on, job, context) == []
+
+
+@pytest.mark.parametrize(
+    ("on", "job", "context", "reason"),
+    [
+        ("pull_request", "", "test", "lacks `merge_group`"),
+        ("[push, pull_request]", "", "test", "lacks `merge_group`"),
+        ("{pull_request: {}, push: {branches: [main]}}", "", "test", "lacks `merge_group`"),
+        ("{pull_request: {}, push: {branches: ['gh-readonly-queue/dev/**']}}", "", "test", "lacks `merge_group`"),
+        ("{pull_request: {}, push: {branches: ['gh-readonly-queue/**'], paths: [a]}}", "", "test", "stays pending"),
+        ("pull_request", CALL, "test / Unit linux", "lacks `merge_group`"),
+        ("{pull_request: {}, merge_group: {branches: [dev]}}", "", "test", "leaves out main"),
+        ("{pull_request: {}, merge_group: {types: [destroyed]}}", "", "test", "leaves out checks_requested"),
+        ("[pull_request, merge_group]", "if: github.base_ref == 'main', " + MATRIX, "test (win)", "is skipped"),
+        ("[pull_request, merge_group]", "name: 'On ${{ github.event_name }}'", "On pull_request", "no job reports"),
+    ],
+)
+def test_proven_faults_in_the_queue(queued, on, job, context, reason):
+    [finding] = queued(on, job, context)
+    assert brief([finding], "level", "confidence", "subject") == [("defect", "high", f"merge queue: {context}")]
+    assert "in the merge queue" in finding["message"]
+    assert reason in finding["message"]
+    assert finding["evidence"].endswith("on main, and the hub's repo-config/queue.json has a merge queue")
+
+
+@pytest.mark.parametrize(
+    ("queuing", "required_on", "count"),
+    [
+        (queue("~DEFAULT_BRANCH"), "~ALL", 1),
+        (queue("~ALL"), "refs/heads/main", 1),
+        (queue("~ALL", exclude=["refs/heads/main"]), "refs/heads/main", 0),
+        (queue("refs/heads/dev"), "refs/heads/main", 0),
+        (queue(enforcement="disabled"), "refs/heads/main", 0),
+        (queue(enforcement="evaluate"), "refs/heads/main", 0),
+    ],
+)
+def test_a_queue_counts_where_it_is_in_force(hub, judge, queuing, required_on, count):
+    hub.write({"repo-config/queue.json": queuing})
+    assert len(judge("pull_request", "", "test", branch=required_on)) == count
+
+
+@pytest.mark.parametrize(
+    ("twin", "expected"),
+    [
+        ("on: merge_group\njobs: {test: {}}\n", []),
+        ("on: merge_group\npermissions: {statuses: write}\njobs: {post: {}}\n", [(CI, "medium")]),
+        ("on: pull_request\npermissions: {statuses: write}\njobs: {post: {}}\n", [(CI, "high")]),
+        ("on: [workflow_call, merge_group]\njobs: {other: {}}\n", [(CI, "high")]),
+    ],
+)
+def test_another_workflow_may_report_in_the_queue(repo, queued, twin, expected):
+    repo.write({".github/workflows/twin.yml": twin})
+    assert brief(queued("pull_request", "", "test"), "path", "confidence") == expected
+
+
+@pytest.mark.parametrize(
+    ("on", "job", "context", "app", "expected"),
+    [
+        ("pull_request", "", "coverage", 254, []),
+        ("pull_request", "", "coverage", None, [("unverified", "coverage")]),
+        ("pull_request", "", "gone", 15368, [("defect", "gone")]),
+        ("workflow_dispatch", "", "test", 15368, [("defect", "merge queue: test"), ("defect", "test")]),
+        ("[pull_request, merge_group]", "uses: a/b/c.yml@v1", "test / a", 15368, [("unverified", "test / a")]),
+        ("pull_request", "uses: a/b/c.yml@v1", "test / a", None, [("unverified", "test / a")]),
+        (
+            "pull_request",
+            "uses: a/b/c.yml@v1",
+            "test / a",
+            15368,
+            [("defect", "merge queue: test / a"), ("unverified", "test / a")],
+        ),
+    ],
+)
+def test_the_queue_adds_only_faults_of_its_own(queued, on, job, context, app, expected):
+    assert brief(queued(on, job, context, app=app), "level", "subject") == expected
