@@ -16,7 +16,7 @@ HOOKS: dict[str, tuple[str, ...] | None] = {
     "ascii": ("text.ascii", "text.invisible", "text.eol"),
     "spelling": ("text.spelling",),
     "version-sync": ("versions",),
-    "dead-references": ("refs",),
+    "dead-references": ("refs", "context.unloadable"),
 }
 _USAGE = f"""usage: driftgate-hook ID [--fix] [FILE...]
 

@@ -11,6 +11,7 @@ from driftgate.agents.loading import BY_HAND, field_words, mode_of
 from driftgate.agents.scopes import SCOPE_KEYS, frontmatter_field
 from driftgate.agents.session import Setup
 from driftgate.checks.context.causes import as_one
+from driftgate.checks.context.skills import dropped, is_rewired, skills_and_subagents
 from driftgate.core.check import Files, Names, check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
@@ -26,7 +27,6 @@ _HINTS = (".claude/rule", ".claude/CLAUDE.local", ".cursor", ".github/", "copilo
 _NOT_RULES = ("readme", "license", "changelog", "index", "rule")  # some Cursor releases read NAME/RULE.md
 _RULE_KEYS = ("paths", "globs", "applyTo", "alwaysApply")
 _AGENTS: dict[Kind, str] = {"cursor-rule": "Cursor", "copilot-scoped": "Copilot"}
-_PYTHON_RULE = '---\napplyTo: "**/*.py"\n---\nUse type hints.\n'  # for the manual
 
 
 class _WrongName(NamedTuple):
@@ -153,34 +153,43 @@ def _flattened(repo: Repo, path: str) -> Iterator[Finding]:
 @check(
     "context.unloadable",
     level="drift",
-    reads=Files(may_instruct, ".claude/", ".cursor*/", f"/{_EDITOR_SETTINGS}", "/.github/", "!/.github/workflows/"),
-    bad={".github/instructions/python.md": _PYTHON_RULE},
-    good={".github/instructions/python.md": None, ".github/instructions/python.instructions.md": _PYTHON_RULE},
+    reads=Files(may_instruct, ".claude/", ".cursor*/", f"/{_EDITOR_SETTINGS}", "/.github/", "!/.github/workflows/")
+    + Files(".agents/skills/", ".codex/", ".gemini/"),
+    fix="safe",
+    bad={".agents/skills/ship/SKILL.md": "---\nname: ship\ndescription: Two steps: tag and build.\n---\n"},
+    good={".agents/skills/ship/SKILL.md": "---\nname: ship\ndescription: 'Two steps: tag and build.'\n---\n"},
 )
 def unloadable(repo: Repo) -> Iterator[Finding]:
-    """A rule file can never load.
+    """A rule, skill or subagent can never load.
 
-    Agents pass over a rule with the wrong name, folder or scope, and say nothing.
+    Agents pass over a rule with the wrong name, folder or scope, and a skill or subagent whose frontmatter they cannot
+    use. Most say nothing.
 
-    Applies: The repository has rule files for Claude Code, Cursor or Copilot.
+    Applies: The repository has rule files for Claude Code, Cursor or Copilot, or skills or subagents.
     """
     files = root_setup(repo).files
     rules = {file.path: role.kind for file in files for role in file.roles if role.kind in SCOPE_KEYS}
     loaded = {file.path for file in files}
     strays = {path: wrong for path in repo.tree.files if path not in loaded and (wrong := _wrong_name(path))}
-    if not (rules or strays):
-        raise NotApplicable("there is no rule file")
+    skills = skills_and_subagents(repo)
+    if not (rules or strays or skills):
+        raise NotApplicable("there is no rule file, skill or subagent")
     guesses: dict[tuple[str, str], list[Finding]] = {}
-    for path in [*rules, *strays]:
-        if not in_force(repo, path) or repo.change.spares(path):
+    # These read nothing until the loop asks them.
+    judged = [(path, _unscoped(repo, path, kind)) for path, kind in rules.items() if in_force(repo, path)]
+    judged += [(path, _misplaced(repo, path, *wrong)) for path, wrong in strays.items() if in_force(repo, path)]
+    judged += [(path, dropped(repo, path, loaders)) for path, loaders in skills.items()]
+    rewired = skills if is_rewired(repo) else ()
+    for path, faults in judged:
+        if repo.change.spares(path) and path not in rewired:
             continue
         try:
-            faults = _misplaced(repo, path, *strays[path]) if path in strays else _unscoped(repo, path, rules[path])
             for finding in faults:
                 if finding.blocking:  # each answers for itself, so that a commit that adds one more is stopped
                     yield finding
                 else:
-                    guesses.setdefault((posixpath.dirname(path), finding.message), []).append(finding)
+                    folder = posixpath.dirname(path.removesuffix("/SKILL.md"))
+                    guesses.setdefault((folder, finding.message), []).append(finding)
         except Unreadable as error:
             yield unreadable("context.unloadable", error)
     yield from map(as_one, guesses.values())
