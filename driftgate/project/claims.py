@@ -6,21 +6,22 @@ make it true; the walk through history, the hook's shortcut and the wording of t
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
-from driftgate.repo.git import BlobError, GitError
-from driftgate.repo.history import FileChange, History
+from driftgate.project.past import OutOfReach, Past, changed_files, past_of
+from driftgate.repo.history import FileChange
 from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.removals import RemovalIndex
 from driftgate.repo.tree import Draft, File, Tree
 
-_MAX_COMMITS = 2000
-_MAX_VERSIONS = 300  # read of one file
+_MAX_MOVES = 5  # of a definition, from file to file
 _WORDING = 40  # characters on each side of a name; while they stay, an edit elsewhere in the line renews nothing
 
 
@@ -37,16 +38,18 @@ class Claim:
     """What a line says of the repository, where that does not hold now.
 
     A claim that a file exists gives `former_paths`. One about what a file says gives `word`, `files` and `holds_in`.
+    Where no list of files can be given, `could_be_in` tells them, and the timeline finds `files` by the word.
     """
 
     word = ""  # text that a file holds when it makes the claim true
     files: Sequence[str] = ()  # those that could hold it
+    could_be_in: Callable[[str], bool] | None = None
 
     def __init__(self, repo: Repo, document: Document, start: int, end: int, other_names: Sequence[str] = ()) -> None:
         """`other_names` are paths at which the document may once have been."""
         self.repo = repo
         self.document, self.start, self.end = document, start, end
-        self._names = dict.fromkeys([document.path, *other_names])
+        self.document_names = list(dict.fromkeys([document.path, *other_names]))
 
     @property
     def written(self) -> str:
@@ -70,7 +73,7 @@ class Claim:
         before = text[max(0, self.start - _WORDING) : self.start].rpartition("\n")[2]
         after = text[self.end : self.end + _WORDING].partition("\n")[0]
         wording = _squeezed(before + self.written + after)
-        earlier = (self.repo.removal_history.document_before(commit, name) for name in self._names)
+        earlier = (self.repo.removal_history.document_before(commit, name) for name in self.document_names)
         return any(document and _has_wording(document, wording, self.written) for document in earlier)
 
 
@@ -102,6 +105,7 @@ class Timeline:
         self._repo = repo
         self._claims = claims
         self.lacked_history = False
+        self.out_of_reach: set[Claim] = set()  # the search for their endings stopped short
 
     def ending(self, claim: Claim) -> Ending | None:
         if claim in self._in_change or self._repo.change.only_new:
@@ -131,6 +135,11 @@ class Timeline:
         if previous is None:
             return {}
         endings = self._removals(self._claims, self._repo.removal_history.in_change)
+        sought = [claim for claim in self._claims if claim.could_be_in]
+        for path in changed_files(self._repo) if sought else ():
+            if seekers := _seekers(sought, path):
+                with suppress(Unreadable):
+                    _note_holder(seekers, path, previous.read(path))
         for claim in self._claims:
             if (path := claim.holds_in(previous)) and not now.opaque(path):
                 endings[claim] = _edited(claim, None, path, previous, now)
@@ -138,14 +147,17 @@ class Timeline:
 
     @cached_property
     def _in_history(self) -> dict[Claim, Ending]:
-        history, removals = self._repo.known_history, self._repo.removal_history
+        past, removals = past_of(self._repo), self._repo.removal_history
         claims = [claim for claim in self._claims if claim not in self._in_change]
-        if history is None:
+        if past is None or not claims:
             return {}
-        of_files = [claim for claim in claims if not claim.word]
-        endings = self._removals(of_files, removals.ever) if of_files else {}
-        endings.update(_Versions(self._repo.tree, history).endings([claim for claim in claims if claim.word]))
+        removals.look_ahead()
+        search = _Search(self._repo.tree, past)
+        by_content = search.endings([claim for claim in claims if claim.word])
+        endings = self._removals(claims, removals.ever) | by_content
         self.lacked_history = removals.partial
+        too_old = (c for c in claims if removals.horizon and not c.word and c.stood_before(removals.horizon))
+        self.out_of_reach = search.out_of_reach.union(too_old) - endings.keys()
         return endings
 
     def _removals(self, claims: Sequence[Claim], gone: RemovalIndex) -> dict[Claim, Ending]:
@@ -176,49 +188,110 @@ def _edited(claim: Claim, commit: str | None, path: str, before: Tree, after: Tr
     return Ending(commit, path, f"{what} in {commit[:7]}", new)
 
 
-class _Versions:
-    """Earlier versions of some files, from one `git log`. Each is read only when the search gets to it."""
+def _seekers(claims: Iterable[Claim], path: str) -> list[Claim]:
+    """Claims of one kind share their test of a path, so it is made once."""
+    kinds: dict[Callable[[str], bool], bool] = {}
+    return [
+        claim
+        for claim in claims
+        if (test := claim.could_be_in) and (kinds[test] if test in kinds else kinds.setdefault(test, test(path)))
+    ]
 
-    def __init__(self, tree: Tree, history: History) -> None:
+
+def _note_holder(claims: Iterable[Claim], path: str, content: bytes) -> None:
+    for claim in claims:
+        if claim.word.encode(errors="replace") in content:
+            claim.files = [*claim.files, path]
+
+
+class _Search:
+    """Finds the edit that ended each claim about what a file says."""
+
+    def __init__(self, tree: Tree, past: Past) -> None:
         self._tree = tree
-        self._history = history
-        self._blobs: dict[str, bytes | None] = {}
+        self._past = past
+        self.out_of_reach: set[Claim] = set()
 
-    def endings(self, claims: list[Claim]) -> Iterator[tuple[Claim, Ending]]:
-        changes: dict[str, list[FileChange]] = defaultdict(list)
-        paths = {path for claim in claims for path in claim.files}
+    def endings(self, claims: list[Claim]) -> dict[Claim, Ending]:
+        endings: dict[Claim, Ending] = {}
         try:
-            for change in self._history.changes(paths, "--diff-filter=MD", f"--max-count={_MAX_COMMITS}"):
-                changes[change.path].append(change)
-        except GitError:  # a treeless clone
-            return
-        for claim in claims:
-            endings = (self._ending(claim, changes[path][:_MAX_VERSIONS]) for path in claim.files)
-            if ending := next((ending for ending in endings if ending and not self._tree.opaque(ending.path)), None):
-                yield claim, ending
+            self._find_holders(self._as_first_written([claim for claim in claims if claim.could_be_in]))
+            for _ in range(_MAX_MOVES):
+                changes = self._past.changes({path for claim in claims for path in claim.files})
+                ended = {claim: ending for claim in claims if (ending := self._ending(claim, changes))}
+                endings.update(ended)
+                claims = self._moved_on(ended)
+        except OutOfReach:
+            self.out_of_reach.update(claims)
+        return endings
 
-    def _ending(self, claim: Claim, changes: list[FileChange]) -> Ending | None:
+    def _as_first_written(self, claims: list[Claim]) -> dict[Claim, list[FileChange]]:
+        """How the tree differed from today's in the commit that wrote each claim. All else is known to lack the word."""
+        changes = self._past.changes({name for claim in claims for name in claim.document_names})
+        born = {claim: change for claim in claims if (change := self._first_writing(claim, changes))}
+        differences = self._past.history.differences_from({change.commit for change in born.values()})
+        # The youngest lines come first, since they cost the least of the bound.
+        return {claim: differences[born[claim].commit] for claim in sorted(born, key=lambda claim: -born[claim].time)}
+
+    def _first_writing(self, claim: Claim, changes: dict[str, list[FileChange]]) -> FileChange | None:
+        """The earliest commit since which the document has had the word, under any of its names."""
+        word, firsts = claim.word.encode(errors="replace"), []
+        for name in claim.document_names:
+            first = None
+            for change in self._past.in_turn(changes[name]):
+                if word in self._past.blob(change.object_id).replace(b"\0", b""):
+                    first = change
+                elif first:
+                    break
+            firsts += [first] if first else []
+        return min(firsts, key=lambda change: change.time, default=None)
+
+    def _find_holders(self, versions: dict[Claim, list[FileChange]]) -> None:
+        """Sets each claim's `files` to those among its versions that have its word. Each version is read once."""
+        groups: dict[int, list[Claim]] = defaultdict(list)
+        for claim, changes in versions.items():
+            claim.files = []
+            groups[id(changes)].append(claim)
+        wanted: dict[tuple[str, str], list[Claim]] = defaultdict(list)
+        for claims in groups.values():
+            for change in versions[claims[0]]:
+                if change.is_file and (seekers := _seekers(claims, change.path)):
+                    wanted[change.path, change.object_id] += seekers
+        self._past.history.git.expect(object_id for _, object_id in wanted)
+        for (path, object_id), claims in wanted.items():
+            try:
+                _note_holder(claims, path, self._past.blob(object_id))
+            except OutOfReach:
+                self.out_of_reach.update(claims)
+
+    def _moved_on(self, ended: dict[Claim, Ending]) -> list[Claim]:
+        """The claims whose definition may only have gone to another file of the same commit."""
+        commits = {claim: ending.commit for claim, ending in ended.items() if claim.could_be_in and ending.commit}
+        changes = self._past.history.changes_in(set(commits.values()))
+        self._find_holders({claim: changes[commit] for claim, commit in commits.items()})
+        for claim in commits:
+            claim.files = [path for path in claim.files if path != ended[claim].path]
+        return [claim for claim in commits if claim.files]
+
+    def _ending(self, claim: Claim, changes: dict[str, list[FileChange]]) -> Ending | None:
+        for path in (path for path in claim.files if not self._tree.opaque(path)):
+            try:
+                if ending := self._last_edit(claim, changes[path]):
+                    return ending
+            except OutOfReach:
+                self.out_of_reach.add(claim)
+            if (horizon := self._past.horizon(path)) and claim.stood_before(horizon):
+                self.out_of_reach.add(claim)
+        return None
+
+    def _last_edit(self, claim: Claim, changes: list[FileChange]) -> Ending | None:
         """The latest edit that took out a line with the word, and before which the claim held."""
-        word = claim.word.encode(errors="replace")
-        for change in changes:
-            old = self._blob(change.old_object_id)
-            new = b"" if change.status == "D" else self._blob(change.object_id) if old and word in old else None
-            if (
-                old is None
-                or new is None
-                or not any(word in line for line in {*old.split(b"\n")} - {*new.split(b"\n")})
-            ):
+        for change in self._past.in_turn(changes):
+            if claim.word.lower() not in self._past.dropped(change).lower():
                 continue
-            before = Draft(self._tree, {change.path: File(old)})
-            after = Draft(self._tree, {change.path: None if change.status == "D" else File(new)})
+            new = None if change.status == "D" else File(self._past.blob(change.object_id))
+            before = Draft(self._tree, {change.path: File(self._past.blob(change.old_object_id))})
+            after = Draft(self._tree, {change.path: new})
             if claim.holds_in(before) and not claim.holds_in(after):
                 return _edited(claim, change.commit, change.path, before, after)
         return None
-
-    def _blob(self, object_id: str) -> bytes | None:
-        if object_id not in self._blobs:
-            try:
-                self._blobs[object_id] = self._history.git.blob(object_id)
-            except BlobError:
-                self._blobs[object_id] = None
-        return self._blobs[object_id]

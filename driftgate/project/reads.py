@@ -4,6 +4,7 @@ Each errs toward too many files, and costs far less than the checks' exact answe
 """
 
 import posixpath
+import re
 from functools import cached_property
 
 from driftgate.agents.files import instruction_files, rule_folder_pages
@@ -28,6 +29,8 @@ _AGENT_WORDS = ("agent", "claude", "codex", "constitution", "copilot", "cursor",
 _AGENT_SETTINGS = (".gemini/settings.json", ".codex/config.toml")
 _BEFORE_ANCHOR = regex(r"(?<![\w./-])([\w./-]++)(?:[?:][^\s#]{0,500}+)?#")
 _ESCAPE = regex(r"%([2-7][0-9A-Fa-f])")
+_WORD = regex(r"\w{3,}+", re.ASCII)
+_WRITTEN_AS_CODE = regex(r"`[^`\n]++`|--\w++|(?<!\w)\w[a-z\d]*+[A-Z_]\w++")
 _AT_WORD = regex(r"@(?<![A-Za-z0-9]@)\S")
 
 
@@ -53,14 +56,38 @@ def may_be_linked_into(repo: Repo, path: str) -> bool:
     return _instructions(repo).links_into(path)
 
 
+def may_drop_a_name(repo: Repo, path: str) -> bool:
+    """Whether the change takes out a line with a word that the instructions or their guides write as a name."""
+    words = _dropped_words(repo, path)
+    return bool(words) and not words.isdisjoint(_instructions(repo).code_words)
+
+
+def dropped_words(repo: Repo) -> set[str]:
+    """Those of the lines and the paths that the change takes out."""
+    return set().union(*(_dropped_words(repo, path) for path in repo.change.paths or ()))
+
+
+@memoized
+def _dropped_words(repo: Repo, path: str) -> set[str]:
+    before = repo.change.base
+    if before is None or path not in before.entries or not before.entries[path].regular:
+        return set()
+    from driftgate.project.past import dropped_by_change
+
+    lines = "" if path.endswith(_DOCUMENTS) else dropped_by_change(repo, path)
+    return set(_WORD.findall(f"{lines} {path * (path not in repo.tree.entries)}"))
+
+
 SETTINGS = Files(may_be_settings)
 INSTRUCTIONS = SETTINGS + Files(may_instruct)  # settings decide which files an agent loads
 IMPORTS = Names(may_be_imported)
 LINKED_SECTIONS = Files(may_be_linked_into)
+DROPPED_NAMES = Files(may_drop_a_name)
 
 
 class _Instructions:
-    def __init__(self, texts: dict[str, str], open_ended: bool) -> None:
+    def __init__(self, tree: Tree, texts: dict[str, str], open_ended: bool) -> None:
+        self._tree = tree
         self.texts = texts  # by real path
         self.open_ended = open_ended  # an `@` word leads to no file, or an agent's settings may name more files
 
@@ -72,6 +99,16 @@ class _Instructions:
         """Whether the file's name, less its extension, is written anywhere."""
         stem = posixpath.basename(path).partition(".")[0].casefold()
         return stem in self._folded
+
+    @cached_property
+    def code_words(self) -> set[str]:
+        """Those in code spans, and those that are spelled as only code is. The guides' too."""
+        from driftgate.project.guides import guides_named_in, prompt_files
+
+        tree = self._tree
+        guides = [*guides_named_in(tree, map(tree.document, self.texts)), *prompt_files(tree)]
+        text = "\n".join([*self.texts.values(), *(tree.document(path).text for path in guides)])
+        return set(_WORD.findall(" ".join(_WRITTEN_AS_CODE.findall(text))))
 
     @cached_property
     def _folded(self) -> str:
@@ -101,7 +138,7 @@ def _instructions(repo: Repo) -> _Instructions:
     include = tuple(repo.config.options("refs").get("include", ()))
     paths = [*(file.path for file in files), *imported, *(filter(matcher(include), tree.files) if include else ())]
     return _Instructions(
-        {document.path: document.text for document in map(tree.document, paths)}, loose or bool(settings)
+        tree, {document.path: document.text for document in map(tree.document, paths)}, loose or bool(settings)
     )
 
 

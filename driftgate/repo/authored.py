@@ -64,6 +64,11 @@ def _flag(attributes: dict[str, str | bool], name: str) -> bool | None:
     return None if value is None else value not in (False, "false")
 
 
+def is_vendored(path: str) -> bool:
+    """Or generated, by its name alone."""
+    return bool(_VENDORED.search(path) or _GENERATED.search(path))
+
+
 def foreign_path(path: str, attributes: Attributes) -> bool:
     """Vendored or generated. The `linguist-*` attributes decide either way; otherwise the name does."""
     own = attributes.of(path)
@@ -74,7 +79,7 @@ def foreign_path(path: str, attributes: Attributes) -> bool:
     return False
 
 
-def _named_as(kind: str, path: str) -> bool:
+def named_as(kind: str, path: str) -> bool:
     from identify.extensions import EXTENSIONS
 
     return kind in EXTENSIONS.get(path.rpartition("/")[2].rpartition(".")[2].lower(), ())
@@ -82,12 +87,12 @@ def _named_as(kind: str, path: str) -> bool:
 
 def binary_path(path: str, attributes: Attributes) -> bool:
     own = attributes.of(path)
-    return _named_as("binary", path) or own.get("binary") is True or own.get("filter") == "lfs"
+    return named_as("binary", path) or own.get("binary") is True or own.get("filter") == "lfs"
 
 
 def meant_as_text(path: str) -> bool:
     """Whether binary content here is a fault. Test data may hold anything, and so may a bare name such as `go`."""
-    return "." in path.rpartition("/")[2] and _named_as("text", path) and not is_test_data(path)
+    return "." in path.rpartition("/")[2] and named_as("text", path) and not is_test_data(path)
 
 
 def marked_generated(document: Document, attributes: Attributes) -> bool:
@@ -98,5 +103,5 @@ def marked_generated(document: Document, attributes: Attributes) -> bool:
     lines = head.split("\n")[:_MARK_LINES]
     marked = any(re.match(_GENERATED_MARK, line[:_MARK_LINE_LENGTH]) for line in lines)
     # In Markdown `#` opens a heading, and a page that a tool began is mostly kept up by hand.
-    marked = marked or (not _named_as("markdown", document.path) and bool(re.match(_GENERATED_OPENING, head)))
+    marked = marked or (not named_as("markdown", document.path) and bool(re.match(_GENERATED_OPENING, head)))
     return marked and _flag(attributes.of(document.path), "linguist-generated") is not False

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import IO, NamedTuple, Self
 
@@ -33,6 +34,9 @@ ENVIRONMENT = {
 }
 NO_GIT = "cannot run git: install it, or add its folder to PATH"
 
+# Brings those of some objects that a clone lacks. Only the Action has one, for its own scratch clone.
+Supply = Callable[[list[str]], None]
+
 
 class GitError(DriftgateError):
     pass
@@ -57,8 +61,9 @@ def listing_tree(ref: str) -> tuple[str, ...]:
 class Git:
     """Runs commands in one folder. It is offline, so that a partial clone never fetches behind our back."""
 
-    def __init__(self, folder: str, *, in_hook: bool = False) -> None:
+    def __init__(self, folder: str, *, in_hook: bool = False, supply: Supply | None = None) -> None:
         self.folder = folder
+        self._supply = supply
         dropped = _PATHSPEC_VARIABLES if in_hook else UNWANTED_VARIABLES
         self._environment = {name: value for name, value in os.environ.items() if name not in dropped} | ENVIRONMENT
         self._reader: subprocess.Popen[bytes] | None = None
@@ -128,10 +133,17 @@ class Git:
             self._reader, self._reader_owner = self._start(("cat-file", "--batch"), subprocess.DEVNULL), os.getpid()
         return self._reader
 
+    def expect(self, object_ids: Iterable[str]) -> None:
+        """Says what will be read, so that all of it is supplied at once."""
+        if self._supply:
+            self._supply([name for name in object_ids if name.strip("0")])
+
     def blob(self, name: str) -> bytes:
         """An object id or `commit:path`, read through one long-lived `cat-file --batch`."""
         if "\n" in name:
             raise BlobError("git cannot be asked for a name with a line break")
+        if self._supply:
+            self.expect([self.ask("rev-parse", "--verify", "--quiet", name) or "" if ":" in name else name])
         reader = self.reader()
         requests, replies = reader.stdin, reader.stdout
         assert requests and replies

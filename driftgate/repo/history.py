@@ -1,7 +1,7 @@
 """Questions about the past, each answered by one git command, and which files a change moves."""
 
 import posixpath
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class FileChange(NamedTuple):
     old_path: str  # differs from `path` in a rename
     object_id: str  # all zeros in a deletion
     old_object_id: str
+    is_file: bool  # it leaves a regular file at the path
 
 
 class History:
@@ -72,10 +73,20 @@ class History:
         options = "--no-renames", "--diff-filter=D", f"--max-count={MAX_DELETING_COMMITS}"
         return list(_parse_raw(self.git.run(*_LOG, *options, stdin=_lines(self.commit))))
 
-    def edits(self, limit: int) -> list[FileChange]:
-        """Each file that the latest commits modified or deleted, newest first."""
-        options = "--no-renames", "--diff-filter=MD", f"--max-count={limit}"
-        return list(_parse_raw(self.git.run(*_LOG, *options, stdin=_lines(self.commit))))
+    def changes_in(self, commits: Collection[str]) -> dict[str, list[FileChange]]:
+        """What each of these commits changed."""
+        return self._compare(sorted(commits))
+
+    def differences_from(self, commits: Collection[str]) -> dict[str, list[FileChange]]:
+        """For each of these commits, the changes that would lead from this one back to it."""
+        return self._compare([f"{commit} {self.commit}" for commit in sorted(commits)])
+
+    def _compare(self, requests: list[str]) -> dict[str, list[FileChange]]:
+        command = "diff-tree", "--stdin", "-r", "--no-renames", "--format=%x01%H %ct", *_RAW
+        changes = defaultdict(list)
+        for change in _parse_raw(self.git.run(*command, stdin=_lines(*requests))) if requests else ():
+            changes[change.commit].append(change)
+        return changes
 
     def renames_in(self, commits: Collection[str]) -> list[FileChange]:
         """Every rename that these commits made."""
@@ -117,10 +128,11 @@ def _parse_raw(output: bytes) -> Iterator[FileChange]:
         if field.startswith("\x01"):
             commit, time = field[1:].split()[:2]
         elif field.startswith(":"):
-            *_, old_id, new_id, status = field.split(" ")
+            *_, old_id, new_id, status = details = field.split(" ")
             old_path = next(fields)
             path = next(fields) if status[0] in "RC" else old_path
-            yield FileChange(commit, int(time), status[0], path, old_path, new_id, old_id)
+            is_file = details[len(details) // 2 - 1].startswith("100")  # the last of the modes
+            yield FileChange(commit, int(time), status[0], path, old_path, new_id, old_id, is_file)
 
 
 def moved_files(git: Git, previous: Tree, tree: Tree) -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.formats.document import Document
 from driftgate.repo.git import BlobError, GitError
-from driftgate.repo.history import FileChange, History, moved_files
+from driftgate.repo.history import MAX_DELETING_COMMITS, FileChange, History, moved_files
 from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import Tree, commit_tree
 
@@ -60,6 +60,7 @@ class RemovalHistory:
         self._reader: Thread | None = None
         self._deletions: list[FileChange] | None = None
         self._failed = False
+        self.horizon: str | None = None  # the oldest commit that `ever` looked at, if it stopped there
 
     @property
     def partial(self) -> bool:
@@ -96,6 +97,7 @@ class RemovalHistory:
         deletions = self._deletions or []
         self._failed = self._history is not None and self._deletions is None
         ages = {commit: age for age, commit in enumerate(dict.fromkeys(c.commit for c in deletions), 1)}
+        self.horizon = deletions[-1].commit if len(ages) >= MAX_DELETING_COMMITS else None
         committed = [Removal(ages[c.commit], c.path, c.commit) for c in deletions if c.path not in self._tree.entries]
         return RemovalIndex([*self.in_change.by_path.values(), *committed])
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from driftgate.checks.refs.mentions import Invocation, invocations
 from driftgate.checks.refs.pathnames import MAX_PATH_LENGTH
 from driftgate.checks.refs.sources import Site, SourceDocument
+from driftgate.checks.refs.wired import wired_commands
 from driftgate.core.lazy import regex
 from driftgate.formats.passages import Passage
 from driftgate.formats.shell import Word
@@ -96,10 +97,14 @@ class _Arguments(NamedTuple):
         return next((value.text for value in reversed(self.values(*flags))), "")
 
 
+def commands_of(source: SourceDocument) -> list[Invocation]:
+    return wired_commands(source.document) if source.kind == "wiring" else invocations(source.document)
+
+
 def call_sites(source: SourceDocument) -> list[CallSite]:
     return [
         CallSite(source, command.passage, command.words[0].text, command.folders, call)
-        for command in invocations(source.document)
+        for command in commands_of(source)
         if command.folders is not None
         for call in _calls_in(command)
         if len(call.folder) + len(call.file) <= MAX_PATH_LENGTH

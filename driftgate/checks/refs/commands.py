@@ -8,7 +8,8 @@ from driftgate.checks.refs.calls import call_sites, is_placeholder
 from driftgate.checks.refs.excuses import is_in_a_foreign_sentence, surrounding_text
 from driftgate.checks.refs.extensions import dead_hooks, extension_manifests
 from driftgate.checks.refs.nameclaim import ModuleClaim, NameClaim, TaskClaim
-from driftgate.checks.refs.scan import Scan, could_be_in_a_submodule, said
+from driftgate.checks.refs.scan import NEEDS_PROOF, Scan, could_be_in_a_submodule, said
+from driftgate.checks.refs.sources import wiring_files_of
 from driftgate.checks.refs.targets import Manifests, look_up
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
@@ -58,7 +59,7 @@ def dead_commands(repo: Repo) -> Iterator[Output]:
 
 
 def _dead_names(repo: Repo) -> Iterator[Output]:
-    scan, now = Scan(repo, _CHECK), Manifests(repo.tree)
+    scan, now = Scan(repo, _CHECK, wiring_files_of), Manifests(repo.tree)
     sources = scan.within_reach(anywhere=not repo.change.only_new or _may_drop_a_name(repo))
     uses = (use for source in sources for use in scan.within_limit(source, call_sites(source)))
     misses = filter(None, (look_up(now, use) for use in uses))
@@ -111,6 +112,7 @@ def _undeclared_in_another_language(claim: NameClaim) -> object:
 
 
 RULES: tuple[Rule[NameClaim], ...] = (
+    NEEDS_PROOF,
     Rule("said-absent", "pass", _is_denied, "the file says that it need not be there, or must not be run"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     Rule("outlived", "block", lambda c: c.outlived, "the line was there when a commit took the name away"),

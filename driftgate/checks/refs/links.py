@@ -19,7 +19,7 @@ from driftgate.checks.refs.pathnames import (
     looks_made_up,
     normalized,
 )
-from driftgate.checks.refs.scan import Scan
+from driftgate.checks.refs.scan import NEEDS_PROOF, Scan
 from driftgate.checks.refs.sources import Site, SourceDocument
 from driftgate.checks.refs.unresolved import UnresolvedPath
 from driftgate.core.check import check
@@ -82,7 +82,7 @@ def dead_links(repo: Repo) -> Iterator[Output]:
     scan = Scan(repo, "refs.link")
     sources = scan.within_reach(anywhere=bool(repo.removal_history.in_change.paths))
     yield from scan.judge([claim for source in sources for claim in _dead_links(scan, source)], RULES)
-    yield from scan.decide([claim for source in scan.sources for claim in _dead_anchors(scan, source)], anchors.RULES)
+    yield from scan.decide([claim for source in scan.instructions for claim in _dead_anchors(scan, source)], anchors.RULES)
     yield from scan.obstacles
 
 
@@ -193,6 +193,7 @@ def _if_excused(claim: LinkClaim) -> object:
 
 
 RULES: tuple[Rule[LinkClaim], ...] = (
+    NEEDS_PROOF,
     Rule("any-project", "pass", speaks_of_any_project, "a skill or a template may speak of any project"),
     Rule("unreadable-folder", "unverified", hidden_folder, "a folder on the way cannot be read"),
     Rule("from-the-root", "advise", _from_the_root, "in a dot folder, it works from the root and not from its file"),

@@ -42,7 +42,7 @@ _INTERPRETER = regex(
 )
 _TESTS = regex(r"pytest|jest|vitest|mocha|rspec|phpunit|pest|bats|ava|test(?::[\w:-]+)?|mypy|pyright|ruff")
 _READS = ("cd", "cat", "less", "head", "tail")
-_MAKES = ("mkdir", "touch", "tee", "rm", "rmdir", "wget", "clone", "init", "new", "create", "venv", "worktree")
+_MAKES = ("mkdir", "touch", "tee", "rm", "rmdir", "rimraf", "wget", "clone", "init", "new", "create", "venv", "worktree")
 _INSTALLS = ("install", "i", "add", "uninstall", "remove", "dlx")
 _COPIES = ("cp", "mv", "ln", "rsync", "scp")
 _NO_LOCAL_PATHS = ("git", "gh", "echo", "ssh", "kubectl", "brew", "adb", "aws", "gsutil", "ollama", "helm")
@@ -91,21 +91,27 @@ class DiagramEntry(NamedTuple):
 def mentions_in(source: SourceDocument) -> list[Mention]:
     """Less what the file's own commands make."""
     document = source.document
-    mentions = list(_scopes(source))
-    made: set[str] = set()
-    for command in invocations(document):
+    mentions, made = in_commands(source, invocations(document))
+    mentions += _scopes(source)
+    for passage in passages(document):
+        if passage.kind != "code":
+            mentions += [*_in_spans(source, passage), *_in_prose(source, passage)]
+        elif passage.language in _DIAGRAM_LANGUAGES:
+            mentions += _in_diagram(source, passage)
+    return [mention for mention in mentions if not (is_inside_any(mention.path, made) or _is_a_title(mention))]
+
+
+def in_commands(source: SourceDocument, commands: list[Invocation]) -> tuple[list[Mention], set[str]]:
+    """The paths that the commands use, and those that they make."""
+    mentions, made = [], set()
+    for command in commands:
         for word, use in _path_uses(command):
             if use == "output":
                 made.add(posixpath.normpath(word.text))
             elif written := _argument_path(word.text, command.words[0].text == "cd" or use == "script"):
                 site = Site(source, command.passage, word.start, word.start + len(written))
                 mentions.append(Mention(site, normalized(written), use, command.folders))
-    for passage in passages(document):
-        if passage.kind != "code":
-            mentions += [*_in_spans(source, passage), *_in_prose(source, passage)]
-        elif passage.language in _DIAGRAM_LANGUAGES:
-            mentions += _in_diagram(source, passage)
-    return [mention for mention in mentions if not (_inside(mention.path, made) or _is_a_title(mention))]
+    return mentions, made
 
 
 def _is_a_title(mention: Mention) -> bool:
@@ -113,7 +119,7 @@ def _is_a_title(mention: Mention) -> bool:
     return mention.site.passage.kind == "heading" and "/" not in mention.path and role_of(mention.path) is not None
 
 
-def _inside(path: str, folders: set[str]) -> bool:
+def is_inside_any(path: str, folders: set[str]) -> bool:
     path = posixpath.normpath(path) if folders else ""
     while path.strip("/"):
         if path in folders:
@@ -188,14 +194,13 @@ def invocations(document: Document) -> list[Invocation]:
     for passage in passages(document):
         if passage.kind != "code":
             for span in passage.spans:
-                found += _follow(passage, span.text, span.start) if " " in span.text else ()
+                found += commands_in(passage, span.text, span.start) if " " in span.text else ()
         elif passage.language in _SHELLS + _UNTAGGED and not diagram(code := passage.words(document)):
-            found += _follow(passage, code, passage.start)
+            found += commands_in(passage, code, passage.start)
     return found
 
 
-def _follow(passage: Passage, text: str, offset: int) -> Iterator[Invocation]:
-    visited: tuple[str, ...] | None = ("",)
+def commands_in(passage: Passage, text: str, offset: int, visited: tuple[str, ...] | None = ("",)) -> Iterator[Invocation]:
     chained = False  # an `&&` ties the command to the `cd` before it
     for words, outputs, ended_by in shell.commands(text, offset):
         words, moved = _unwrapped(words)

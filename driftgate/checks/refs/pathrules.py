@@ -7,7 +7,7 @@ from driftgate.agents.files import role_of
 from driftgate.checks.refs.excuses import Excuse, is_run_or_copied, is_said_to_exist
 from driftgate.checks.refs.pathclaim import Found, PathClaim, hidden_folder, speaks_of_any_project
 from driftgate.checks.refs.pathnames import has_file_name, is_build_output, is_code_file, looks_made_up
-from driftgate.checks.refs.scan import could_be_in_a_submodule, said
+from driftgate.checks.refs.scan import NEEDS_PROOF, could_be_in_a_submodule, said
 from driftgate.checks.refs.twins import twin_of
 from driftgate.checks.refs.unresolved import is_definite, starts_list_item
 from driftgate.core.errors import Unreadable
@@ -188,6 +188,7 @@ def _empty_scope(claim: PathClaim) -> str | None:
 
 
 RULES: tuple[Rule[PathClaim], ...] = (
+    NEEDS_PROOF,
     Rule("said-absent", "pass", lambda c: _said_in_the_file(c, "absent"), "the file says that it need not be there"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     Rule("any-project", "pass", speaks_of_any_project, "a skill or a template may speak of any project"),

@@ -4,12 +4,13 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
-from driftgate.checks.refs import REFERENCES
+from driftgate.checks.refs import REFERENCES, wired
 from driftgate.checks.refs.mentions import Mention, mentions_in
 from driftgate.checks.refs.pathclaim import PathClaim
 from driftgate.checks.refs.pathnames import finder_of
 from driftgate.checks.refs.pathrules import RULES
 from driftgate.checks.refs.scan import Scan
+from driftgate.checks.refs.sources import wiring_files_of
 from driftgate.checks.refs.unresolved import UnresolvedPath, unresolved_among
 from driftgate.core.check import check
 from driftgate.core.finding import Finding, Output, found
@@ -25,7 +26,7 @@ from driftgate.inputs import Repo
     options={"refs.include": described("Files to check besides agent instruction files, in gitignore syntax.", TEXTS)},
     fix="safe",
     subject="path",
-    rules=lambda: RULES,
+    rules=lambda: RULES + wired.RULES,
     bad={
         "AGENTS.md": "The loader is in `src/load.py`.\n",
         "src/io/load.py": "def load(): ...\n",
@@ -41,15 +42,20 @@ def dead_paths(repo: Repo) -> Iterator[Output]:
 
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
-    scan = Scan(repo, "refs.path")
+    scan = Scan(repo, "refs.path", wiring_files_of)
     claims: list[PathClaim] = []
+    wiring: list[wired.WiredPath] = []
     for source in scan.within_reach(anywhere=bool(repo.removal_history.in_change.paths)):
+        if source.kind == "wiring":
+            wiring += scan.within_limit(source, wired.wired_paths(repo, source))
+            continue
         mentions = scan.within_limit(source, mentions_in(source))
         yield from _past_brace_limit(mentions)
         claims += _claims(repo, unresolved_among(finder_of(repo), mentions))
         if claims and not repo.change.only_new:
             repo.removal_history.look_ahead()
     yield from scan.judge(claims, RULES)
+    yield from scan.judge(wiring, wired.RULES)
     yield from scan.obstacles
 
 

@@ -7,11 +7,12 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from driftgate.checks.refs.excuses import Excuse, excuses_at
-from driftgate.checks.refs.sources import Site, SourceDocument, sources_of
+from driftgate.checks.refs.sources import Site, SourceDocument, Sources, guides_of, instructions_of
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Finding, LetPass, Output, Place, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.core.rules import Rule, rulings
+from driftgate.core.wording import listing
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.claims import Claim, Ending, Timeline
@@ -62,17 +63,29 @@ class Reference(Claim, ABC):
 class Scan:
     """Raises `NotApplicable` if there are no sources."""
 
-    def __init__(self, repo: Repo, check: str) -> None:
+    def __init__(self, repo: Repo, check: str, *more: Callable[[Repo], Sources]) -> None:
+        """`more` give sources besides the instruction files and their guides."""
         self.repo = repo
-        self.sources, errors = sources_of(repo)
-        self.obstacles = [unreadable(check, error) for error in errors]
+        self.obstacles: list[Finding] = []
         self._check = check
-        if not (self.sources or errors):
+        self._others = guides_of, *more
+        self.instructions = self._read(instructions_of)
+        if not (self.instructions or self.obstacles or repo.change.only_new or any(any(o(repo)) for o in self._others)):
             raise NotApplicable("there is no instruction file")
 
+    def _read(self, sources_of: Callable[[Repo], Sources]) -> list[SourceDocument]:
+        sources, errors = sources_of(self.repo)
+        self.obstacles += [unreadable(self._check, error) for error in errors]
+        return sources
+
     def within_reach(self, *, anywhere: bool) -> list[SourceDocument]:
-        """The sources whose claims the change may have broken: those that it edits, unless it reaches `anywhere`."""
-        return [source for source in self.sources if anywhere or not self.repo.change.spares(source.path)]
+        """The sources whose claims the change may have broken: those that it edits, unless it reaches `anywhere`.
+
+        Outside the instruction files only a line that outlived its fact is reported, and an edit makes none.
+        """
+        if anywhere or not self.repo.change.only_new:
+            return [*self.instructions, *(source for others in self._others for source in self._read(others))]
+        return [source for source in self.instructions if not self.repo.change.spares(source.path)]
 
     def within_limit(self, source: SourceDocument, references: Iterable[T]) -> list[T]:
         """The references, or none if there are too many, which is then an obstacle."""
@@ -92,9 +105,18 @@ class Scan:
             reference.timeline = timeline
         yield from self.decide(filter(due.__contains__, references), rules)
         if timeline.lacked_history:
-            message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
-            remedy = "run `git fetch --unshallow`, or audit a full clone"
-            yield found(self._check, Place(), "", message, remedy=remedy, level="unverified")
+            yield self.without_history()
+        elif unknown := [reference for reference in references if reference in timeline.out_of_reach]:
+            names = listing(list(dict.fromkeys(reference.written for reference in unknown)), 3)
+            message = f"the search of history ended before it could tell whether {names} was ever there"
+            remedy = "check these by hand; a partial clone may only need `git fetch --refetch --no-filter`"
+            yield found(self._check, unknown[0].site.place, "", message, remedy=remedy, level="unverified")
+
+    def without_history(self) -> Finding:
+        """Every check says it in the same words, so a report has it once."""
+        message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
+        remedy = "run `git fetch --unshallow`, or audit a full clone"
+        return found(self._check, Place(), "", message, remedy=remedy, level="unverified")
 
     def decide(self, references: Iterable[R], rules: Sequence[Rule[R]]) -> Iterator[Output]:
         for reference in references:
@@ -135,6 +157,13 @@ def _hubs_lines(repo: Repo, document: Document) -> set[int]:
     from driftgate.project.copied_text import copied_lines
 
     return copied_lines(repo, document)
+
+
+def _lacks_proof(reference: Reference) -> bool:
+    return reference.site.source.kind != "instructions" and not reference.outlived
+
+
+NEEDS_PROOF = Rule("needs-proof", "pass", _lacks_proof, "outside instruction files, only an outlived line counts")
 
 
 def said(excuse: Excuse) -> Callable[[Reference], bool]:

@@ -1,11 +1,13 @@
 """The files whose references are checked, and a place in one of them."""
 
 import posixpath
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from driftgate.agents.files import Role, instruction_files, rule_folder_pages
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.walk import ImportGraph, folders_down_to
+from driftgate.checks.refs.wiring import wires, wiring_of
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Place
 from driftgate.core.lazy import memoized
@@ -13,8 +15,10 @@ from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
 from driftgate.formats.passages import Passage
 from driftgate.inputs import Repo
+from driftgate.project.guides import guides_named_in, prompt_files
 from driftgate.repo.authored import ARCHIVES, SCAFFOLDS, TEST_DATA, has_placeholder, in_folder
 from driftgate.repo.ignore import matcher
+from driftgate.repo.tree import is_within
 
 _MAX_NEARBY = 2000  # characters
 
@@ -29,6 +33,7 @@ class SourceDocument(NamedTuple):
     roles: tuple[Role, ...]  # none for an imported file, or one that the config adds
     folders: tuple[str, ...]  # where a reader would start a relative path, nearest first
     for_any_project: bool  # a skill or a template: it may speak of whichever project it is used in
+    kind: Literal["instructions", "guide", "wiring"] = "instructions"
 
     @property
     def path(self) -> str:
@@ -37,7 +42,7 @@ class SourceDocument(NamedTuple):
     @property
     def other_names(self) -> list[str]:
         """Paths at which the same text may once have been."""
-        usual = (posixpath.join(self.folders[0], name) for name in _USUAL_NAMES)
+        usual = (posixpath.join(self.folders[0], name) for name in _USUAL_NAMES if self.kind == "instructions")
         return [*(role.name for role in self.roles), *usual]
 
     @property
@@ -78,8 +83,13 @@ class Site(NamedTuple):
         return document.lines[number][max(0, column - _MAX_NEARBY) : column + _MAX_NEARBY].strip()
 
 
+class Sources(NamedTuple):
+    read: list[SourceDocument]
+    errors: list[Unreadable]
+
+
 @memoized
-def sources_of(repo: Repo) -> tuple[list[SourceDocument], list[Unreadable]]:
+def instructions_of(repo: Repo) -> Sources:
     roles = {file.path: file.roles for file in instruction_files(repo.tree) if _is_read(repo, file.path)}
     importing = [path for path in roles if any(role.kind in _IMPORTING for role in roles[path])]
     imported = {step.path: step.chain[0] for step in ImportGraph(repo.tree, CLAUDE).walk(importing) if step.hops}
@@ -87,13 +97,9 @@ def sources_of(repo: Repo) -> tuple[list[SourceDocument], list[Unreadable]]:
     misnamed = [path for path in at_root if repo.tree.entries[path].regular]
     include = tuple(repo.config.options("refs").get("include", ()))
     others = {*imported, *misnamed, *(filter(matcher(include), repo.tree.files) if include else ())}
-    sources, errors = [], []
-    for path in sorted({*roles, *(path for path in others if is_markdown(path) and _is_read(repo, path))}):
-        try:
-            document = repo.tree.document(path)
-        except Unreadable as error:
-            errors.append(error)
-            continue
+    sources, errors = Sources([], [])
+    for document in _documents(repo, {*roles, *filter(is_markdown, others)}, errors):
+        path = document.path
         own = roles.get(path, ())
         names = [path, *(role.name for role in own), imported.get(path, path)]
         # Copilot reads .github at the root alone, so one further down came with another project.
@@ -101,7 +107,43 @@ def sources_of(repo: Repo) -> tuple[list[SourceDocument], list[Unreadable]]:
         is_template = in_folder(path, SCAFFOLDS) or has_placeholder(path)
         for_any_project = is_foreign or is_template or any(role.kind == "skill" for role in own)
         sources.append(SourceDocument(document, own, _folders(names, own), for_any_project))
-    return sources, errors
+    return Sources(sources, errors)
+
+
+@memoized
+def guides_of(repo: Repo) -> Sources:
+    """What the instructions send the agent to, one hop away, and the prompts of subagents and slash commands."""
+    senders = {source.path: source for source in instructions_of(repo).read}
+    guides = guides_named_in(repo.tree, (source.document for source in senders.values()))
+    sources, errors = Sources([], [])
+    for document in _documents(repo, {*guides, *prompt_files(repo.tree)} - senders.keys(), errors):
+        path, sender = document.path, senders.get(guides.get(document.path, ""))
+        is_skills_own = sender is not None and sender.for_any_project and is_within(path, sender.folders[0])
+        if not (is_skills_own or in_folder(path, SCAFFOLDS) or has_placeholder(path)):
+            sources.append(SourceDocument(document, (), _folders([path, guides.get(path, path)], ()), False, "guide"))
+    return Sources(sources, errors)
+
+
+@memoized
+def wiring_files_of(repo: Repo) -> Sources:
+    folders = {path: known[1] for path in repo.tree.files if (known := wiring_of(path))}
+    own = (path for path in folders if ".claude/" in path or not (in_folder(path, SCAFFOLDS) or has_placeholder(path)))
+    sources, errors = Sources([], [])
+    for document in _documents(repo, own, errors):
+        try:
+            if wires(document):
+                sources.append(SourceDocument(document, (), folders[document.path], False, "wiring"))
+        except Unreadable as error:
+            errors.append(error)
+    return Sources(sources, errors)
+
+
+def _documents(repo: Repo, paths: Iterable[str], errors: list[Unreadable]) -> Iterator[Document]:
+    for path in sorted(path for path in paths if _is_read(repo, path)):
+        try:
+            yield repo.tree.document(path)
+        except Unreadable as error:
+            errors.append(error)
 
 
 def _is_read(repo: Repo, path: str) -> bool:

@@ -1,0 +1,71 @@
+"""Finds the names of code, modules and skills in a file's prose and code spans."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from driftgate.agents.scopes import frontmatter_field
+from driftgate.checks.refs.pathnames import has_file_name
+from driftgate.checks.refs.sources import Site, SourceDocument
+from driftgate.core.lazy import regex
+from driftgate.formats.passages import Passage, passages
+
+Setting = Literal["span", "prose", "code"]
+
+# With its qualifiers, and the whole of any path, address or hyphenated word that it is a part of.
+_TOKEN = regex(r"[\w$@/][\w./\\@:-]*+", re.ASCII)
+_PART = regex(r"(?<!\w)[A-Za-z_]\w{2,100}+", re.ASCII)
+_LOOKS_LIKE_CODE = regex(r"[A-Za-z\d]_[A-Za-z\d]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
+_ONE_NAME = regex(r"[@$.:#<]?[\w.:#\\]++(?: ?[(<\[{=].*| ?/?>|[?!])?", re.ASCII | re.DOTALL)
+_DOTTED = regex(r"[A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)++", re.ASCII)
+_CALLED = regex(r"[/$@]?([a-z][a-z\d:_-]*[a-z\d])", re.IGNORECASE)
+_NOT_CODE = ("markdown", "md", "diff", "gitignore")
+
+
+class Name(NamedTuple):
+    site: Site
+    setting: Setting
+
+
+def _tokens(source: SourceDocument) -> Iterator[tuple[Passage, Setting, bool, int, str]]:
+    """Each with its passage and setting, whether it is all of its span, and its start."""
+    for passage in passages(source.document):
+        for span in passage.spans:
+            is_alone = _ONE_NAME.fullmatch(span.text) is not None
+            for token in _TOKEN.finditer(span.text):
+                yield passage, "span", (is_alone and token.start() < 2) or token[0] == span.text, span.start + token.start(), token[0]
+        if passage.language not in _NOT_CODE:
+            setting: Setting = "code" if passage.kind == "code" else "prose"
+            for token in _TOKEN.finditer(passage.words(source.document)):
+                if not token[0].isalpha() or not token[0][1:].islower():
+                    yield passage, setting, False, passage.start + token.start(), token[0]
+
+
+def code_names(source: SourceDocument) -> Iterator[Name]:
+    """An ordinary word counts only as the name that a span gives. One such as `loadCart` counts anywhere."""
+    for passage, setting, is_alone, start, token in _tokens(source):
+        file, colon, rest = token.rstrip(".:").partition(":")
+        if "/" in file or has_file_name(file):
+            start, token = start + len(file + colon), rest
+        for part in () if "/" in token or "-" in token else _PART.finditer(token):
+            if is_alone or _LOOKS_LIKE_CODE.search(part[0]):
+                yield Name(Site(source, passage, start + part.start(), start + part.end()), setting)
+
+
+def module_names(source: SourceDocument) -> Iterator[Name]:
+    """Such as `shop.cart` and `crate::cart`."""
+    for passage, setting, _, start, token in _tokens(source):
+        if setting != "prose" and (dotted := _DOTTED.fullmatch(token.rstrip(".:"))) and not has_file_name(dotted[0]):
+            yield Name(Site(source, passage, start, start + dotted.end()), setting)
+
+
+def called_names(source: SourceDocument) -> Iterator[Name]:
+    """What may call a skill, a subagent or a slash command: `/review`, `$review`, or a name that is set off."""
+    for passage, setting, is_alone, start, token in _tokens(source):
+        name = _CALLED.fullmatch(token.rstrip(".:"))
+        if name and (is_alone or name.start(1) or "-" in token):
+            yield Name(Site(source, passage, start + name.start(1), start + name.end()), setting)
+    if skills := frontmatter_field(source.document, "skills"):
+        for name in re.finditer(r"\w[\w-]*+", skills[1]):
+            start = skills.start(1) + name.start()
+            yield Name(Site(source, Passage("code", start, (), ()), start, start + len(name[0])), "span")

@@ -1,0 +1,212 @@
+"""The claim that a name is defined in the code, or is that of a module, a skill, a subagent or a slash command."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from driftgate.checks.refs.code import absent_from_code, code_files, in_code, is_code
+from driftgate.checks.refs.codenames import Name
+from driftgate.checks.refs.definitions import Form, definition_in, renamed
+from driftgate.checks.refs.pathnames import finder_of, is_code_file
+from driftgate.checks.refs.scan import Fault, Reference
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized
+from driftgate.formats.document import Document
+from driftgate.inputs import Repo
+from driftgate.project.claims import Ending
+from driftgate.project.guides import PROMPT
+from driftgate.project.past import gone_paths
+from driftgate.repo.authored import is_test, is_test_data, is_vendored
+from driftgate.repo.pathindex import PathIndex
+from driftgate.repo.tree import Tree
+
+_MODULE_FILES = (".py", ".rs", "/__init__.py", "/mod.rs", "")
+
+
+def is_own_code(path: str) -> bool:
+    return is_code(path) and not is_vendored(path) and not is_test_data(path)
+
+
+class SymbolClaim(Reference):
+    noun = ""
+    lacking = "no code has that name"
+
+    def __init__(self, repo: Repo, name: Name) -> None:
+        super().__init__(repo, name.site)
+        self.setting = name.setting
+
+    @property
+    def form(self) -> Form | None:
+        """How the repository had defined it."""
+        return "declaration" if self.ending else None
+
+    def respelled(self, ending: Ending) -> str | None:
+        return ending.new_name
+
+    def fault(self, evidence: object) -> Fault:
+        subject = f"the {self.noun} {self.written}" if self.noun else self.written
+        if not isinstance(evidence, Ending):
+            return Fault(f"{subject} does not exist", str(evidence), "correct it, or remove the reference")
+        new = self.respelled(evidence)
+        text = evidence.evidence if evidence.path in evidence.evidence else f"{evidence.path}: {evidence.evidence}"
+        return Fault(f"{subject} no longer exists", text, f"write {new}" if new else "correct it, or remove the reference", new)
+
+
+class CodeName(SymbolClaim):
+    def __init__(self, repo: Repo, name: Name) -> None:
+        super().__init__(repo, name)
+        self.word, self.could_be_in = self.written, is_own_code
+
+    def holds_in(self, tree: Tree) -> str | None:
+        documents = filter(None, (_document(tree, path) for path in sorted(self.files, key=is_test)))
+        return next((document.path for document in documents if definition_in(document, self.word)), None)
+
+    def former_paths(self, gone: PathIndex) -> Sequence[str]:
+        """A component or a module is defined by its file's name."""
+        return _stems(self.repo, gone).get(self.word, ())
+
+    @cached_property
+    def former_file(self) -> Document | None:
+        return self.ending and self.repo.removal_history.document_before(self.ending.commit, self.ending.path)
+
+    @cached_property
+    def form(self) -> Form | None:
+        if self.ending and _stem(self.ending.path) == self.word:
+            return "declaration"
+        definition = self.former_file and definition_in(self.former_file, self.word)
+        return definition.form if definition else None
+
+    def new_name(self, path: str, before: Tree, after: Tree) -> str | None:
+        old, new = _document(before, path), _document(after, path)
+        return renamed(self.word, old, new) if old and new else None
+
+    def respelled(self, ending: Ending) -> str | None:
+        new = _stem(ending.new_name) if ending.new_name and _stem(ending.path) == self.word and "." in ending.new_name else ending.new_name
+        return new if new and new.isidentifier() and not absent_names(self.repo, [new], []) else None
+
+
+def _document(tree: Tree, path: str) -> Document | None:
+    try:
+        return tree.document(path)
+    except Unreadable:  # it is not there, or not text
+        return None
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).rpartition(".")[0]
+
+
+@memoized
+def _stems(repo: Repo, gone: PathIndex) -> dict[str, list[str]]:
+    stems = defaultdict(list)
+    for path in sorted(filter(is_own_code, filter(is_code_file, gone.paths))):
+        stems[_stem(path)].append(path)
+    return stems
+
+
+def absent_names(repo: Repo, names: Iterable[str], errors: list[Unreadable]) -> set[str]:
+    """Those that neither a path nor any code has."""
+    return absent_from_code(repo, set(names) - _words_of_paths(repo), errors)
+
+
+@memoized
+def _words_of_paths(repo: Repo) -> set[str]:
+    return set(re.findall(r"\w+", "\n".join(code_files(repo))))
+
+
+class ModuleName(SymbolClaim):
+    noun = "module"
+
+    def former_paths(self, gone: PathIndex) -> Sequence[str]:
+        return _module_files(gone, self.written)
+
+    def respelled(self, ending: Ending) -> str | None:
+        separator = "::" if "::" in self.written else "."
+        path = _module_path(self.written)
+        root, _, suffix = ending.path.rpartition(path)
+        new = ending.new_name or ""
+        parts = new.removeprefix(root).removesuffix(suffix).split("/")
+        if not (new.startswith(root) and new.endswith(suffix) and all(map(str.isidentifier, parts))):
+            return None
+        return "crate::" * self.written.startswith("crate::") + separator.join(parts)
+
+
+def _module_path(name: str) -> str:
+    return re.sub(r"\.|::", "/", name.removeprefix("crate::"))
+
+
+def _module_files(index: PathIndex, name: str) -> list[str]:
+    return [path for ending in _MODULE_FILES for path in index.ending_in(_module_path(name) + ending)]
+
+
+def lost_modules(repo: Repo, names: Iterable[Name]) -> Iterator[ModuleName]:
+    """The shortest start of each name that was a module, and is neither one now nor a name in its parent."""
+    present = finder_of(repo).index
+    for site, setting in names:
+        ends = [step.start() for step in re.finditer(r"\.|::|\Z", site.written)]
+        for end in ends[1:]:
+            name = site.written[:end]
+            gone = _module_files(gone_paths(repo), name)
+            is_code = any(is_code_file(removal.path) for path in gone for removal in repo.removal_history.removals_at(path))
+            if is_code and not _module_files(present, name) and not _is_in_its_parent(repo, name):
+                yield ModuleName(repo, Name(site._replace(end=site.start + end), setting))
+                break
+
+
+def _is_in_its_parent(repo: Repo, name: str) -> bool:
+    parent, _, last = _module_path(name).rpartition("/")
+    files = _module_files(finder_of(repo).index, parent) if parent else repo.tree.named("lib.rs") + repo.tree.named("main.rs")
+    return any(any(in_code(document, last)) for path in files if (document := _document(repo.tree, path)))
+
+
+class CalledName(SymbolClaim):
+    """Of a skill, a subagent or a slash command."""
+
+    def former_paths(self, gone: PathIndex) -> Sequence[str]:
+        return _called(self.repo, gone).get(self.written, ())
+
+    def fault(self, evidence: object) -> Fault:
+        path = self.ending.path if self.ending else ""
+        self.noun = "skill" if path.endswith("SKILL.md") else "subagent" if "/agent" in path else "command"
+        return super().fault(evidence)
+
+    def respelled(self, ending: Ending) -> str | None:
+        return _called_as(ending.new_name or "")
+
+
+def _called_as(path: str) -> str | None:
+    if skill := re.search(r"(?:^|/)skills/(?:.*/)?([^/]+)/SKILL\.md\Z", path):
+        return skill[1]
+    prompt = PROMPT.search(path)
+    return prompt[1].replace("/", ":") if prompt else None
+
+
+@memoized
+def _called(repo: Repo, index: PathIndex) -> dict[str, list[str]]:
+    files = defaultdict(list)
+    for path in sorted(path for path in index.paths if path.endswith((".md", ".toml"))):
+        if name := _called_as(path):
+            for spelling in {name, name.rpartition(":")[2]}:
+                files[spelling].append(path)
+    return files
+
+
+def lost_callables(repo: Repo, names: Iterable[Name]) -> Iterator[CalledName]:
+    """Those whose file went, where no other file answers to the name."""
+    gone = _called(repo, gone_paths(repo))
+    for name in names if gone else ():
+        written = name.site.written
+        if written in gone and written not in _callable_now(repo):
+            yield CalledName(repo, name)
+
+
+@memoized
+def _callable_now(repo: Repo) -> set[str]:
+    """By its file, by the name in its frontmatter, or as a link or a submodule among the skills."""
+    files = _called(repo, finder_of(repo).index)
+    documents = filter(None, (_document(repo.tree, paths[0]) for paths in files.values()))
+    declared = (re.search(r"""(?m)^name\s*+[:=]\s*+["']?([\w:-]+)""", document.text) for document in documents)
+    linked = (posixpath.basename(path) for path, entry in repo.tree.entries.items() if not entry.regular)
+    return {*files, *(name[1] for name in declared if name), *linked}

@@ -1,0 +1,147 @@
+"""What wiring runs and names, and what becomes of a path there that leads nowhere."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from driftgate.checks.refs.mentions import Invocation, Mention, commands_in, in_commands, is_inside_any
+from driftgate.checks.refs.pathclaim import PathClaim, hidden_folder
+from driftgate.checks.refs.pathnames import (
+    MAX_PATH_LENGTH,
+    before_placeholder,
+    before_wildcard,
+    finder_of,
+    is_build_output,
+    joined,
+    path_in,
+)
+from driftgate.checks.refs.sources import Site, SourceDocument
+from driftgate.checks.refs.unresolved import UnresolvedPath
+from driftgate.checks.refs.wiring import Wire, wires, wiring_of
+from driftgate.core.lazy import memoized, regex
+from driftgate.core.rules import Rule
+from driftgate.formats.document import Document
+from driftgate.formats.passages import Passage
+from driftgate.formats.shell import Word
+from driftgate.inputs import Repo
+from driftgate.repo.pathindex import PathIndex
+
+# Ways to write a folder that the file's paths start from anyway.
+_ROOT = regex(
+    r"""("?)(?:\$\{\{\s*github\.(?:workspace|action_path)\s*\}\}|\$\(git rev-parse --show-toplevel\)|\$\((?:CURDIR|PWD|pwd)\)"""
+    r"""|\$\{?(?:[A-Z]+_PROJECT_DIR|(?:CLAUDE_)?PLUGIN_ROOT|GITHUB_(?:WORKSPACE|ACTION_PATH)|PWD|extensionPath"""
+    r"""|(?:container|local)?[wW]orkspaceFolder)\b(?::-\.)?\}?)(?:\1|(?=/))"""
+)
+_EXPRESSION = regex(r"\$?\{\{[^{}]*+\}\}")
+_PROGRAM_VARIABLE = regex(r"(?<!\S)\$[({](\w+)[)}](?!\S)")
+_TESTED = r"""(?:-[defrsx]|Test-Path|hashFiles\(|\$\(wildcard|existsSync\(|-{1,2}(?:ignore|exclude)[\w-]*=?)\s*+["']?\S*?"""
+
+
+class WiredPath(PathClaim):
+    def former_paths(self, gone: PathIndex) -> list[str]:
+        """A program does not search for a file, as a reader would."""
+        return [path for path in self.readings if path in gone.paths][:1]
+
+
+def _passage(wire: Wire) -> Passage:
+    passage = Passage("code", wire.start, (), ())
+    passage.end, passage.language = wire.end, "sh"
+    return passage
+
+
+def _plain(text: str) -> str:
+    """With `.` for the root, and one word for each value that is filled in later."""
+    text = _ROOT.sub(lambda root: "." if root[0].endswith('"') else root[1] + ".", text)
+    return _PROGRAM_VARIABLE.sub(lambda variable: variable[1].lower(), _EXPRESSION.sub("$VALUE", text))
+
+
+def _located(document: Document, text: str, start: int, end: int) -> Word | None:
+    """Escapes and folded lines shift a value against its file, so each word is looked for again."""
+    for written in text, text.removeprefix("./"):
+        if (found := document.text.find(written, start, end)) >= 0:
+            return Word(written, found)
+    return None
+
+
+def _starts(wire: Wire) -> tuple[str, ...] | None:
+    folder = posixpath.normpath(_plain(wire.folder))
+    if "$" in folder or folder.startswith("/"):
+        return None
+    return ("",) if folder == "." else (folder, "") if _ROOT.search(wire.text) else (folder,)
+
+
+@memoized
+def wired_commands(document: Document) -> list[Invocation]:
+    found = []
+    for wire in (wire for wire in wires(document) if wire.kind == "command"):
+        cursor = wire.start
+        for command in commands_in(_passage(wire), _plain(wire.text), 0, _starts(wire)):
+            words = []
+            for word in command.words:
+                located = _located(document, word.text, cursor, wire.end)
+                # A word that is not written out can still be the program or a flag, but no reference.
+                words.append(located or Word(word.text + "$" * (word is not command.words[0]), cursor))
+                cursor = located.end if located else cursor
+            found.append(command._replace(words=words))
+    return found
+
+
+def wired_paths(repo: Repo, source: SourceDocument) -> Iterator[WiredPath]:
+    """Those that lead nowhere, less what the file itself makes."""
+    finder, own = finder_of(repo), wires(source.document)
+    mentions, made = in_commands(source, wired_commands(source.document))
+    made.update(posixpath.normpath(wire.text) for wire in own if wire.kind == "output")
+    mentions = [mention for mention in mentions if not mention.path.startswith("/")]
+    mentions += filter(None, (_named(source, wire) for wire in own if wire.kind not in ("command", "output")))
+    for mention in mentions:
+        # Of a pattern, only its folder is sure to be meant. The rest may be a precaution.
+        path = before_wildcard(before_placeholder(mention.path))
+        site = mention.site._replace(end=mention.site.start + len(path))
+        if not path.strip("./") or site.written != path or is_inside_any(path, made):
+            continue
+        bases = tuple(dict.fromkeys(joined(base, start) for start in mention.starts or () for base in source.folders))
+        ref = UnresolvedPath(mention._replace(site=site, path=path), path, bases, [])
+        is_anywhere = mention.form == "scope" and "/" not in path.rstrip("/") and finder.index.named(path.rstrip("/"))
+        if bases and not is_anywhere and not any(map(finder.has, ref.candidates)):
+            yield WiredPath(repo, ref)
+
+
+def _named(source: SourceDocument, wire: Wire) -> Mention | None:
+    text = _plain(wire.text).removeprefix("!")
+    if wire.kind == "argument":
+        text = path_in(text.rpartition("=")[2]) or ""
+    is_absolute = text.startswith("/") and wire.kind != "pattern"
+    word = None if is_absolute or len(text) > MAX_PATH_LENGTH else _located(source.document, text, wire.start, wire.end)
+    if word is None:
+        return None
+    site = Site(source, _passage(wire), word.start, word.end)
+    return Mention(site, word.text, "scope" if wire.kind == "pattern" else "argument", _starts(wire))
+
+
+def _is_optional(claim: WiredPath) -> bool:
+    path = re.escape(claim.written.removeprefix("./").rstrip("/"))
+    is_tested = re.search(rf"(?<![\w-]){_TESTED}{path}(?![\w.-])", claim.document.text)
+    return bool(is_tested) and claim.form != "script" or bool(is_tested and "[" in claim.site.passage.source(claim.document))
+
+
+def _is_made(claim: WiredPath) -> bool:
+    if any(map(claim.finder.ignored, claim.readings)):
+        return True
+    is_renamed = claim.ending and claim.ending.new_name
+    return not is_renamed and (is_build_output(claim.nearest.missing) or any(map(claim.finder.stands_for_a_file, claim.readings)))
+
+
+def _run_by_an_agent(claim: WiredPath) -> object:
+    known = wiring_of(claim.document.path)
+    is_script = claim.form == "script" or claim.path.removeprefix("./").startswith(".")
+    return known and known[0].of_an_agent and is_script and not claim.path.startswith("..") and (claim.ending or claim.lacking)
+
+
+RULES: tuple[Rule[WiredPath], ...] = (
+    Rule("unreadable-folder", "unverified", hidden_folder, "a folder on the way cannot be read"),
+    Rule("optional", "pass", _is_optional, "the file tests whether it is there, or only leaves it out"),
+    Rule("made-by-a-step", "pass", _is_made, "git ignores it, or builds make such paths"),
+    Rule("outlived", "block", lambda c: c.outlived, "the line was there when a commit took the path away"),
+    Rule("agent-script", "advise", _run_by_an_agent, "an agent runs it, and no step before could have made it"),
+    Rule("no-proof", "pass", lambda _: True, "a step may make it, and a filter may be a precaution"),
+)
