@@ -16,8 +16,18 @@ FILE_NAMES = {
     ),
     "tox": ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml"),
     "nox": ("noxfile.py",),
+    "mise": (
+        "mise.toml",
+        ".mise.toml",
+        "mise/config.toml",
+        ".mise/config.toml",
+        ".config/mise.toml",
+        ".config/mise/config.toml",
+    ),
+    "poe": ("pyproject.toml", "poe_tasks.toml"),
+    "group": ("pyproject.toml",),  # of Python dependencies, and extras
 }
-_ALL_NAMES = frozenset(name for names in FILE_NAMES.values() for name in names)
+_ALL_NAMES = frozenset(name.rpartition("/")[2] for names in FILE_NAMES.values() for name in names)
 
 
 class Include(NamedTuple):

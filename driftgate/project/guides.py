@@ -22,7 +22,7 @@ _OTHER_TIMES = regex(
     r"(?<![a-z])(?:change(?:log|s|set)s?|history|news|release.?notes?|adrs?|decisions?|rfcs?|proposals?|plan(?:s|ning)?"
     r"|roadmap|backlog|todos?|tasks?|specs?|prds?|migrat\w+|upgrad\w+|archived?|legacy|deprecated|progress|status|logs?"
     r"|journal|sessions?|handoff|handover|lessons|learnings|retro\w*|post.?mortems?|incidents?|audits?|reports?|reviews?"
-    r"|research|summary|analysis|issues?|phase\d*|sprints?|milestones?|worklog|devlog|20\d\d-?\d\d-?\d\d)(?![a-z])",
+    r"|research|summary|completed?|results|analysis|issues?|phase\d*|sprints?|milestones?|worklog|devlog|20\d\d-?\d\d-?\d\d)(?![a-z])",
     re.IGNORECASE,
 )
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized
 from driftgate.inputs import Repo
-from driftgate.repo.git import BlobError, GitError
+from driftgate.repo.git import BlobError, GitError, TooLarge
 from driftgate.repo.history import FileChange, History
 from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import StoredTree, blob_id
@@ -73,6 +73,8 @@ class Past:
             raise OutOfReach
         try:
             data = self.history.git.blob(object_id)
+        except TooLarge:
+            return b""  # no source file or manifest
         except BlobError:
             raise OutOfReach from None
         self._bytes_read += len(data)
@@ -96,7 +98,9 @@ def changed_files(repo: Repo) -> list[str]:
     if before is None:
         return []
     if repo.change.only_new:
-        return sorted(path for path in repo.change.paths or () if path in before.entries and before.entries[path].regular)
+        return sorted(
+            path for path in repo.change.paths or () if path in before.entries and before.entries[path].regular
+        )
 
     def differs(path: str) -> bool:
         old = before.entries[path]

@@ -11,6 +11,7 @@ from driftgate.agents.files import instruction_files, rule_folder_pages
 from driftgate.core.check import Files, Names
 from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
+from driftgate.project.past import dropped_by_change
 from driftgate.repo.ignore import matcher
 from driftgate.repo.tree import Tree
 
@@ -30,6 +31,7 @@ _AGENT_SETTINGS = (".gemini/settings.json", ".codex/config.toml")
 _BEFORE_ANCHOR = regex(r"(?<![\w./-])([\w./-]++)(?:[?:][^\s#]{0,500}+)?#")
 _ESCAPE = regex(r"%([2-7][0-9A-Fa-f])")
 _WORD = regex(r"\w{3,}+", re.ASCII)
+_OPTION_DECLARED = regex(r"""["']--\w|--[\w-]++[)|=]|(?:[fF]lag|\.option|\blong)\w*+[ .(=]""")
 _WRITTEN_AS_CODE = regex(r"`[^`\n]++`|--\w++|(?<!\w)\w[a-z\d]*+[A-Z_]\w++")
 _AT_WORD = regex(r"@(?<![A-Za-z0-9]@)\S")
 
@@ -62,26 +64,39 @@ def may_drop_a_name(repo: Repo, path: str) -> bool:
     return bool(words) and not words.isdisjoint(_instructions(repo).code_words)
 
 
+def may_drop_an_option(repo: Repo, path: str) -> bool:
+    """Whether the change takes out a line that could have declared one."""
+    return _OPTION_DECLARED.search(_dropped_lines(repo, path)) is not None
+
+
+def may_list_dependencies(repo: Repo, path: str) -> bool:
+    if not may_be_settings(repo, path) or not _dropped_lines(repo, path):
+        return False
+    from driftgate.project.dependencies import lists_dependencies
+
+    return lists_dependencies(path)
+
+
 def dropped_words(repo: Repo) -> set[str]:
     """Those of the lines and the paths that the change takes out."""
     return set().union(*(_dropped_words(repo, path) for path in repo.change.paths or ()))
 
 
-@memoized
 def _dropped_words(repo: Repo, path: str) -> set[str]:
-    before = repo.change.base
-    if before is None or path not in before.entries or not before.entries[path].regular:
-        return set()
-    from driftgate.project.past import dropped_by_change
+    return set(_WORD.findall(f"{_dropped_lines(repo, path)} {path * (path not in repo.tree.entries)}"))
 
-    lines = "" if path.endswith(_DOCUMENTS) else dropped_by_change(repo, path)
-    return set(_WORD.findall(f"{lines} {path * (path not in repo.tree.entries)}"))
+
+@memoized
+def _dropped_lines(repo: Repo, path: str) -> str:
+    entry = repo.change.base.entries.get(path) if repo.change.base else None
+    return dropped_by_change(repo, path) if entry and entry.regular and not path.endswith(_DOCUMENTS) else ""
 
 
 SETTINGS = Files(may_be_settings)
 INSTRUCTIONS = SETTINGS + Files(may_instruct)  # settings decide which files an agent loads
 IMPORTS = Names(may_be_imported)
 LINKED_SECTIONS = Files(may_be_linked_into)
+DROPPED_OPTIONS = Files(may_drop_an_option)
 DROPPED_NAMES = Files(may_drop_a_name)
 
 

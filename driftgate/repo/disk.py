@@ -6,7 +6,7 @@ from functools import cached_property
 
 from driftgate.formats.document import Document, is_binary
 from driftgate.repo.attributes import Attributes
-from driftgate.repo.git import MAX_FILE_BYTES, BlobError, Git, decode_path, too_large
+from driftgate.repo.git import MAX_FILE_BYTES, BlobError, Git, TooLarge, decode_path
 from driftgate.repo.tree import FILE, SUBMODULE, SYMLINK, Tree, TreeEntry, blob_id, is_inside
 
 
@@ -26,7 +26,7 @@ def _read_disk(location: str) -> bytes:
         return os.fsencode(os.readlink(location).replace(os.sep, "/"))
     with open(location, "rb") as file:
         if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-            raise too_large()
+            raise TooLarge
         return file.read()
 
 

@@ -46,6 +46,11 @@ class BlobError(Exception):
     """An object is absent from the clone or too large to read."""
 
 
+class TooLarge(BlobError):
+    def __init__(self) -> None:
+        super().__init__(f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
+
+
 def decode_path(raw: bytes) -> str:
     return raw.decode("utf-8", "surrogateescape")
 
@@ -159,7 +164,7 @@ class Git:
     def _content(self, replies: IO[bytes], size: int) -> bytes:
         if size > MAX_FILE_BYTES:
             self.close()
-            raise too_large()
+            raise TooLarge
         return replies.read(size + 1)[:-1]
 
     def _start(self, arguments: tuple[str, ...], stderr: int) -> subprocess.Popen[bytes]:
@@ -179,10 +184,6 @@ def failure_of(command: str, stderr: bytes) -> str:
     lines = stderr.decode("utf-8", "replace").strip().splitlines()
     fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
     return (fatal or lines or [f"git {command} failed"])[0]
-
-
-def too_large() -> BlobError:
-    return BlobError(f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
 
 
 class Location(NamedTuple):

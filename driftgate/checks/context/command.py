@@ -18,7 +18,7 @@ from driftgate.engine.arguments import add_branch_argument, add_report_arguments
 from driftgate.engine.audit import Subject, open_repo, open_subject
 from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options
-from driftgate.repo.git import MAX_FILE_BYTES, too_large
+from driftgate.repo.git import MAX_FILE_BYTES, TooLarge
 from driftgate.repo.ignore import GitIgnore
 from driftgate.repo.tree import FILE, Tree, TreeEntry
 from driftgate.reports import lines
@@ -183,7 +183,7 @@ class _MachineTree(Tree):
         with open(self._mount.absolute(path), "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
-            raise Unreadable(path, str(too_large()))
+            raise Unreadable(path, str(TooLarge()))
         return data
 
 

@@ -1,4 +1,4 @@
-"""What a command line asks npm, pnpm, yarn, bun, make, just, task, tox, nox or `python -m` to run."""
+"""What a command line asks npm, pnpm, yarn, bun, a task runner or `python -m` to run or install."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -32,7 +32,15 @@ _FLAGS = {
     "task": (("-d", "--dir"), ("-t", "--taskfile"), ("-o", "--output", "-C", "--concurrency", "-I", "--interval")),
     "tox": ((), ("-c", "--conf"), ("-e",)),
     "nox": ((), ("-f", "--noxfile"), ()),
+    "mise": (("-C", "--cd"), (), ("-j", "--jobs", "-E", "--env", "-t", "--tool", "-o", "--output")),
+    "poe": (("-C", "--directory", "--root"), (), ("-e", "--executor")),
 }
+_GROUP_FLAGS = {
+    "uv": ("--group", "--only-group", "--extra"),
+    "poetry": ("--with", "--without", "--only", "--extras", "-E"),
+    "pdm": ("--group", "--with", "-G"),
+}
+_EXTRAS = regex(r"\.\[([\w,-]++)\]")
 _JUST_RUNS_WITH = ("-f", "--justfile", "-d", "--working-directory", "-n", "--dry-run", "-q", "-v", "--yes")
 _SESSION_FLAGS = ("-s", "-e", "--session", "--sessions", "-rs", "-Rs")
 
@@ -121,6 +129,7 @@ def is_placeholder(text: str) -> bool:
 
 def _calls_in(command: Invocation) -> Iterator[Call]:
     program, words = command.words[0].text, command.words[1:]
+    yield from (Call("group", name) for name in _groups([*command.wrappers, *command.words], len(command.wrappers)))
     for word in words if program in _SERVERS else ():
         if app := _APP.fullmatch(word.text):
             yield Call("python", Word(app[1], word.start))
@@ -139,6 +148,16 @@ def _calls_in(command: Invocation) -> Iterator[Call]:
         yield from _runner_calls(program, words, tagged=command.passage.language not in ("", "text", "txt"))
 
 
+def _groups(words: list[Word], wrapped_from: int) -> list[Word]:
+    """`uv add --group` and its like make the group."""
+    flags = _GROUP_FLAGS.get(words[0].text, ())
+    if not any(word.text in ("sync", "install", "run", "export") for word in words[1:4]):
+        return []
+    values = _split(words[: wrapped_from or None], flags).values(*flags) if flags else []
+    extras = (Word(extra[1], word.start + 2) for word in words if (extra := _EXTRAS.fullmatch(word.text)))
+    return [name for value in (*values, *extras) for name in _listed(value) if name.text != "main"]
+
+
 def _runner_calls(tool: str, words: list[Word], *, tagged: bool) -> Iterator[Call]:
     folder_flags, file_flags, others = _FLAGS[tool]
     arguments = _split(words, (*folder_flags, *file_flags, *others))
@@ -146,6 +165,8 @@ def _runner_calls(tool: str, words: list[Word], *, tagged: bool) -> Iterator[Cal
         names = [name for value in arguments.values("-e") for name in _listed(value)]
     elif tool == "nox":
         names = _sessions(words)
+    elif tool == "mise":
+        names = arguments.plain[1:2] if arguments.plain and arguments.plain[0].text in ("run", "r") else []
     elif _runs_nothing(tool, arguments, tagged):
         names = []
     else:

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from driftgate.checks.refs.pathnames import is_code_file
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.comments import comments, span_at
 from driftgate.formats.document import Document, is_binary
 from driftgate.inputs import Repo
-from driftgate.repo.authored import named_as
+from driftgate.repo.authored import EXAMPLES, in_folder, is_test, is_vendored, named_as
+from driftgate.repo.tree import Tree
 
 # Our own files are here because they quote the very names that they silence.
 _NOT_CODE = regex(
@@ -30,6 +32,18 @@ def is_code(path: str) -> bool:
     return not _NOT_CODE.search(path) and not named_as("binary", path)
 
 
+def is_own_code(path: str) -> bool:
+    """Where the project could define a name. What a test defines may be a stand-in for a library's."""
+    return is_code(path) and not is_vendored(path) and not is_test(path) and not in_folder(path, EXAMPLES)
+
+
+def document_or_none(tree: Tree, path: str) -> Document | None:
+    try:
+        return tree.document(path)
+    except Unreadable:  # it is not there, or not text
+        return None
+
+
 @memoized
 def code_files(repo: Repo) -> list[str]:
     """Those that the change edits come first, since a word that it took out of one line is most likely still there."""
@@ -37,12 +51,17 @@ def code_files(repo: Repo) -> list[str]:
     return sorted(filter(is_code, repo.tree.files), key=lambda path: path not in changed)
 
 
-def absent_from_code(repo: Repo, words: Collection[str], errors: list[Unreadable]) -> set[str]:
-    """Telling comments from code is slow, so it is left for the words that no file plainly declares."""
+def absent_from_code(repo: Repo, words: Collection[str]) -> set[str]:
+    """Telling comments from code is slow, so it is left for the words that no file plainly declares.
+
+    Raises `Unreadable` if a source file that might have them cannot be read.
+    """
     pending = {word.encode() for word in words}
     holders: dict[str, set[bytes]] = defaultdict(set)
+    phrases = {word for word in pending if word != word.translate(_TO_SPACES) or b" " in word}
+    errors: list[Unreadable] = []
     for path, data in _contents(repo, errors) if pending else ():
-        present = _words_in(data, pending)
+        present = _words_in(data, pending) | _words_in(data, phrases & pending, one_by_one=True)
         declared = {word for word in present if _is_plainly_declared(data, word)}
         pending -= declared
         if present - declared:
@@ -54,6 +73,8 @@ def absent_from_code(repo: Repo, words: Collection[str], errors: list[Unreadable
     for path, present in holders.items():
         if present & pending:
             pending -= _outside_comments(repo, path, present & pending)
+    if pending and errors:
+        raise errors[0]
     return {word.decode() for word in pending}
 
 
@@ -62,14 +83,14 @@ def _contents(repo: Repo, errors: list[Unreadable]) -> Iterator[tuple[str, bytes
         try:
             data = repo.tree.read(path)
         except Unreadable as error:
-            errors.append(error)
+            errors += [error] if is_code_file(path) else []
             continue
         if not is_binary(data):
             yield path, data.replace(b"\0", b"")  # which reads ASCII names in UTF-16 too
 
 
-def _words_in(data: bytes, words: set[bytes]) -> set[bytes]:
-    if len(words) <= _FEW:
+def _words_in(data: bytes, words: set[bytes], *, one_by_one: bool = False) -> set[bytes]:
+    if one_by_one or len(words) <= _FEW:
         return {word for word in words if word in data}
     return words.intersection(data.translate(_TO_SPACES).split())
 
@@ -77,7 +98,9 @@ def _words_in(data: bytes, words: set[bytes]) -> set[bytes]:
 def _is_plainly_declared(data: bytes, word: bytes) -> bool:
     start = data.find(b" " + word) + 1
     after = data[start + len(word) : start + len(word) + 1]
-    return after in (b"(", b":", b"<") and bool(_STARTS_A_STATEMENT.fullmatch(data, data.rfind(b"\n", 0, start) + 1, start))
+    return after in (b"(", b":", b"<") and bool(
+        _STARTS_A_STATEMENT.fullmatch(data, data.rfind(b"\n", 0, start) + 1, start)
+    )
 
 
 def _outside_comments(repo: Repo, path: str, words: set[bytes]) -> set[bytes]:

@@ -28,13 +28,23 @@ class Name(NamedTuple):
 
 
 def _tokens(source: SourceDocument) -> Iterator[tuple[Passage, Setting, bool, int, str]]:
-    """Each with its passage and setting, whether it is all of its span, and its start."""
+    """Each with its passage and setting, whether it is all of its span, and its start.
+
+    Guides and skills are long and full of other projects' code, so only their spans are read.
+    """
+    is_read_whole = source.kind == "instructions" and not source.for_any_project
     for passage in passages(source.document):
         for span in passage.spans:
             is_alone = _ONE_NAME.fullmatch(span.text) is not None
             for token in _TOKEN.finditer(span.text):
-                yield passage, "span", (is_alone and token.start() < 2) or token[0] == span.text, span.start + token.start(), token[0]
-        if passage.language not in _NOT_CODE:
+                yield (
+                    passage,
+                    "span",
+                    (is_alone and token.start() < 2) or token[0] == span.text,
+                    span.start + token.start(),
+                    token[0],
+                )
+        if is_read_whole and passage.language not in _NOT_CODE:
             setting: Setting = "code" if passage.kind == "code" else "prose"
             for token in _TOKEN.finditer(passage.words(source.document)):
                 if not token[0].isalpha() or not token[0][1:].islower():
@@ -42,13 +52,14 @@ def _tokens(source: SourceDocument) -> Iterator[tuple[Passage, Setting, bool, in
 
 
 def code_names(source: SourceDocument) -> Iterator[Name]:
-    """An ordinary word counts only as the name that a span gives. One such as `loadCart` counts anywhere."""
+    """One such as `loadCart` counts anywhere. An ordinary word must open a span, as in `Cart` or `total()`."""
     for passage, setting, is_alone, start, token in _tokens(source):
         file, colon, rest = token.rstrip(".:").partition(":")
         if "/" in file or has_file_name(file):
             start, token = start + len(file + colon), rest
         for part in () if "/" in token or "-" in token else _PART.finditer(token):
-            if is_alone or _LOOKS_LIKE_CODE.search(part[0]):
+            is_called = source.document.text.startswith("(", start + part.end())
+            if _LOOKS_LIKE_CODE.search(part[0]) or (is_alone and (is_called or not part[0].islower())):
                 yield Name(Site(source, passage, start + part.start(), start + part.end()), setting)
 
 

@@ -7,7 +7,9 @@ from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.calls import call_sites, is_placeholder
 from driftgate.checks.refs.excuses import is_in_a_foreign_sentence, surrounding_text
 from driftgate.checks.refs.extensions import dead_hooks, extension_manifests
-from driftgate.checks.refs.nameclaim import ModuleClaim, NameClaim, TaskClaim
+from driftgate.checks.refs.managers import left_managers
+from driftgate.checks.refs.nameclaim import CommandClaim, ModuleClaim, TaskClaim
+from driftgate.checks.refs.options import lost_options
 from driftgate.checks.refs.scan import NEEDS_PROOF, Scan, could_be_in_a_submodule, said
 from driftgate.checks.refs.sources import wiring_files_of
 from driftgate.checks.refs.targets import Manifests, look_up
@@ -18,6 +20,7 @@ from driftgate.core.lazy import regex
 from driftgate.core.rules import Rule
 from driftgate.formats.tasks import is_manifest
 from driftgate.inputs import Repo
+from driftgate.project.reads import DROPPED_OPTIONS, may_drop_an_option
 
 _CHECK = "refs.command"
 _TO_COME = regex(
@@ -31,7 +34,7 @@ _FORBIDDEN = regex(r"(?:\bnever|\bnot|n't|\bavoid)\W{1,4}(?:run|call)(?:n?ing)?\
 @check(
     "refs.command",
     level="drift",
-    reads=REFERENCES,
+    reads=REFERENCES + DROPPED_OPTIONS,
     fix="safe",
     subject="path",
     rules=lambda: RULES,
@@ -63,9 +66,11 @@ def _dead_names(repo: Repo) -> Iterator[Output]:
     sources = scan.within_reach(anywhere=not repo.change.only_new or _may_drop_a_name(repo))
     uses = (use for source in sources for use in scan.within_limit(source, call_sites(source)))
     misses = filter(None, (look_up(now, use) for use in uses))
-    claims: list[NameClaim] = [
+    claims: list[CommandClaim] = [
         ModuleClaim(repo, miss) if miss.noun == "module" else TaskClaim(repo, miss, now) for miss in misses
     ]
+    claims += lost_options(repo, sources)
+    claims += (claim for source in sources for claim in left_managers(repo, source))
     yield from scan.judge(claims, RULES)
     yield from scan.obstacles
     yield from (unreadable(_CHECK, error) for error in now.obstacles.values())
@@ -76,42 +81,44 @@ def _may_drop_a_name(repo: Repo) -> bool:
         return True
     entries = repo.tree.entries
     changed = [path for path, entry in repo.change.base.entries.items() if entries.get(path) != entry]
-    if any(is_manifest(path) or (path.endswith((".py", "server.js")) and path not in entries) for path in changed):
+    if any(is_manifest(path) or path not in entries or may_drop_an_option(repo, path) for path in changed):
         return True
     # A Taskfile may include any YAML file.
     return any(path.endswith((".yml", ".yaml")) for path in changed) and bool(Manifests(repo.tree).paths("task"))
 
 
-def _is_denied(claim: NameClaim) -> bool:
+def _is_denied(claim: CommandClaim) -> bool:
     before = claim.document.text[max(claim.site.passage.start, claim.start - 100) : claim.start]
     return "absent" in claim.excuses or _FORBIDDEN.search(before) is not None
 
 
-def _is_to_come(claim: NameClaim) -> bool:
+def _is_to_come(claim: CommandClaim) -> bool:
     """That a command creates something is no excuse. That it is yet to be created is one."""
     return "made" in claim.excuses and _TO_COME.search(surrounding_text(claim.site)) is not None
 
 
-def _is_in_a_submodule(claim: NameClaim) -> bool:
+def _is_in_a_submodule(claim: CommandClaim) -> bool:
     """Unless the command says where it runs."""
-    use = claim.miss.use
-    return not use.call.folder and "" in use.folders and could_be_in_a_submodule(claim)
+    use = claim.miss and claim.miss.use
+    return bool(use and not use.call.folder and "" in use.folders) and could_be_in_a_submodule(claim)
 
 
-def _is_ignored(claim: NameClaim) -> bool:
-    return claim.miss.noun == "module" and any(map(claim.repo.gitignore.ignores, claim.miss.places[:1]))
+def _is_ignored(claim: CommandClaim) -> bool:
+    return claim.noun == "module" and any(
+        map(claim.repo.gitignore.ignores, claim.miss.places[:1] if claim.miss else ())
+    )
 
 
-def _undeclared(claim: NameClaim) -> object:
+def _undeclared(claim: CommandClaim) -> object:
     miss = claim.miss
-    return miss.is_undeclared and (claim.ending or miss.evidence + did_you_mean(claim.written, miss.known))
+    return miss and miss.is_undeclared and (claim.ending or miss.evidence + did_you_mean(claim.written, miss.known))
 
 
-def _undeclared_in_another_language(claim: NameClaim) -> object:
+def _undeclared_in_another_language(claim: CommandClaim) -> object:
     return is_in_a_foreign_sentence(claim.site) and _undeclared(claim)
 
 
-RULES: tuple[Rule[NameClaim], ...] = (
+RULES: tuple[Rule[CommandClaim], ...] = (
     NEEDS_PROOF,
     Rule("said-absent", "pass", _is_denied, "the file says that it need not be there, or must not be run"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),

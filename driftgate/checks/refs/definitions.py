@@ -8,7 +8,9 @@ from driftgate.checks.refs.code import in_code
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 
-Form = Literal["declaration", "variable", "option", "key", "text"]
+# variable: the code reads it from the environment or its config. setting: a key in a data file of the project's own.
+# mention: it is a local name, a key or a text, so it may as well be a library's.
+Form = Literal["declaration", "variable", "setting", "mention"]
 
 _MAX_CONTEXT = 200  # characters on each side
 _MAX_PLACES = 200  # at which one file has the word
@@ -16,8 +18,12 @@ _RENAME_LINES, _MIN_RENAME_LENGTH = 3, 12  # what must stay the same around a ne
 
 _KEYWORD = (
     r"class|interface|enum|struct|union|trait|protocol|record|object|actor|module|namespace|mod|model|message|mixin"
-    r"|def|defp|defmodule|defmacro|defn|defun|function\*?|func|fn|fun|sub|macro_rules!|typealias|define|case"
-    r"|const|let|var|val|static|mut|readonly|(?i:table|view|function|exists)"
+    r"|def|defp|defmodule|defmacro|defn|defun|function\*?|func|fn|fun|sub|macro_rules!|typealias|define|signal"
+    r"|TABLE|VIEW|FUNCTION|EXISTS"
+)
+_MODIFIER = r"export|pub(?:\(\w+\))?|public|private|protected|internal|static|const|readonly|final"
+_FIELD_TYPE = (
+    r"(?:str(?:ing)?|number|bool(?:ean)?|int|float|list|dict|[uif](?:8|16|32|64|size)|[A-Z][a-z]\w*+)\b(?![.(])"
 )
 _NOT_A_TYPE = r"(?!(?:return|new|await|throw|else|yield|import|from|use|using|if|assert|raise|echo|not|in|and|or|go)\b)"
 _TYPES = rf"^\s*+(?:{_NOT_A_TYPE}[A-Za-z_\[][\w:<>,.?*&\[\]]*+ ++[*&]*+)"
@@ -36,20 +42,41 @@ def _shape(form: Form, before: str, after: str = "") -> _Shape:
 
 # The strongest comes first.
 _SHAPES = (
-    _shape("declaration", rf"(?<![\w.])(?:{_KEYWORD}) ++(?:\([^()]*+\) *+|<[^<>]*+> *+|[\w.]+\.)?", r"(?![.,]|:\s*$)|:(?<!^case)"),
+    _shape(
+        "declaration",
+        rf"^[\w\s#@()]*?(?<![\w.])(?:{_KEYWORD}) ++(?:\([^()]*+\) *+|<[^<>]*+> *+|[\w.]+\.)?",
+        r"(?![.,])",
+    ),
     _shape("declaration", r"(?<![\w.])type ++", r"\s*+[=<\[]| \w"),
-    _shape("declaration", _TYPES + r"++(?:\w+::)?", r"(?:<[^<>]*+>)?\s*+(?:\(|\{ get|=)"),  # C, C#, Java, Dart
+    _shape("declaration", rf"(?:^|\b(?:{_MODIFIER}) )(?:const|let|var|val|static|mut|readonly) ++"),
+    _shape("declaration", _TYPES + r"++(?:\w+::)?", r"(?:<[^<>]*+>)?(?:\(|\s*+\{ get)"),  # C, C#, Java, Dart
+    _shape("declaration", rf"^\s*+(?:{_MODIFIER}) (?:[\w<>,.?\[\]]++ )++\$?", r"\s*+[=;]"),
     _shape("declaration", r"^\s*+(?:async ++)?", r"(?:<[^<>]*+>)?\([^()]*+\)\s*+(?::[^=;]*)?\{\s*+$"),  # a method
-    _shape("declaration", r"^(?:export )?|^\s*+(?:self\.|this\.|exports\.|module\.exports\.|@)", r"(?:: [^=]++| ++):?=(?!=)"),
-    _shape("declaration", r"^\s++", r"(?<=[A-Z\d])(?:: [^=]++| ++)=(?!=)"),
-    _shape("variable", rf"(?i:env\w*+)(?:\.|::)?(?:get\w*+|var\w*+|fetch)?[(\[]?\s*+{_QUOTE}|(?i:env)\.|\$\{{(?=\w*$)", r"(?<=[A-Z\d])"),
-    _shape("option", r"""(?i:argument|option|opt|flag|parameter)\w*+\(\s*+(?:[^()]*[ "'])?--|^\s*+(?:-\w["']?[|,] ?)?["']?--""", r"""["')|=]| [<\[]"""),
-    _shape("key", rf"^\s*+(?:- |pub |readonly |export )?{_QUOTE}?", rf"{_QUOTE}?[?!]?\s*+(?::(?!:)|=(?!=))|,?\s*+$|\s++[\w\[*]"),
-    _shape("key", r"<", r">"),
-    _shape("text", _QUOTE, _QUOTE),
+    _shape("declaration", r"^|^\s*+(?:self\.|this\.|(?:module\.)?exports\.)", r"(?:: [^=]++| ++)=(?!=)"),
+    _shape("declaration", r"^\s++(?:const )?", r"(?<=[A-Z\d]{2})(?:: [^=]++| ++)=(?!=)"),  # a constant
+    _shape("declaration", r"^\s++(?:pub |readonly )?", rf"\??: {_FIELD_TYPE}[^,]*+$|\??: {_FIELD_TYPE}(?<![A-Z][a-z])"),
+    _shape("variable", rf"(?i:env|conf|setting)\w*+(?:\.|::)?(?:[gG]et\w*+|var\w*+|fetch)?[(\[]\s*+{_QUOTE}", _QUOTE),
+    _shape("variable", r"(?i:\benv)\??\.", r"(?<=[A-Z\d])"),
+    _shape("variable", r"\$\{", r":[-?=]"),
+    _shape("mention", r"\b(?:const|let|var|val|case) ++"),
+    _shape("mention", rf"^\s*+(?:- |export )?{_QUOTE}?", rf"{_QUOTE}?[?!]?\s*+(?::(?!:)|=(?!=))"),
+    _shape("mention", r"<", r">"),
+    _shape("mention", _QUOTE, _QUOTE),
+)
+_DATA_FILE = regex(r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|properties|xml|props|godot)\Z|(?:^|/)\.env[\w.]*\Z")
+# Their keys are laid down by some tool.
+_TOOLS_FILE = regex(
+    r"(?:^|/)(?:\.(?!env)|(?:[tj]sconfig|package|composer|pyproject|Cargo|pubspec|(?:docker-)?compose|biome|turbo|vercel"
+    r"|wrangler|netlify|mkdocs|setup|tox|pom|renovate|action|app|manifest|application)\b[^/]*\Z)"
+)
+_BEFORE_AN_OPTION = regex(
+    r"""(?:(?i:argument|opt|flag|param)\w*+\((?:[^()]*[ "'])?--|^\s*+(?:["']?-\w["']?[|,] ?)?["']?--|(?:==|\bin|includes\() ?["']--"""
+    r"""|(?:\.option|[fF]lags?(?:\(\))?\.\w+|\blong ?=?) ?\(?(?:&[\w.]+, )?["'])\Z"""
 )
 # It brings in, or fills in, what a library declares.
-_BORROWED = regex(r"^\s*+(?:import|from|use|using)\b|\brequire\(|\bimport\(|\boverride\b|\bdeclare\b|\bextern\b|@Override")
+_BORROWED = regex(
+    r"^\s*+(?:import|from|use|using)\b|\brequire\(|\bimport\(|\boverride\b|\bdeclare\b|\bextern\b|@Override"
+)
 
 
 class Definition(NamedTuple):
@@ -60,13 +87,25 @@ class Definition(NamedTuple):
 def definition_in(document: Document, name: str) -> Definition | None:
     """The strongest one."""
     ranked = [(rank, start) for start, before, after in _places(document, name) for rank in _ranks(name, before, after)]
-    return Definition(_SHAPES[min(ranked)[0]].form, min(ranked)[1]) if ranked else None
+    if not ranked:
+        return None
+    rank, start = min(ranked)
+    form = _SHAPES[rank].form
+    if _DATA_FILE.search(document.path) and form != "variable":
+        is_key = (
+            not document.text[document.whole_lines(start, start)[0] : start].strip(" \t\"'<")
+            and rank < len(_SHAPES) - 1
+        )
+        form = "setting" if is_key and not _TOOLS_FILE.search(document.path) else "mention"
+    return Definition(form, start)
 
 
-def is_imported_in(document: Document, name: str) -> bool:
-    """From anywhere but a relative path."""
-    statement = rf"""\bimport\s++(?:type\s++)?(?:\w++,\s*+)?\{{[^{{}}]*?\b{name}\b[^{{}}]*+\}}\s*+from\s*+["'](?![.~#]|@/)"""
-    return re.search(statement, document.text) is not None
+def declares_option(document: Document, name: str) -> Definition | None:
+    """`name` is without its dashes."""
+    for start, before, after in _places(document, name):
+        if _BEFORE_AN_OPTION.search(before) and re.match(r"""["')|=/]| [<\[]""", after):
+            return Definition("declaration", start)
+    return None
 
 
 def _places(document: Document, name: str) -> Iterator[tuple[int, str, str]]:
@@ -83,9 +122,8 @@ def _ranks(name: str, before: str, after: str) -> Iterator[int]:
             yield rank
 
 
-def renamed(name: str, old: Document, new: Document) -> str | None:
+def renamed(name: str, definition: Definition | None, old: Document, new: Document) -> str | None:
     """The one new name that stands where the definition did, with the lines that start there otherwise unchanged."""
-    definition = definition_in(old, name)
     if definition is None:
         return None
     first = old.line_at(definition.start) - 1

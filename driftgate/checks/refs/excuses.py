@@ -139,6 +139,8 @@ def excuses_at(site: Site) -> frozenset[Excuse]:
         "heading": [_opening(heading, document) for heading in passage.headings[1:] or passage.headings],
     }
     excuses = {excuse for excuse, part, pattern in _EXCUSE_PATTERNS if any(map(pattern.search, parts[part]))}
+    if passage.item and document.text.startswith(("[x]", "[X]"), passage.start):
+        excuses.add("record")
     if _OTHER_BRANCH.search(document.text, max(0, passage.start - 100), passage.start):
         excuses.add("absent")  # the step before this one leaves the tree that is being judged
     nearby = _TOOL.findall(document.text, max(0, site.start - _MAX_CONTEXT), site.end + _MAX_CONTEXT)

@@ -82,7 +82,9 @@ def dead_links(repo: Repo) -> Iterator[Output]:
     scan = Scan(repo, "refs.link")
     sources = scan.within_reach(anywhere=bool(repo.removal_history.in_change.paths))
     yield from scan.judge([claim for source in sources for claim in _dead_links(scan, source)], RULES)
-    yield from scan.decide([claim for source in scan.instructions for claim in _dead_anchors(scan, source)], anchors.RULES)
+    yield from scan.decide(
+        [claim for source in scan.instructions for claim in _dead_anchors(scan, source)], anchors.RULES
+    )
     yield from scan.obstacles
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from driftgate.core.lazy import memoized, regex
-from driftgate.formats.data import load_data
+from driftgate.formats.data import dig, load_data
 from driftgate.formats.document import Document
 from driftgate.formats.globs import expand_braces
 from driftgate.formats.node import Node
@@ -39,6 +39,15 @@ _CONDITION = regex(r"^[ \t]*+(?:\w++[ \t]*+=[ \t]*+)?([\w{}!,. -]++):\s", re.MUL
 _ENVIRONMENT = regex(r"(?:\{[^{}]*+\}|[^\s,{}])++")
 _RANGE = regex(r"(?<=[{,])(\d{1,3})-(\d{1,3})(?=[,}])")
 _ADDS_ENVIRONMENTS = regex(r"tox[-_]ansible|\{\d+-\}|\{-\d+\}")
+
+# pyproject.toml
+_GROUP_TABLES = (
+    "dependency-groups",
+    "project.optional-dependencies",
+    "tool.poetry.group",
+    "tool.poetry.extras",
+    "tool.pdm.dev-dependencies",
+)
 
 
 @memoized
@@ -284,6 +293,36 @@ def _nox_imports(node: ast.AST) -> list[Include]:
     return [Include((f"{stem}.py", f"{stem}/__init__.py"), optional=not stem.endswith("*")) for stem in stems]
 
 
+@memoized
+def _mise_tasks(document: Document) -> Tasks:
+    data = load_data(document)
+    tasks = _table(data, "tasks")
+    aliases = (task.get("alias") for task in tasks.values() if isinstance(task, dict))
+    bodies = {name: "" for alias in aliases for name in _strings(alias if isinstance(alias, list) else [alias])}
+    return Tasks(
+        bodies | {name: str(task) for name, task in tasks.items()}, open="includes" in _table(data, "task_config")
+    )
+
+
+@memoized
+def _poe_tasks(document: Document) -> Tasks:
+    data = load_data(document)
+    own = _table(_table(data, "tool"), "poe") or data
+    tables = (_table(table, "tasks") for table in (own, *_table(own, "groups").values()) if isinstance(table, dict))
+    bodies = {name: str(task) for table in tables for name, task in table.items()}
+    return Tasks(bodies, open=any(key.startswith("include") for key in own))
+
+
+@memoized
+def _dependency_groups(document: Document) -> Tasks:
+    data = load_data(document)
+    tables = (dig(data, *keys.split(".")) for keys in _GROUP_TABLES)
+    bodies = {name: str(group) for table in tables if isinstance(table, dict) for name, group in table.items()}
+    has_dev = any(dig(data, "tool", tool, "dev-dependencies") for tool in ("uv", "poetry"))
+    is_dynamic = "optional-dependencies" in _strings(dig(data, "project", "dynamic"))
+    return Tasks(bodies | ({"dev": ""} if has_dev else {}), open=is_dynamic)
+
+
 READERS: dict[str, Callable[[Document], Tasks | None]] = {
     "node": _package_scripts,
     "make": _make_targets,
@@ -291,4 +330,7 @@ READERS: dict[str, Callable[[Document], Tasks | None]] = {
     "task": _taskfile_tasks,
     "tox": _tox_environments,
     "nox": _nox_sessions,
+    "mise": _mise_tasks,
+    "poe": _poe_tasks,
+    "group": _dependency_groups,
 }

@@ -15,7 +15,7 @@ from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, Span, passages
 from driftgate.formats.shell import Word
 
-Form = Literal["span", "prose", "script", "input", "argument", "entry", "scope", "link", "phrase"]
+Form = Literal["span", "prose", "script", "input", "argument", "entry", "scope", "link", "phrase", "item"]
 # script: it is run. input: it must be there. output: the command makes it. argument: not known.
 _PathUse = Literal["script", "input", "output", "argument"]
 
@@ -42,7 +42,21 @@ _INTERPRETER = regex(
 )
 _TESTS = regex(r"pytest|jest|vitest|mocha|rspec|phpunit|pest|bats|ava|test(?::[\w:-]+)?|mypy|pyright|ruff")
 _READS = ("cd", "cat", "less", "head", "tail")
-_MAKES = ("mkdir", "touch", "tee", "rm", "rmdir", "rimraf", "wget", "clone", "init", "new", "create", "venv", "worktree")
+_MAKES = (
+    "mkdir",
+    "touch",
+    "tee",
+    "rm",
+    "rmdir",
+    "rimraf",
+    "wget",
+    "clone",
+    "init",
+    "new",
+    "create",
+    "venv",
+    "worktree",
+)
 _INSTALLS = ("install", "i", "add", "uninstall", "remove", "dlx")
 _COPIES = ("cp", "mv", "ln", "rsync", "scp")
 _NO_LOCAL_PATHS = ("git", "gh", "echo", "ssh", "kubectl", "brew", "adb", "aws", "gsutil", "ollama", "helm")
@@ -79,6 +93,7 @@ class Invocation(NamedTuple):
     # Where earlier `cd`s of the block may have led, latest first; "" is where the block starts. A block often
     # lists commands that are each run from the start, so all of these count. None if a `cd` cannot be followed.
     folders: tuple[str, ...] | None
+    wrappers: tuple[Word, ...] = ()  # with their options
 
 
 class DiagramEntry(NamedTuple):
@@ -200,13 +215,15 @@ def invocations(document: Document) -> list[Invocation]:
     return found
 
 
-def commands_in(passage: Passage, text: str, offset: int, visited: tuple[str, ...] | None = ("",)) -> Iterator[Invocation]:
+def commands_in(
+    passage: Passage, text: str, offset: int, visited: tuple[str, ...] | None = ("",)
+) -> Iterator[Invocation]:
     chained = False  # an `&&` ties the command to the `cd` before it
-    for words, outputs, ended_by in shell.commands(text, offset):
-        words, moved = _unwrapped(words)
+    for whole, outputs, ended_by in shell.commands(text, offset):
+        words, moved = _unwrapped(whole)
         folders = visited[:2] if visited and chained else visited
         if words:
-            yield Invocation(passage, words, outputs, None if moved else folders)
+            yield Invocation(passage, words, outputs, None if moved else folders, tuple(whole[: -len(words)]))
         if words and words[0].text in ("cd", "pushd"):
             visited, chained = _entered(visited, words[1].text if words[1:] else "~"), True
         chained = chained and ended_by == "&&"
@@ -244,6 +261,8 @@ def _path_uses(command: Invocation) -> Iterator[tuple[Word, _PathUse]]:
         yield words[0], "script"
     elif "/" in program and command.passage.kind == "code":  # a listing, with a remark after each path
         yield words[0], "argument"
+    if program == "git" and words[2:] and words[1].text == "clone":
+        yield words[-1]._replace(text=re.split("[/:]", words[-1].text.removesuffix(".git"))[-1]), "output"
     if not re.fullmatch(r"[a-z.][\w./\\+-]*|Rscript", program):
         return  # a sentence or a message, not a command
     if any(word.text in _INSTALLS for word in words[1:3]):  # its operands are packages, unless a flag takes a file

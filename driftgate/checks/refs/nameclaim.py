@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from driftgate.checks.refs.scan import Fault, Reference
-from driftgate.checks.refs.targets import Manifests, UnresolvedName, look_up
+from driftgate.checks.refs.targets import Manifests, UnresolvedName, look_up, task_files
 from driftgate.core.lazy import memoized
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
@@ -11,19 +11,28 @@ from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import Tree
 
 
-class NameClaim(Reference):
-    def __init__(self, repo: Repo, miss: UnresolvedName) -> None:
-        super().__init__(repo, miss.site)
-        self.miss = miss
+class CommandClaim(Reference):
+    """About any part of a command."""
+
+    noun = ""
+    miss: UnresolvedName | None = None  # where its manifest was looked for
 
     def fault(self, evidence: object) -> Fault:
-        noun = self.miss.noun
+        noun = self.noun
         if not isinstance(evidence, Ending):
             remedy = f"correct the command, or add the {noun}"
             return Fault(f"the {noun} {self.written} does not exist", str(evidence), remedy)
         new = evidence.new_name
         remedy = f"write {new}" if new else f"correct the command, or restore the {noun}"
         return Fault(f"the {noun} {self.written} no longer exists", evidence.evidence, remedy, new)
+
+
+class NameClaim(CommandClaim):
+    miss: UnresolvedName
+
+    def __init__(self, repo: Repo, miss: UnresolvedName) -> None:
+        super().__init__(repo, miss.site)
+        self.miss, self.noun = miss, miss.noun
 
 
 class ModuleClaim(NameClaim):
@@ -50,6 +59,16 @@ class TaskClaim(NameClaim):
         self.word = self.written.rpartition(":")[2]  # an included file does not hold its own namespace
         included = (part.path for path in miss.places for part in now.parts(self._call.tool, path))
         self.files = list(dict.fromkeys([*included, *miss.places]))
+
+    def former_paths(self, gone: PathIndex) -> Sequence[str]:
+        files = task_files(self.written) if self._call.tool == "mise" else ()
+        return [path for file in files for path in gone.ending_in(file)]
+
+    def fault(self, evidence: object) -> Fault:
+        if isinstance(evidence, Ending) and evidence.path not in self.files and self._call.tool == "mise":
+            # A file's new name is no task's.
+            evidence = evidence._replace(evidence=f"{evidence.path}: {evidence.evidence}", new_name=None)
+        return super().fault(evidence)
 
     def holds_in(self, tree: Tree) -> str | None:
         manifests, name = _manifests_of(self.repo, tree), self.written

@@ -22,8 +22,9 @@ from driftgate.checks.refs.scan import Fault, Reference
 from driftgate.checks.refs.unresolved import UnresolvedPath
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
+from driftgate.repo.authored import is_vendored
 from driftgate.repo.pathindex import PathIndex
-from driftgate.repo.tree import differ_in_accents
+from driftgate.repo.tree import differ_in_accents, is_within
 
 _SKILL_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "examples", "resources", "rules")
 
@@ -69,7 +70,7 @@ class PathClaim(Reference):
         if "/" not in name and not self.ref.bare and not has_file_name(name):
             return ()  # `./data` is one place, and not any folder of that name
         folder = self.site.source.folders[0] if self.ref.bare else ""  # a package's file speaks of its own
-        ends = [path for path in gone.ending_in(name) if path.startswith(folder + "/" * bool(folder))]
+        ends = [path for path in gone.ending_in(name) if is_within(path, folder) and not is_vendored(path)]
         is_top_gone = name.partition("/")[0] not in self.repo.tree.folders
         return ends or (with_folders_between(gone, name) if is_top_gone else ())
 

@@ -198,6 +198,9 @@ RULES: tuple[Rule[PathClaim], ...] = (
     Rule("still-found", "pass", _still_found, "it moved, and its name still finds it"),
     Rule("run-time", "pass", _made_at_run_time, "the program writes it or looks for it, and only a sample went"),
     Rule("outlived", "block", lambda c: c.outlived_as_written, "the line was there when a commit took the path away"),
+    Rule(
+        "list-item", "pass", lambda c: c.form == "item", "it opens a list item, and only history could make it a path"
+    ),
     Rule("own-name", "pass", _starts_with_own_name, "it starts with the repository's own name"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),
     Rule("outlived-short-form", "block", _outlived_short_form, "the same, for a bare name or a shortened path"),

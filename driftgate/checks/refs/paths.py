@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from driftgate.checks.refs import REFERENCES, wired
+from driftgate.checks.refs.items import lost_items
 from driftgate.checks.refs.mentions import Mention, mentions_in
 from driftgate.checks.refs.pathclaim import PathClaim
 from driftgate.checks.refs.pathnames import finder_of
@@ -51,7 +52,10 @@ def dead_paths(repo: Repo) -> Iterator[Output]:
             continue
         mentions = scan.within_limit(source, mentions_in(source))
         yield from _past_brace_limit(mentions)
-        claims += _claims(repo, unresolved_among(finder_of(repo), mentions))
+        unresolved = unresolved_among(finder_of(repo), mentions)
+        taken = {ref.mention.site.start for ref in unresolved}
+        claims += _claims(repo, unresolved)
+        claims += (item for item in scan.within_limit(source, lost_items(repo, source)) if item.start not in taken)
         if claims and not repo.change.only_new:
             repo.removal_history.look_ahead()
     yield from scan.judge(claims, RULES)

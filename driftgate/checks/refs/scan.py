@@ -97,14 +97,16 @@ class Scan:
         self.obstacles.append(found(self._check, Place(source.path), "", message, remedy=remedy, level="unverified"))
         return []
 
-    def judge(self, references: Sequence[R], rules: Sequence[Rule[R]]) -> Iterator[Output]:
+    def judge(
+        self, references: Sequence[R], rules: Sequence[Rule[R]], *, lacked_history: bool = False
+    ) -> Iterator[Output]:
         """Decides those that the run answers for, with their history at hand."""
         timeline = Timeline(self.repo, references)
         due = timeline.due()
         for reference in references:
             reference.timeline = timeline
         yield from self.decide(filter(due.__contains__, references), rules)
-        if timeline.lacked_history:
+        if timeline.lacked_history or lacked_history:
             yield self.without_history()
         elif unknown := [reference for reference in references if reference in timeline.out_of_reach]:
             names = listing(list(dict.fromkeys(reference.written for reference in unknown)), 3)

@@ -6,32 +6,26 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from driftgate.checks.refs.code import absent_from_code, code_files, in_code, is_code
+from driftgate.checks.refs.code import absent_from_code, code_files, document_or_none, in_code, is_own_code
 from driftgate.checks.refs.codenames import Name
 from driftgate.checks.refs.definitions import Form, definition_in, renamed
 from driftgate.checks.refs.pathnames import finder_of, is_code_file
 from driftgate.checks.refs.scan import Fault, Reference
-from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
 from driftgate.project.guides import PROMPT
 from driftgate.project.past import gone_paths
-from driftgate.repo.authored import is_test, is_test_data, is_vendored
+from driftgate.repo.authored import is_vendored
 from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import Tree
 
 _MODULE_FILES = (".py", ".rs", "/__init__.py", "/mod.rs", "")
 
 
-def is_own_code(path: str) -> bool:
-    return is_code(path) and not is_vendored(path) and not is_test_data(path)
-
-
 class SymbolClaim(Reference):
     noun = ""
-    lacking = "no code has that name"
 
     def __init__(self, repo: Repo, name: Name) -> None:
         super().__init__(repo, name.site)
@@ -51,7 +45,9 @@ class SymbolClaim(Reference):
             return Fault(f"{subject} does not exist", str(evidence), "correct it, or remove the reference")
         new = self.respelled(evidence)
         text = evidence.evidence if evidence.path in evidence.evidence else f"{evidence.path}: {evidence.evidence}"
-        return Fault(f"{subject} no longer exists", text, f"write {new}" if new else "correct it, or remove the reference", new)
+        return Fault(
+            f"{subject} no longer exists", text, f"write {new}" if new else "correct it, or remove the reference", new
+        )
 
 
 class CodeName(SymbolClaim):
@@ -60,7 +56,7 @@ class CodeName(SymbolClaim):
         self.word, self.could_be_in = self.written, is_own_code
 
     def holds_in(self, tree: Tree) -> str | None:
-        documents = filter(None, (_document(tree, path) for path in sorted(self.files, key=is_test)))
+        documents = filter(None, (document_or_none(tree, path) for path in self.files))
         return next((document.path for document in documents if definition_in(document, self.word)), None)
 
     def former_paths(self, gone: PathIndex) -> Sequence[str]:
@@ -79,19 +75,16 @@ class CodeName(SymbolClaim):
         return definition.form if definition else None
 
     def new_name(self, path: str, before: Tree, after: Tree) -> str | None:
-        old, new = _document(before, path), _document(after, path)
-        return renamed(self.word, old, new) if old and new else None
+        old, new = document_or_none(before, path), document_or_none(after, path)
+        return renamed(self.word, definition_in(old, self.word), old, new) if old and new else None
 
     def respelled(self, ending: Ending) -> str | None:
-        new = _stem(ending.new_name) if ending.new_name and _stem(ending.path) == self.word and "." in ending.new_name else ending.new_name
-        return new if new and new.isidentifier() and not absent_names(self.repo, [new], []) else None
-
-
-def _document(tree: Tree, path: str) -> Document | None:
-    try:
-        return tree.document(path)
-    except Unreadable:  # it is not there, or not text
-        return None
+        new = (
+            _stem(ending.new_name)
+            if ending.new_name and _stem(ending.path) == self.word and "." in ending.new_name
+            else ending.new_name
+        )
+        return new if new and new.isidentifier() and not absent_names(self.repo, [new]) else None
 
 
 def _stem(path: str) -> str:
@@ -101,14 +94,14 @@ def _stem(path: str) -> str:
 @memoized
 def _stems(repo: Repo, gone: PathIndex) -> dict[str, list[str]]:
     stems = defaultdict(list)
-    for path in sorted(filter(is_own_code, filter(is_code_file, gone.paths))):
+    for path in sorted(path for path in gone.paths if is_code_file(path) and not is_vendored(path)):
         stems[_stem(path)].append(path)
     return stems
 
 
-def absent_names(repo: Repo, names: Iterable[str], errors: list[Unreadable]) -> set[str]:
+def absent_names(repo: Repo, names: Iterable[str]) -> set[str]:
     """Those that neither a path nor any code has."""
-    return absent_from_code(repo, set(names) - _words_of_paths(repo), errors)
+    return absent_from_code(repo, set(names) - _words_of_paths(repo))
 
 
 @memoized
@@ -149,7 +142,9 @@ def lost_modules(repo: Repo, names: Iterable[Name]) -> Iterator[ModuleName]:
         for end in ends[1:]:
             name = site.written[:end]
             gone = _module_files(gone_paths(repo), name)
-            is_code = any(is_code_file(removal.path) for path in gone for removal in repo.removal_history.removals_at(path))
+            is_code = any(
+                is_code_file(removal.path) for path in gone for removal in repo.removal_history.removals_at(path)
+            )
             if is_code and not _module_files(present, name) and not _is_in_its_parent(repo, name):
                 yield ModuleName(repo, Name(site._replace(end=site.start + end), setting))
                 break
@@ -157,8 +152,12 @@ def lost_modules(repo: Repo, names: Iterable[Name]) -> Iterator[ModuleName]:
 
 def _is_in_its_parent(repo: Repo, name: str) -> bool:
     parent, _, last = _module_path(name).rpartition("/")
-    files = _module_files(finder_of(repo).index, parent) if parent else repo.tree.named("lib.rs") + repo.tree.named("main.rs")
-    return any(any(in_code(document, last)) for path in files if (document := _document(repo.tree, path)))
+    files = (
+        _module_files(finder_of(repo).index, parent)
+        if parent
+        else repo.tree.named("lib.rs") + repo.tree.named("main.rs")
+    )
+    return any(any(in_code(document, last)) for path in files if (document := document_or_none(repo.tree, path)))
 
 
 class CalledName(SymbolClaim):
@@ -194,11 +193,12 @@ def _called(repo: Repo, index: PathIndex) -> dict[str, list[str]]:
 
 
 def lost_callables(repo: Repo, names: Iterable[Name]) -> Iterator[CalledName]:
-    """Those whose file went, where no other file answers to the name."""
+    """Those whose file went, where no other file answers to the name. Unmarked, it may be a program's too."""
     gone = _called(repo, gone_paths(repo))
     for name in names if gone else ():
         written = name.site.written
-        if written in gone and written not in _callable_now(repo):
+        is_marked = name.site.source.document.text[name.site.start - 1] in "/$@"
+        if written in gone and written not in _callable_now(repo) and (is_marked or absent_from_code(repo, [written])):
             yield CalledName(repo, name)
 
 
@@ -206,7 +206,7 @@ def lost_callables(repo: Repo, names: Iterable[Name]) -> Iterator[CalledName]:
 def _callable_now(repo: Repo) -> set[str]:
     """By its file, by the name in its frontmatter, or as a link or a submodule among the skills."""
     files = _called(repo, finder_of(repo).index)
-    documents = filter(None, (_document(repo.tree, paths[0]) for paths in files.values()))
+    documents = filter(None, (document_or_none(repo.tree, paths[0]) for paths in files.values()))
     declared = (re.search(r"""(?m)^name\s*+[:=]\s*+["']?([\w:-]+)""", document.text) for document in documents)
     linked = (posixpath.basename(path) for path, entry in repo.tree.entries.items() if not entry.regular)
     return {*files, *(name[1] for name in declared if name), *linked}

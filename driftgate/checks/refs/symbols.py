@@ -1,20 +1,25 @@
 """Names of functions, classes, variables, modules and skills that are gone."""
 
-import re
 from collections.abc import Iterator
 
 from driftgate.checks.refs import REFERENCES
-from driftgate.checks.refs.codenames import called_names, code_names, module_names
+from driftgate.checks.refs.code import absent_from_code
+from driftgate.checks.refs.codenames import Name, called_names, code_names, module_names
 from driftgate.checks.refs.scan import NEEDS_PROOF, Scan, could_be_in_a_submodule, said
+from driftgate.checks.refs.sources import SourceDocument
 from driftgate.checks.refs.symbolclaim import CodeName, SymbolClaim, absent_names, lost_callables, lost_modules
 from driftgate.core.check import check
-from driftgate.core.errors import Unreadable
-from driftgate.core.finding import Output, unreadable
+from driftgate.core.finding import Output
+from driftgate.core.lazy import regex
 from driftgate.core.rules import Rule
 from driftgate.inputs import Repo
 from driftgate.project.reads import DROPPED_NAMES, dropped_words
 
 _CHECK = "refs.symbol"
+_OTHERS_VARIABLE = regex(
+    r"(?:GITHUB|GH|GIT|CI|NODE|NPM|PYTHON\w*|PIP|UV|RUST|CARGO|GO\w*|JAVA|AWS|AZURE|GOOGLE|DOCKER|XDG|OTEL|SENTRY|OPENAI"
+    r"|ANTHROPIC|CLAUDE|HF|CUDA|HTTPS?|NO|SSL|LD|VERCEL|PG\w*)(?:_|$)"
+)
 
 
 @check(
@@ -41,26 +46,64 @@ def dead_symbols(repo: Repo) -> Iterator[Output]:
     sources = scan.within_reach(anywhere=True)
     if not repo.change.only_new:
         repo.removal_history.look_ahead()
-    names = [name for source in sources for name in scan.within_limit(source, code_names(source))]
-    words = {name.site.written for name in names}
-    errors: list[Unreadable] = []
-    absent = absent_names(repo, words & dropped_words(repo) if repo.change.only_new else words, errors)
+    names = _absent(repo, {source: scan.within_limit(source, code_names(source)) for source in sources})
     claims: list[SymbolClaim] = [
         *lost_modules(repo, (name for source in sources for name in module_names(source))),
         *lost_callables(repo, (name for source in sources for name in called_names(source))),
     ]
     taken = {(claim.document, claim.end) for claim in claims}
-    claims += [CodeName(repo, n) for n in names if n.site.written in absent and (n.site.source.document, n.site.end) not in taken]
+    claims += [CodeName(repo, n) for n in names if (n.site.source.document, n.site.end) not in taken]
     yield from scan.judge(claims, RULES)
     yield from scan.obstacles
+
+
+def _absent(repo: Repo, names: dict[SourceDocument, list[Name]]) -> list[Name]:
+    """The names that no code has. A skill is about this project only if the code has most of its names."""
+    words = {source: {name.site.written for name in own} for source, own in names.items()}
+    at_risk = set().union(*words.values())
+    absent = absent_names(repo, at_risk & dropped_words(repo) if repo.change.only_new else at_risk)
+
+    def is_foreign(source: SourceDocument) -> bool:
+        lost = absent_names(repo, words[source]) if repo.change.only_new else words[source] & absent
+        return len(lost) > max(1, len(words[source]) // 4)
+
+    due = (source for source in names if words[source] & absent and not (source.for_any_project and is_foreign(source)))
+    return [name for source in due for name in names[source] if name.site.written in absent]
+
+
+def _is_a_common_variable(claim: SymbolClaim) -> bool:
+    return _OTHERS_VARIABLE.match(claim.written) is not None and claim.form != "declaration"
+
+
+def _is_respelled(claim: SymbolClaim) -> bool:
+    """Settings libraries make `SHOP_API_KEY` of a prefix and a field `api_key`."""
+    if not (claim.ending and claim.written.isupper() and "_" in claim.written) or claim.ending.new_name:
+        return False
+    prefix, _, rest = claim.written.partition("_")
+    fields = [f"{claim.written.lower()}:", f'"{prefix}_"', f"'{prefix}_'"]
+    return len(absent_from_code(claim.repo, fields)) < len(fields)
+
+
+def _defined(claim: SymbolClaim) -> object:
+    is_stated = claim.setting != "code" or claim.form == "variable"
+    return claim.form not in (None, "mention") and is_stated and "example" not in claim.excuses and claim.outlived
+
+
+def _is_a_passing_mention(claim: SymbolClaim) -> bool:
+    is_weak = claim.form in (None, "mention") and claim.setting != "span"
+    return is_weak or claim.site.source.kind != "instructions" or claim.site.source.for_any_project
 
 
 RULES: tuple[Rule[SymbolClaim], ...] = (
     NEEDS_PROOF,
     Rule("said-absent", "pass", said("absent"), "the file says that it need not be there, or must not be used"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
-    Rule("outlived", "block", lambda c: c.outlived, "the line was there when a commit took the definition away"),
+    Rule("common-variable", "pass", _is_a_common_variable, "libraries and tools read such a variable by themselves"),
+    Rule("built-name", "pass", _is_respelled, "the code may put the variable's name together"),
+    Rule("submodule", "pass", lambda c: c.ending and could_be_in_a_submodule(c), "a submodule may define it"),
+    Rule("outlived", "block", _defined, "the line was there when a commit took the definition away"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),
-    Rule("once-there", "advise", lambda c: c.ending, "it once existed, but that falls short of proof"),
+    Rule("in-passing", "pass", _is_a_passing_mention, "a guide, a skill or sample code has it, without proof"),
+    Rule("once-there", "advise", lambda c: c.ending, "the code once had it, but that falls short of proof"),
     Rule("no-evidence", "pass", lambda _: True, "it may be a library's, or an example"),
 )

@@ -28,6 +28,9 @@ _MAX_PARTS = 200
 _UNKNOWN = Tasks({}, open=True)
 
 _NOUNS = {"node": "script", "make": "target", "just": "recipe", "task": "task", "tox": "environment", "nox": "session"}
+_NOUNS |= {"mise": "task", "poe": "task", "group": "dependency group"}
+_DECLARED_ELSEWHERE_TOO = ("mise", "poe", "group")  # as in a user's own config, so only history shows that one is gone
+_MISE_FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
 _MAKEFILE_SOURCES = ("CMakeLists.txt", "Makefile.am", "Makefile.in", "Makefile.PL", "configure", "configure.ac")
 _USUAL_SCRIPT = regex(r".*:.*|(?:build|test|lint|dev|start|format|type-?check|check|clean|e2e)(?:-.*)?")
 _PYTHON_FACTOR = regex(r"(?:py|pypy|cpython|python|jython|graalpy)?[\d.]*t?|ALL")
@@ -192,6 +195,7 @@ def _not_declared(
     if not present:
         return UnresolvedName(use, word, noun, tuple(dict.fromkeys(places)), "", False)
     strong = "/" not in word.text and (not call.or_program or _USUAL_SCRIPT.fullmatch(word.text) is not None)
+    strong = strong and call.tool not in _DECLARED_ELSEWHERE_TOO
     strong = strong and not any(manifests.is_open(call.tool, path) for path in present)
     present = list(dict.fromkeys(present))
     evidence = f"{listing(present, 3)} {'has' if len(present) == 1 else 'have'} no such {noun}"
@@ -244,6 +248,12 @@ def _needs_no_entry(manifests: Manifests, use: CallSite, name: str, folders: lis
         return not _spellings("tox", name)[1]
     if call.tool == "make":
         files = (name, *(name + ending for ending in (".c", ".cc", ".cpp", ".sh")), *_MAKEFILE_SOURCES)
+    elif call.tool == "mise":
+        return any(
+            f"/{path}".endswith(f"/{file}")
+            for file in task_files(name)
+            for path in manifests.tree.named(posixpath.basename(file))
+        )
     elif call.tool == "node" and name == "start":
         files = ("server.js",)
     elif call.tool == "node" and (name == "env" or (call.or_program and re.search(r"[./]", name))):
@@ -253,6 +263,14 @@ def _needs_no_entry(manifests: Manifests, use: CallSite, name: str, folders: lis
     somewhere = [file for file in files if manifests.tree.named(posixpath.basename(file))]
     paths = (posixpath.join(folder, file) for folder in folders for file in somewhere)
     return any(manifests.tree.is_file(path) for path in paths)
+
+
+def task_files(name: str) -> list[str]:
+    """The scripts that mise would run as this task."""
+    stem = name.replace(":", "/")
+    return [
+        f"{folder}/{stem}{end}" for folder in _MISE_FOLDERS for end in ("", ".sh", ".py", ".js", ".ts", "/_default")
+    ]
 
 
 def _selected(manifests: Manifests, selector: Word, folders: list[str]) -> list[str]:

@@ -34,7 +34,9 @@ _ROOT = regex(
 )
 _EXPRESSION = regex(r"\$?\{\{[^{}]*+\}\}")
 _PROGRAM_VARIABLE = regex(r"(?<!\S)\$[({](\w+)[)}](?!\S)")
-_TESTED = r"""(?:-[defrsx]|Test-Path|hashFiles\(|\$\(wildcard|existsSync\(|-{1,2}(?:ignore|exclude)[\w-]*=?)\s*+["']?\S*?"""
+_TESTED = (
+    r"""(?:(?:\[|\btest)[ !]++-[defrsx]|Test-Path|hashFiles\(|\$\(wildcard|--(?:ignore|exclude)[\w-]*+=?) *+\S{0,80}?"""
+)
 
 
 class WiredPath(PathClaim):
@@ -77,12 +79,13 @@ def wired_commands(document: Document) -> list[Invocation]:
         cursor = wire.start
         for command in commands_in(_passage(wire), _plain(wire.text), 0, _starts(wire)):
             words = []
-            for word in command.words:
+            for word in *command.wrappers, *command.words:
                 located = _located(document, word.text, cursor, wire.end)
-                # A word that is not written out can still be the program or a flag, but no reference.
+                # A word that is not written out can still be the program, but no reference.
                 words.append(located or Word(word.text + "$" * (word is not command.words[0]), cursor))
                 cursor = located.end if located else cursor
-            found.append(command._replace(words=words))
+            outer = len(command.wrappers)
+            found.append(command._replace(wrappers=tuple(words[:outer]), words=words[outer:]))
     return found
 
 
@@ -120,21 +123,28 @@ def _named(source: SourceDocument, wire: Wire) -> Mention | None:
 
 def _is_optional(claim: WiredPath) -> bool:
     path = re.escape(claim.written.removeprefix("./").rstrip("/"))
-    is_tested = re.search(rf"(?<![\w-]){_TESTED}{path}(?![\w.-])", claim.document.text)
-    return bool(is_tested) and claim.form != "script" or bool(is_tested and "[" in claim.site.passage.source(claim.document))
+    return re.search(rf"{_TESTED}{path}(?![\w.-])", claim.document.text) is not None
 
 
 def _is_made(claim: WiredPath) -> bool:
     if any(map(claim.finder.ignored, claim.readings)):
         return True
     is_renamed = claim.ending and claim.ending.new_name
-    return not is_renamed and (is_build_output(claim.nearest.missing) or any(map(claim.finder.stands_for_a_file, claim.readings)))
+    return not is_renamed and (
+        is_build_output(claim.nearest.missing) or any(map(claim.finder.stands_for_a_file, claim.readings))
+    )
 
 
 def _run_by_an_agent(claim: WiredPath) -> object:
     known = wiring_of(claim.document.path)
     is_script = claim.form == "script" or claim.path.removeprefix("./").startswith(".")
-    return known and known[0].of_an_agent and is_script and not claim.path.startswith("..") and (claim.ending or claim.lacking)
+    return (
+        known
+        and known[0].of_an_agent
+        and is_script
+        and not claim.path.startswith("..")
+        and (claim.ending or claim.lacking)
+    )
 
 
 RULES: tuple[Rule[WiredPath], ...] = (

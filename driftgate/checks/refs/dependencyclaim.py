@@ -1,0 +1,190 @@
+"""The claim that the project uses a library or a tool, or one version of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from driftgate.checks.refs.code import absent_from_code
+from driftgate.checks.refs.dependencyfiles import DependencyFiles
+from driftgate.checks.refs.scan import Fault, Reference
+from driftgate.checks.refs.sources import Site, SourceDocument
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
+from driftgate.formats.passages import Passage, passages
+from driftgate.project.claims import Ending
+from driftgate.project.dependencies import dependencies, is_lock, key_of
+from driftgate.repo.tree import Tree
+
+_WORD = regex(r"[@.]?[A-Za-z][\w./-]*\w", re.ASCII)
+_VERSION = regex(
+    r"(?<![\w./-])(?P<sign>>= ?|[\^~]|[vV])?(?P<number>\d{1,3}(?:\.\d{1,3}){0,2})(?:\.x)?(?![\w%/]|[.,:-]\d)"
+    r"(?P<more>\+|\W{0,3}(?:or|and) (?:later|newer|higher|above|up))?",
+    re.ASCII,
+)
+# What may stand between a name and its version, in a sentence, a list or a table's row.
+_NAME_BEFORE = regex(
+    r"((?:[@.]?[A-Za-z][\w./-]*+ ){0,2}[@.]?[A-Za-z][\w./-]*+)(?:[*`]*+(?:[ :@(|=]|version)[ *`(|=]*+)\Z", re.ASCII
+)
+_NUMBERS = regex(r"\d+(?:\.\d+)*")
+_RUNTIMES = ("python", "node", "go", "ruby", "php", "rust", "java", "dotnet")
+_MAX_NAME_LENGTH = 80
+_MAX_DISTANCE = 3  # between two numbers that are likely versions of one thing
+
+Numbers = tuple[int, ...]
+
+
+class DependencyClaim(Reference):
+    def __init__(self, files: DependencyFiles, site: Site, key: str, word: str, paths: Sequence[str]) -> None:
+        super().__init__(files.repo, site)
+        self.key, self.word, self.files = key, word, paths
+
+    def agrees(self, version: str) -> bool:
+        return True
+
+    def holds_in(self, tree: Tree) -> str | None:
+        for path in self.files:
+            try:
+                if any(map(self.agrees, dependencies(tree.document(path)).get(self.key, ()))):
+                    return path
+            except Unreadable:  # it is not there, or was broken at the time
+                continue
+        return None
+
+    def fault(self, evidence: object) -> Fault:
+        assert isinstance(evidence, Ending)
+        remedy = "name what replaced it, or remove the reference"
+        return Fault(f"the project no longer depends on {self.written}", evidence.evidence, remedy)
+
+
+class VersionClaim(DependencyClaim):
+    def __init__(self, files: DependencyFiles, site: Site, key: str, stated: re.Match[str]) -> None:
+        super().__init__(files, site, key, stated["number"].removesuffix(".0"), files.followed(site.source, locks=True))
+        self._stated = stated
+        self.numbers = _numbers(stated["number"])
+        self.is_minimum = bool(stated["more"]) or (stated["sign"] or "").startswith(">")
+        self.present: list[tuple[str, str]] = []
+
+    def agrees(self, version: str) -> bool:
+        """At the precision of the shorter one. A range agrees with each version that it starts from."""
+        return any(all(a == b for a, b in zip(self.numbers, start, strict=False)) for start in _starts(version))
+
+    @property
+    def _latest(self) -> tuple[Numbers, str]:
+        return max((start, path) for path, version in self.present for start in _starts(version))
+
+    @property
+    def now(self) -> str:
+        numbers, path = self._latest
+        return f"{path} has {_dotted(numbers)}"
+
+    @property
+    def differs_in_patch_alone(self) -> bool:
+        return any(start[:2] == self.numbers[:2] for _, version in self.present for start in _starts(version))
+
+    @property
+    def is_near(self) -> bool:
+        return abs(self._latest[0][0] - self.numbers[0]) <= _MAX_DISTANCE
+
+    def fault(self, evidence: object) -> Fault:
+        """A version is corrected only where every file gives the same one, as precisely as the line did."""
+        options = {start[: len(self.numbers)] for _, version in self.present for start in _starts(version)}
+        new = _dotted(min(options)) if len(options) == 1 and len(min(options)) == len(self.numbers) else None
+        name = self.written[: self.written.rindex(self._stated["number"])]
+        remedy = (
+            f"write {' '.join(re.sub(r'[*`|]', '', name + new).split())}"
+            if new
+            else "correct the version, or leave it out"
+        )
+        text = self.now
+        if isinstance(evidence, Ending):
+            text += f" since {evidence.commit[:7]}" if evidence.commit else " after this change"
+        stated = " ".join(re.sub(r"[*`|]", "", self.written).split())
+        return Fault(f"{stated} is not the version that the project uses", text, remedy, new and name + new)
+
+
+def _numbers(text: str) -> Numbers:
+    return tuple(map(int, text.split(".")))
+
+
+def _dotted(numbers: Numbers) -> str:
+    return ".".join(map(str, numbers))
+
+
+def _starts(version: str) -> list[Numbers]:
+    """Of `^18.2 || ^19`, both. Upper bounds and exclusions start nothing, and nor does a path or an address."""
+    allowed = "" if "/" in version or "$" in version else re.sub(r"(?:<|!=)[= ]*[\d.*]+", "", version)
+    numbers = (_NUMBERS.search(part) for part in allowed.split("|"))
+    return [_numbers(number[0][:20].rstrip(".")) for number in numbers if number]
+
+
+def _prose(source: SourceDocument) -> Iterator[Passage]:
+    return (passage for passage in passages(source.document) if passage.kind != "code")
+
+
+def stated_versions(files: DependencyFiles, sources: list[SourceDocument]) -> Iterator[VersionClaim]:
+    """Those that no manifest or lock agrees with."""
+    for source in sources:
+        text, paths = source.document.text, files.around(source)
+        manifests = [path for path in paths if not is_lock(path)] or paths
+        for passage in _prose(source):
+            for stated in _VERSION.finditer(text, passage.start, passage.end):
+                for start, key in _names_before(text, stated.start()):
+                    if any(files.versions(manifests, key)):
+                        claim = VersionClaim(files, Site(source, passage, start, stated.end("number")), key, stated)
+                        if _disagrees(claim, files.versions(paths, key)):
+                            yield claim
+                        break
+
+
+def _names_before(text: str, end: int) -> Iterator[tuple[int, str]]:
+    """The last three words, the last two and the last one, each with its start."""
+    name = _NAME_BEFORE.search(text, max(0, end - _MAX_NAME_LENGTH), end)
+    for word in re.finditer(r"\S+", name[1]) if name else ():
+        yield name.start() + word.start(), key_of(name[1][word.start() :])
+
+
+def _disagrees(claim: VersionClaim, versions: Iterator[tuple[str, str]]) -> bool:
+    """ "React 18+" holds for every later version. "Python 3.10+" promises that 3.10 will do."""
+    for path, version in versions:
+        if claim.agrees(version):
+            return False
+        claim.present += [(path, version)] if _starts(version) else []
+    if claim.is_minimum and claim.present:
+        lowest = min(start for _, version in claim.present for start in _starts(version))
+        return claim.key in _RUNTIMES and lowest > claim.numbers
+    return bool(claim.present)
+
+
+def dropped_dependencies(files: DependencyFiles, sources: list[SourceDocument]) -> list[DependencyClaim]:
+    """Those that no manifest has now, and no code or setting mentions: a tool may be run without being listed."""
+    dropped = cache(lambda paths: files.dropped(list(paths)))
+    claims = []
+    for source in sources:
+        followed = tuple(files.followed(source, locks=False))
+        manifests = [path for path in files.paths if not is_lock(path)]
+        for site, key in _names(source) if dropped(followed) else ():
+            if key in dropped(followed) and key not in _RUNTIMES and not any(files.versions(manifests, key)):
+                claims.append(DependencyClaim(files, site, key, dropped(followed)[key], followed))
+    spellings = {claim: _spellings(claim) for claim in claims if not files.errors}
+    absent = absent_from_code(files.repo, {word for words in spellings.values() for word in words})
+    return [claim for claim, words in spellings.items() if words <= absent]
+
+
+def _spellings(claim: DependencyClaim) -> set[str]:
+    return {claim.word, claim.word.lower().replace("-", "_"), claim.key}
+
+
+def _names(source: SourceDocument) -> Iterator[tuple[Site, str]]:
+    """Each word, and each with the one that follows it. A plain one counts only if it is set off or capitalized."""
+    text = source.document.text
+    for passage in _prose(source):
+        words = list(_WORD.finditer(text, passage.start, passage.end))
+        for word, following in zip(words, [*words[1:], None], strict=False):
+            if not (word[0].isalpha() and word[0].islower()) or text[word.start() - 1 : word.start()] in ("`", "*"):
+                if (
+                    following
+                    and text[word.end() : following.start()] == " "
+                    and key_of(word[0] + following[0]) != key_of(word[0])
+                ):
+                    yield Site(source, passage, word.start(), following.end()), key_of(word[0] + following[0])
+                yield Site(source, passage, *word.span()), key_of(word[0])

@@ -1,0 +1,115 @@
+"""The claim that the repository's own script or program takes an option."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from driftgate.checks.refs.calls import commands_of
+from driftgate.checks.refs.code import absent_from_code, document_or_none, in_code, is_own_code
+from driftgate.checks.refs.definitions import declares_option, renamed
+from driftgate.checks.refs.mentions import Invocation
+from driftgate.checks.refs.nameclaim import CommandClaim
+from driftgate.checks.refs.pathnames import joined
+from driftgate.checks.refs.sources import Site, SourceDocument
+from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized, regex
+from driftgate.formats.data import dig, find, load_data
+from driftgate.inputs import Repo
+from driftgate.repo.tree import Tree
+
+_OPTION = regex(r"--([a-z][a-z\d_-]*[a-z\d])(?==|$)")
+_RUNS_THE_PROJECT = regex(r"(?:cargo|go|dotnet|swift) run\b")
+_PROGRAM_KEYS = {
+    "package.json": ("bin", "name"),
+    "pyproject.toml": ("project.scripts", "tool.poetry.scripts"),
+    "Cargo.toml": ("package.name", "bin[*].name"),
+}
+
+
+class OptionClaim(CommandClaim):
+    noun = "option"
+
+    def __init__(self, repo: Repo, site: Site, script: str | None) -> None:
+        super().__init__(repo, site)
+        self.word = self.written.removeprefix("--")
+        self.files, self.could_be_in = ([script], None) if script else ([], is_own_code)
+
+    @property
+    def spellings(self) -> set[str]:
+        """Many parsers make `--dry-run` of a field `dry_run` or `dryRun`."""
+        camel = re.sub(r"-(\w)", lambda part: part[1].upper(), name := self.word.removeprefix("no-"))
+        return {name, name.replace("-", "_"), camel, camel[0].upper() + camel[1:]}
+
+    def holds_in(self, tree: Tree) -> str | None:
+        documents = filter(None, (document_or_none(tree, path) for path in self.files))
+        return next((document.path for document in documents if declares_option(document, self.word)), None)
+
+    def new_name(self, path: str, before: Tree, after: Tree) -> str | None:
+        old, new = document_or_none(before, path), document_or_none(after, path)
+        name = old and new and renamed(self.word, declares_option(old, self.word), old, new)
+        now = document_or_none(self.repo.tree, path)
+        return f"--{name}" if name and now and declares_option(now, name) else None
+
+
+def lost_options(repo: Repo, sources: list[SourceDocument]) -> list[OptionClaim]:
+    """Those that their script lacks and no other file spells out. Where the script is not known, that no code has."""
+    claims = [claim for source in sources for claim in _options(repo, source) if not _script_has(claim)]
+    sought = {
+        claim: {f'"{claim.written}"', f"'{claim.written}'"} if claim.files else claim.spellings for claim in claims
+    }
+    absent = absent_from_code(repo, {word for words in sought.values() for word in words})
+    return [claim for claim in claims if sought[claim] <= absent]
+
+
+def _script_has(claim: OptionClaim) -> bool:
+    script = document_or_none(claim.repo.tree, claim.files[0]) if claim.files else None
+    return script is not None and any(next(in_code(script, word), None) is not None for word in claim.spellings)
+
+
+def _options(repo: Repo, source: SourceDocument) -> Iterator[OptionClaim]:
+    for command in commands_of(source) if "--" in source.document.text else ():
+        options = [(word, option) for word in command.words[1:] if (option := _OPTION.match(word.text))]
+        if not options:
+            continue
+        start, script = _script(repo, source, command)
+        if script or (source.kind == "instructions" and not source.for_any_project and _is_own_program(repo, command)):
+            for word, option in (pair for pair in options if pair[0].start > start):
+                yield OptionClaim(repo, Site(source, command.passage, word.start, word.start + option.end()), script)
+
+
+def _script(repo: Repo, source: SourceDocument, command: Invocation) -> tuple[int, str | None]:
+    """The file that a command runs, by its path or as a module, and where that is written."""
+    bases = [joined(folder, step) for step in command.folders or () for folder in source.folders]
+    for before, word in zip([None, *command.words], command.words[:3], strict=False):
+        module = word.text.replace(".", "/") if before and before.text == "-m" else ""
+        names = (
+            [f"{root}{module}{end}" for root in ("", "src/") for end in (".py", "/__main__.py")]
+            if module
+            else [word.text]
+        )
+        paths = (
+            repo.tree.real_file(joined(base, name)) for name in names if "." in name or "/" in name for base in bases
+        )
+        if path := next(filter(None, paths), None):
+            return word.start, path
+    return 0, None
+
+
+def _is_own_program(repo: Repo, command: Invocation) -> bool:
+    program = command.words[0].text.rpartition("/")[2]
+    return program in _programs(repo) or bool(
+        _RUNS_THE_PROJECT.match(" ".join(word.text for word in command.words[:3]))
+    )
+
+
+@memoized
+def _programs(repo: Repo) -> set[str]:
+    """What the manifests install, and Go's commands."""
+    names = {folder.rpartition("/")[2] for folder in repo.tree.folders if re.search(r"(?:^|/)cmd/[^/]+$", folder)}
+    for name, keys in _PROGRAM_KEYS.items():
+        for document in filter(None, (document_or_none(repo.tree, path) for path in repo.tree.named(name))):
+            with suppress(Unreadable):  # a broken manifest is reported where its tasks are looked up
+                data = load_data(document)
+                for value in (dig(data, *steps) for key in keys for steps in find(data, key)):
+                    names.update(value if isinstance(value, dict) else [str(value).rpartition("/")[2]])
+    return names

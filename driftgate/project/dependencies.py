@@ -1,0 +1,144 @@
+"""The libraries, tools and runtimes that manifests and lock files name, with their versions."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from driftgate.core.lazy import memoized, regex
+from driftgate.formats.data import load_data
+from driftgate.formats.document import Document
+
+Reader = Callable[[Document], Iterator[tuple[str, str]]]  # each package, and its version or range as written
+
+_TABLE = regex(
+    r"(?i).*dependenc.*|requires?(?:-dev)?|(?:dev-)?packages|engines|volta|catalogs?|environment|versions|tools"
+)
+_SINGLE_KEYS = {"requires-python": "python", "rust-version": "rust", "sdk": "dotnet"}
+_REQUIREMENT = r"(?P<name>[A-Za-z@][\w./@-]*?)(?:\[[^\]\n]*\])?(?:@|[ \t]*+(?=[<>=~!(;#]|$))(?P<version>[^;#\n]*)"
+_MAIN_PARTS = ("core", "framework", "client", "kit", "test", "cli")  # `@angular/core` is Angular
+_OTHER_NAMES = {
+    "golang": "go",
+    "net": "dotnet",
+    "orgspringframeworkboot": "springboot",
+    "springbootstarterparent": "springboot",
+}
+
+
+def _in_tables(document: Document) -> Iterator[tuple[str, str]]:
+    return _walk(load_data(document), "", inside=False)
+
+
+def _walk(value: Any, key: str, *, inside: bool) -> Iterator[tuple[str, str]]:
+    version = value.get("version") if isinstance(value, dict) else value
+    if isinstance(value, list):
+        lines = (re.match(_REQUIREMENT, line) for line in value if inside and isinstance(line, str))
+        yield from ((line["name"], line["version"]) for line in lines if line)
+    elif key == "packageManager" and isinstance(value, str):
+        yield value.partition("@")[::2]
+    elif key in _SINGLE_KEYS and not inside:
+        yield _SINGLE_KEYS[key], str(version)
+    elif inside and not _TABLE.fullmatch(key):
+        yield key, str(version or "")
+    if isinstance(value, dict) and (not inside or _TABLE.fullmatch(key)):
+        for name, child in value.items():
+            yield from _walk(child, name, inside=inside or bool(_TABLE.fullmatch(name)))
+
+
+def _by_pattern(*patterns: str, name: str = "") -> Reader:
+    """Each pattern has the groups `name` and `version`. One without the first is about `name`."""
+
+    def read(document: Document) -> Iterator[tuple[str, str]]:
+        for match in (match for pattern in patterns for match in re.finditer(pattern, document.text, re.MULTILINE)):
+            yield match.groupdict().get("name", name), match["version"] or ""
+
+    return read
+
+
+_ONLY_A_VERSION = r"\A\D{0,10}(?P<version>\d\S*)"
+_MANIFESTS: dict[str, Reader] = {
+    r"(?:package|composer|global)\.json|(?:pyproject|Cargo|\.?mise|libs\.versions)\.toml|Pipfile"
+    r"|(?:pubspec|pnpm-workspace)\.yaml": _in_tables,
+    r"[\w-]*requirements[\w.-]*\.(?:txt|in)": _by_pattern("^" + _REQUIREMENT),
+    r"go\.mod": _by_pattern(r"^(?:require |\t)?(?P<name>go|\S+/\S+) (?P<version>v?\d\S*)$"),
+    r"Gemfile|[^/]+\.gemspec|Podfile": _by_pattern(
+        r"""^[ \t]*+(?:gem|pod|\w+\.add_\w+)[ (]["'](?P<name>[^"']+)["'](?:, *["'](?P<version>[^"']+))?"""
+    ),
+    r"mix\.exs": _by_pattern(r'\{:(?P<name>\w+), *(?:"(?P<version>[^"]+)|\w+:)'),
+    r"build\.gradle(?:\.kts)?": _by_pattern(
+        r"""["'][\w.-]+:(?P<name>[\w.-]+)(?::(?P<version>[^"':]+))?["']""",
+        r"""\bid[ (]["'](?P<name>[\w.-]+)["']\)? version ["'](?P<version>[^"']+)""",
+        r"(?:JavaLanguageVersion\.of\(|jvmToolchain\()(?P<version>\d+)",
+        name="java",
+    ),
+    r"pom\.xml": _by_pattern(
+        r"<artifactId>(?P<name>[^<]+)</artifactId>(?:\s*+<version>(?P<version>[^<]+))?",
+        r"<(?P<name>[\w.-]+)\.version>(?P<version>[^<]+)",
+    ),
+    r"[^/]+\.[cf]sproj|Directory\.\w+\.props": _by_pattern(
+        r'<Package(?:Reference|Version) Include="(?P<name>[^"]+)"(?: Version="(?P<version>[^"]+))?',
+        r"(?:<TargetFrameworks?>|;)net(?P<version>\d+\.\d+)",
+        name="dotnet",
+    ),
+    r"\.tool-versions": _by_pattern(r"^(?P<name>[\w-]+) ++(?P<version>\S+)"),
+    r"\.nvmrc|\.node-version": _by_pattern(_ONLY_A_VERSION, name="node"),
+    r"\.python-version": _by_pattern(_ONLY_A_VERSION, name="python"),
+    r"\.ruby-version": _by_pattern(_ONLY_A_VERSION, name="ruby"),
+}
+_LOCKS: dict[str, Reader] = {
+    r"package-lock\.json": _by_pattern(
+        r'"node_modules/(?P<name>(?:@[^/"]+/)?[^/"]+)": \{\s*+"version": "(?P<version>[^"]+)'
+    ),
+    r"pnpm-lock\.yaml": _by_pattern(r"^  '?/?(?P<name>@?[^@\s]+)@(?P<version>\d[\w.-]*)"),
+    r"bun\.lock": _by_pattern(r'\["(?P<name>@?[^@"]+)@(?P<version>\d[^"]*)'),
+    r"yarn\.lock": _by_pattern(r'^"?(?P<name>@?[^@\s]+)@.*\n  version:? "?(?P<version>[^"\n]+)'),
+    r"(?:uv|poetry|pdm|Cargo)\.lock": _by_pattern(r'^name = "(?P<name>[^"]+)"\nversion = "(?P<version>[^"]+)'),
+    r"Gemfile\.lock": _by_pattern(r"^    (?P<name>[\w.-]+) \((?P<version>\d[^)]*)"),
+    r"composer\.lock": _by_pattern(r'"name": "(?P<name>[^"]+)",\s*+"version": "(?P<version>[^"]+)'),
+}
+_READERS = (*_MANIFESTS.values(), *_LOCKS.values())
+_ANY_FILE = regex("|".join(f"({name})" for name in (*_MANIFESTS, *_LOCKS)))
+
+
+def _kind(path: str) -> int | None:
+    match = _ANY_FILE.fullmatch(posixpath.basename(path))
+    return match.lastindex - 1 if match and match.lastindex else None
+
+
+def lists_dependencies(path: str) -> bool:
+    return _kind(path) is not None
+
+
+def is_lock(path: str) -> bool:
+    return (_kind(path) or 0) >= len(_MANIFESTS)
+
+
+@memoized
+def dependencies(document: Document) -> dict[str, list[str]]:
+    """The versions and ranges of each, by every `key_of` that it goes by. Raises `Unreadable`."""
+    kind = _kind(document.path)
+    versions = defaultdict(list)
+    for package, version in () if kind is None else _READERS[kind](document):
+        for key in keys_of(package):
+            versions[key].append(version.strip())
+    return dict(versions)
+
+
+def key_of(name: str) -> str:
+    """What stays the same between `next` and "Next.js", or `tailwindcss` and "Tailwind CSS"."""
+    key = re.sub(r"[^a-z\d]|(?<=\w\w)[ .-]?(?:js|css)$", "", name.lower())
+    return _OTHER_NAMES.get(key, key)
+
+
+def keys_of(package: str) -> set[str]:
+    """Of the names that people give a package."""
+    owner, _, own = re.sub(r"/v\d+$", "", package).rpartition("/")
+    names = [package, package.removesuffix("-dom")]
+    if own in _MAIN_PARTS:
+        names.append(owner)
+    elif owner.startswith("@"):
+        names.append(owner + re.sub(r"^(?:react|vue)-", "", own))
+    elif owner:
+        names.append(own)
+    return set(map(key_of, names)) - {""}
