@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import re
 import subprocess
 import sys
 from collections import Counter, defaultdict
@@ -12,8 +13,10 @@ from typing import Any, NamedTuple
 
 from benchmarks.corpus.worksheet import Snapshot, instruction_files
 
-REFERENCE_CHECKS = ("refs.path", "refs.link", "refs.command", "imports.missing")
-KINDS = ("path", "link", "command", "import")
+# The checks whose findings the labels decide, by the `kinds` that a repository was labeled for.
+LABELED = {"paths": ("refs.path", "refs.link", "refs.command", "imports.missing")}
+LABELED["all"] = (*LABELED["paths"], "refs.symbol", "refs.dependency")
+KINDS = ("path", "link", "command", "import", "symbol", "dependency", "other")
 
 Row = dict[str, Any]
 
@@ -52,16 +55,17 @@ def audit(program: str, name: str, clone: str, commit: str) -> Row:
 
 
 def names(row: Row, label: Row) -> bool:
-    ours, theirs = (text.strip("@./ ") for text in (row["subject"], label["reference"]))
+    ours, theirs = (re.sub(r"[\W_]", "", text.lower()) for text in (row["subject"], label["reference"]))
     same_line = (row["path"], row["line"]) == (label["path"], int(label["line"]))
-    return same_line and row["check"] in REFERENCE_CHECKS and bool(ours) and (ours in theirs or theirs in ours)
+    return same_line and row["check"] in LABELED["all"] and bool(ours) and (ours in theirs or theirs in ours)
 
 
-def score(name: str, report: Row, labeled_files: list[str], labels: list[Row], judgments: list[Row]) -> Result:
+def score(repository: Row, report: Row, labeled_files: list[str], labels: list[Row], judgments: list[Row]) -> Result:
+    name = repository["repository"]
     judged = {(row["check"], row["path"], row["subject"]): row["label"] for row in judgments}
 
     def scored(row: Row, effect: str) -> Scored:
-        if row["check"] not in REFERENCE_CHECKS or row["path"] not in labeled_files:
+        if row["check"] not in LABELED[repository["kinds"]] or row["path"] not in labeled_files:
             label = judged.get((row["check"], row["path"] or "", " ".join(row["subject"].split())), "unjudged")
             return Scored(name, row, effect, "unjudged" if effect == "passes" else label, False)
         own = {label["label"] for label in labels if names(row, label)}
@@ -119,9 +123,9 @@ def print_totals(results: list[Result]) -> None:
     failed = {entry.repository for entry in scored if entry.effect == "blocks" and entry.label in ("wrong", "unjudged")}
     print(f"Repositories with a wrong blocking finding: {share(len(failed), len(results))}")
     stale = [pair for result in results for pair in result.stale]
-    for kinds in KINDS, *((kind,) for kind in KINDS):
+    totals = {"Stale statements reported": KINDS, "    those that name something": KINDS[:-1]}
+    for name, kinds in (*totals.items(), *((f"    {kind}", (kind,)) for kind in KINDS)):
         fates = Counter(fate for label, fate in stale if label["kind"] in kinds)
-        name = f"    {kinds[0]}s" if len(kinds) == 1 else "Stale references reported"
         print(f"{name}: {share(fates.total() - fates['missed'], fates.total())}, of which {fates['blocks']} block")
 
 
@@ -142,6 +146,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.corpus", description=__doc__)
     parser.add_argument("--clones", required=True, help="where the repositories are, as in 'clones/{owner}/{name}'")
     parser.add_argument("--part", choices=("tuning", "held-out"), default="tuning", help="default: tuning")
+    parser.add_argument("--kinds", choices=LABELED, help="only the repositories that were labeled for these")
     parser.add_argument("--mistakes", action="store_true", help="list each wrong finding and each miss")
     parser.add_argument("--driftgate", default=str(Path(sys.executable).with_name("driftgate")), help="the program")
     parser.add_argument("--tables", type=Path, default=Path(__file__).parent, help="the folder of tables")
@@ -154,10 +159,11 @@ def main() -> None:
         name, commit = row["repository"], row["commit"]
         clone = arguments.clones.format(owner=name.partition("/")[0], name=name.partition("/")[2])
         report = audit(arguments.driftgate, name, clone, commit)
-        return score(name, report, instruction_files(Snapshot(clone, commit)), labels[name], judgments[name])
+        return score(row, report, instruction_files(Snapshot(clone, commit)), labels[name], judgments[name])
 
+    part = [row for [row] in repositories.values() if row["part"] == arguments.part]
     with ThreadPoolExecutor(2) as pool:
-        results = list(pool.map(result_of, [row for [row] in repositories.values() if row["part"] == arguments.part]))
+        results = list(pool.map(result_of, [row for row in part if arguments.kinds in (None, row["kinds"])]))
     if arguments.mistakes:
         print_mistakes(results)
     print_rules([entry for result in results for entry in result.scored])

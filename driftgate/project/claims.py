@@ -37,7 +37,7 @@ class Ending(NamedTuple):
 class Claim:
     """What a line says of the repository, where that does not hold now.
 
-    A claim that a file exists gives `former_paths`. One about what a file says gives `word`, `files` and `holds_in`.
+    A claim that a file exists gives `former_paths`. One about what a file says gives `word`, `files` and `holds_by`.
     Where no list of files can be given, `could_be_in` tells them, and the timeline finds `files` by the word.
     """
 
@@ -61,7 +61,12 @@ class Claim:
 
     def holds_in(self, tree: Tree) -> str | None:
         """The file that makes it true in this tree."""
-        return None
+        documents = filter(None, map(tree.document_or_none, self.files))
+        return next((document.path for document in documents if self.holds_by(document)), None)
+
+    def holds_by(self, document: Document) -> bool:
+        """Whether this one file makes it true."""
+        return False
 
     def new_name(self, path: str, before: Tree, after: Tree) -> str | None:
         """What the thing is called now, if this edit of the file only renamed it."""
@@ -199,9 +204,12 @@ def _seekers(claims: Iterable[Claim], path: str) -> list[Claim]:
 
 
 def _note_holder(claims: Iterable[Claim], path: str, content: bytes) -> None:
-    for claim in claims:
-        if claim.word.encode(errors="replace") in content:
-            claim.files = [*claim.files, path]
+    plain = content.replace(b"\0", b"")  # which reads ASCII names in UTF-16 too
+    if named := [claim for claim in claims if claim.word.encode(errors="replace") in plain]:
+        with suppress(Unreadable):
+            document = Document(path, content)
+            for claim in (claim for claim in named if claim.holds_by(document)):
+                claim.files = [*claim.files, path]
 
 
 class _Search:
@@ -247,7 +255,7 @@ class _Search:
         return min(firsts, key=lambda change: change.time, default=None)
 
     def _find_holders(self, versions: dict[Claim, list[FileChange]]) -> None:
-        """Sets each claim's `files` to those among its versions that have its word. Each version is read once."""
+        """Sets each claim's `files` to those among its versions that make it true. Each version is read once."""
         groups: dict[int, list[Claim]] = defaultdict(list)
         for claim, changes in versions.items():
             claim.files = []

@@ -167,6 +167,13 @@ class Tree(ABC):
             self._documents[real] = Document(real, self.read(real))
         return self._documents[real]
 
+    def document_or_none(self, path: str) -> Document | None:
+        """For evidence, where a file that is missing or not text simply gives none."""
+        try:
+            return self.document(path)
+        except Unreadable:
+            return None
+
     def kept(self, path: str) -> Document | None:
         """The document, if something has already asked for it."""
         return self._documents.get(path)

@@ -8,17 +8,16 @@ from contextlib import suppress
 from driftgate.checks.refs.pathnames import is_code_file
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
-from driftgate.formats.comments import comments, span_at
+from driftgate.formats.comments import comments, file_types, span_at
 from driftgate.formats.document import Document, is_binary
 from driftgate.inputs import Repo
 from driftgate.repo.authored import EXAMPLES, in_folder, is_test, is_vendored, named_as
-from driftgate.repo.tree import Tree
 
 # Our own files are here because they quote the very names that they silence.
 _NOT_CODE = regex(
     r"(?i:\.(?:md[cx]?|markdown|rst|adoc|svg|map|log|patch|diff|lock|lockb|sum|snap|po|csv|tsv|jsonl|cursorrules))\Z"
     r"|(?:^|/)(?:(?:CHANGE|HISTORY|NEWS|RELEASE|README|LICENSE|TODO|NOTES|llms)[\w-]*(?:\.txt)?|[\w.-]*-lock\.\w+"
-    r"|\.driftgate[\w.-]*|docs?/.*\.(?:txt|html))\Z"
+    r"|\.driftgate[\w.-]*|\.\w*ignore|docs?/.*\.(?:txt|html))\Z"
 )
 _TO_SPACES = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)).ljust(256)
 _FEW = 8  # words; searching for each of these costs less than listing a file's own
@@ -37,13 +36,6 @@ def is_own_code(path: str) -> bool:
     return is_code(path) and not is_vendored(path) and not is_test(path) and not in_folder(path, EXAMPLES)
 
 
-def document_or_none(tree: Tree, path: str) -> Document | None:
-    try:
-        return tree.document(path)
-    except Unreadable:  # it is not there, or not text
-        return None
-
-
 @memoized
 def code_files(repo: Repo) -> list[str]:
     """Those that the change edits come first, since a word that it took out of one line is most likely still there."""
@@ -58,7 +50,7 @@ def absent_from_code(repo: Repo, words: Collection[str]) -> set[str]:
     """
     pending = {word.encode() for word in words}
     holders: dict[str, set[bytes]] = defaultdict(set)
-    phrases = {word for word in pending if word != word.translate(_TO_SPACES) or b" " in word}
+    phrases = {word for word in pending if word != word.translate(_TO_SPACES) or b" " in word or word[-1:] == b"_"}
     errors: list[Unreadable] = []
     for path, data in _contents(repo, errors) if pending else ():
         present = _words_in(data, pending) | _words_in(data, phrases & pending, one_by_one=True)
@@ -114,6 +106,12 @@ def in_code(document: Document, word: str) -> Iterator[int]:
     """Where a document has the whole word, outside its comments."""
     text, start = document.text, -1
     while (start := text.find(word, start + 1)) >= 0:
-        edges = text[max(0, start - 1) : start] + text[start + len(word) : start + len(word) + 1]
-        if not re.search(r"\w", edges, re.ASCII) and not span_at(comments(document), start):
+        before, after = text[max(0, start - 1) : start], text[start + len(word) : start + len(word) + 1]
+        edges = (
+            before * (word[0].isalnum() or word[0] == "_") + after * word[-1].isalnum()
+        )  # `SHOP_` is found as a prefix
+        is_remark = not file_types(document) and text[text.rfind("\n", 0, start) + 1 : start].lstrip().startswith(
+            ("#", "//")
+        )
+        if not (re.search(r"\w", edges, re.ASCII) or is_remark or span_at(comments(document), start)):
             yield start

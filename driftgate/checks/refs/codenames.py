@@ -19,6 +19,7 @@ _LOOKS_LIKE_CODE = regex(r"[A-Za-z\d]_[A-Za-z\d]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
 _ONE_NAME = regex(r"[@$.:#<]?[\w.:#\\]++(?: ?[(<\[{=].*| ?/?>|[?!])?", re.ASCII | re.DOTALL)
 _DOTTED = regex(r"[A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)++", re.ASCII)
 _CALLED = regex(r"[/$@]?([a-z][a-z\d:_-]*[a-z\d])", re.IGNORECASE)
+_STYLE = regex(r"(?i)\w*(?:snake|camel|pascal|upper|lower|title|kebab|mixed)_?case")
 _NOT_CODE = ("markdown", "md", "diff", "gitignore")
 
 
@@ -59,7 +60,8 @@ def code_names(source: SourceDocument) -> Iterator[Name]:
             start, token = start + len(file + colon), rest
         for part in () if "/" in token or "-" in token else _PART.finditer(token):
             is_called = source.document.text.startswith("(", start + part.end())
-            if _LOOKS_LIKE_CODE.search(part[0]) or (is_alone and (is_called or not part[0].islower())):
+            is_a_name = _LOOKS_LIKE_CODE.search(part[0]) or (is_alone and (is_called or not part[0].islower()))
+            if is_a_name and not _STYLE.fullmatch(part[0]):
                 yield Name(Site(source, passage, start + part.start(), start + part.end()), setting)
 
 

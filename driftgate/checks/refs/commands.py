@@ -9,7 +9,7 @@ from driftgate.checks.refs.excuses import is_in_a_foreign_sentence, surrounding_
 from driftgate.checks.refs.extensions import dead_hooks, extension_manifests
 from driftgate.checks.refs.managers import left_managers
 from driftgate.checks.refs.nameclaim import CommandClaim, ModuleClaim, TaskClaim
-from driftgate.checks.refs.options import lost_options
+from driftgate.checks.refs.options import OptionClaim, lost_options
 from driftgate.checks.refs.scan import NEEDS_PROOF, Scan, could_be_in_a_submodule, said
 from driftgate.checks.refs.sources import wiring_files_of
 from driftgate.checks.refs.targets import Manifests, look_up
@@ -118,6 +118,11 @@ def _undeclared_in_another_language(claim: CommandClaim) -> object:
     return is_in_a_foreign_sentence(claim.site) and _undeclared(claim)
 
 
+def _unknown_option(claim: CommandClaim) -> str | None:
+    is_own = isinstance(claim, OptionClaim) and claim.is_unknown_to_all_code
+    return "no code has that name" if is_own else None
+
+
 RULES: tuple[Rule[CommandClaim], ...] = (
     NEEDS_PROOF,
     Rule("said-absent", "pass", _is_denied, "the file says that it need not be there, or must not be run"),
@@ -141,5 +146,6 @@ RULES: tuple[Rule[CommandClaim], ...] = (
     ),
     Rule("undeclared", "block", _undeclared, "its manifest lacks the name"),
     Rule("once-there", "advise", lambda c: c.ending, "it once existed, and the line is newer than its removal"),
+    Rule("unknown-option", "advise", _unknown_option, "the project's own program is given an option that no code has"),
     Rule("no-evidence", "pass", lambda _: True, "it may be a program, or be declared where it cannot be read"),
 )

@@ -60,7 +60,7 @@ _SHAPES = (
     _shape("variable", r"\$\{", r":[-?=]"),
     _shape("mention", r"\b(?:const|let|var|val|case) ++"),
     _shape("mention", rf"^\s*+(?:- |export )?{_QUOTE}?", rf"{_QUOTE}?[?!]?\s*+(?::(?!:)|=(?!=))"),
-    _shape("mention", r"<", r">"),
+    _shape("mention", r"^\s*+<", r">"),
     _shape("mention", _QUOTE, _QUOTE),
 )
 _DATA_FILE = regex(r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|properties|xml|props|godot)\Z|(?:^|/)\.env[\w.]*\Z")
@@ -96,7 +96,7 @@ def definition_in(document: Document, name: str) -> Definition | None:
             not document.text[document.whole_lines(start, start)[0] : start].strip(" \t\"'<")
             and rank < len(_SHAPES) - 1
         )
-        form = "setting" if is_key and not _TOOLS_FILE.search(document.path) else "mention"
+        return None if _TOOLS_FILE.search(document.path) else Definition("setting" if is_key else "mention", start)
     return Definition(form, start)
 
 
@@ -132,6 +132,6 @@ def renamed(name: str, definition: Definition | None, old: Document, new: Docume
     if len(head) + sum(map(len, rest)) < _MIN_RENAME_LENGTH:
         return None
     pattern = "^" + re.escape(head) + r"(\w[\w-]*+)" + r"\1".join(map(re.escape, rest)) + "$"
-    names = set(re.findall(pattern, "\n".join(line.strip() for line in new.lines), re.MULTILINE))
-    heirs = [heir for heir in names if next(in_code(old, heir), None) is None]
-    return heirs[0] if len(heirs) == 1 else None
+    before, after = ({*re.findall(pattern, "\n".join(map(str.strip, file.lines)), re.MULTILINE)} for file in (old, new))
+    is_one_for_one = len(before) == len(after) == 1 and next(in_code(old, min(after)), None) is None
+    return min(after) if is_one_for_one else None

@@ -45,6 +45,10 @@ def dead_dependencies(repo: Repo) -> Iterator[Output]:
     yield from (unreadable(_CHECK, error) for error in files.errors.values())
 
 
+def _dates_a_feature(claim: DependencyClaim) -> bool:
+    return isinstance(claim, VersionClaim) and claim.dates_a_feature
+
+
 def _patch_only(claim: DependencyClaim) -> object:
     return isinstance(claim, VersionClaim) and claim.differs_in_patch_alone and (claim.ending or claim.now)
 
@@ -58,6 +62,7 @@ RULES: tuple[Rule[DependencyClaim], ...] = (
     Rule("said-absent", "pass", said("absent"), "the file says that it is not used, or must not be"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),
+    Rule("since", "pass", _dates_a_feature, "the version only says when something came or went"),
     Rule("patch", "advise", _patch_only, "only the patch number differs"),
     Rule("outlived", "block", lambda c: c.outlived, "a manifest or lock agreed until a commit after the line"),
     Rule("once-there", "advise", lambda c: c.ending, "it once agreed, and the line is newer than the change"),

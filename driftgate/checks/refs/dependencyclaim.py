@@ -10,10 +10,10 @@ from driftgate.checks.refs.scan import Fault, Reference
 from driftgate.checks.refs.sources import Site, SourceDocument
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
+from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, passages
 from driftgate.project.claims import Ending
 from driftgate.project.dependencies import dependencies, is_lock, key_of
-from driftgate.repo.tree import Tree
 
 _WORD = regex(r"[@.]?[A-Za-z][\w./-]*\w", re.ASCII)
 _VERSION = regex(
@@ -24,6 +24,9 @@ _VERSION = regex(
 # What may stand between a name and its version, in a sentence, a list or a table's row.
 _NAME_BEFORE = regex(
     r"((?:[@.]?[A-Za-z][\w./-]*+ ){0,2}[@.]?[A-Za-z][\w./-]*+)(?:[*`]*+(?:[ :@(|=]|version)[ *`(|=]*+)\Z", re.ASCII
+)
+_SINCE = regex(
+    r"(?i)\b(?:since|until|before|after|from|as of|(?:added|introduced|new|fixed|deprecated) in|to|than)\W+$"
 )
 _NUMBERS = regex(r"\d+(?:\.\d+)*")
 _RUNTIMES = ("python", "node", "go", "ruby", "php", "rust", "java", "dotnet")
@@ -41,14 +44,11 @@ class DependencyClaim(Reference):
     def agrees(self, version: str) -> bool:
         return True
 
-    def holds_in(self, tree: Tree) -> str | None:
-        for path in self.files:
-            try:
-                if any(map(self.agrees, dependencies(tree.document(path)).get(self.key, ()))):
-                    return path
-            except Unreadable:  # it is not there, or was broken at the time
-                continue
-        return None
+    def holds_by(self, document: Document) -> bool:
+        try:
+            return any(map(self.agrees, dependencies(document).get(self.key, ())))
+        except Unreadable:  # it was broken at the time
+            return False
 
     def fault(self, evidence: object) -> Fault:
         assert isinstance(evidence, Ending)
@@ -66,7 +66,19 @@ class VersionClaim(DependencyClaim):
 
     def agrees(self, version: str) -> bool:
         """At the precision of the shorter one. A range agrees with each version that it starts from."""
+        if version.startswith(">") and "<" not in version and not self.is_minimum and [self.numbers] > _starts(version):
+            return True
         return any(all(a == b for a, b in zip(self.numbers, start, strict=False)) for start in _starts(version))
+
+    @property
+    def subject(self) -> str:
+        return _without_markup(self.written)
+
+    @property
+    def dates_a_feature(self) -> bool:
+        """As in "since Laravel 11" and "use `slices` (Go 1.21+)"."""
+        before = self.document.text[max(self.site.passage.start, self.start - _MAX_NAME_LENGTH) : self.start]
+        return _SINCE.search(before) is not None or (self.is_minimum and before.endswith("("))
 
     @property
     def _latest(self) -> tuple[Numbers, str]:
@@ -90,16 +102,15 @@ class VersionClaim(DependencyClaim):
         options = {start[: len(self.numbers)] for _, version in self.present for start in _starts(version)}
         new = _dotted(min(options)) if len(options) == 1 and len(min(options)) == len(self.numbers) else None
         name = self.written[: self.written.rindex(self._stated["number"])]
-        remedy = (
-            f"write {' '.join(re.sub(r'[*`|]', '', name + new).split())}"
-            if new
-            else "correct the version, or leave it out"
-        )
+        remedy = f"write {_without_markup(name + new)}" if new else "correct the version, or leave it out"
         text = self.now
         if isinstance(evidence, Ending):
             text += f" since {evidence.commit[:7]}" if evidence.commit else " after this change"
-        stated = " ".join(re.sub(r"[*`|]", "", self.written).split())
-        return Fault(f"{stated} is not the version that the project uses", text, remedy, new and name + new)
+        return Fault(f"{self.subject} is not the version that the project uses", text, remedy, new and name + new)
+
+
+def _without_markup(text: str) -> str:
+    return " ".join(re.sub(r"[*`|:(]", " ", text).split())
 
 
 def _numbers(text: str) -> Numbers:
@@ -118,7 +129,9 @@ def _starts(version: str) -> list[Numbers]:
 
 
 def _prose(source: SourceDocument) -> Iterator[Passage]:
-    return (passage for passage in passages(source.document) if passage.kind != "code")
+    """A guide's running text tells of many libraries and versions, so only its lists and tables are read."""
+    own = (passage for passage in passages(source.document) if passage.kind != "code")
+    return (passage for passage in own if source.kind == "instructions" or passage.item or passage.kind == "cell")
 
 
 def stated_versions(files: DependencyFiles, sources: list[SourceDocument]) -> Iterator[VersionClaim]:
@@ -171,7 +184,7 @@ def dropped_dependencies(files: DependencyFiles, sources: list[SourceDocument]) 
 
 
 def _spellings(claim: DependencyClaim) -> set[str]:
-    return {claim.word, claim.word.lower().replace("-", "_"), claim.key}
+    return {claim.word, claim.word.lower().replace("-", "_"), claim.key, claim.written, f"{claim.key.upper()}_"}
 
 
 def _names(source: SourceDocument) -> Iterator[tuple[Site, str]]:
@@ -180,7 +193,8 @@ def _names(source: SourceDocument) -> Iterator[tuple[Site, str]]:
     for passage in _prose(source):
         words = list(_WORD.finditer(text, passage.start, passage.end))
         for word, following in zip(words, [*words[1:], None], strict=False):
-            if not (word[0].isalpha() and word[0].islower()) or text[word.start() - 1 : word.start()] in ("`", "*"):
+            is_plain = word[0].isalpha() and (word[0].islower() or word[0].isupper())
+            if not is_plain or text[word.start() - 1 : word.start()] in ("`", "*"):
                 if (
                     following
                     and text[word.end() : following.start()] == " "

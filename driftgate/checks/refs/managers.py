@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from driftgate.checks.refs.code import document_or_none
 from driftgate.checks.refs.nameclaim import CommandClaim
 from driftgate.checks.refs.pathnames import joined
 from driftgate.checks.refs.scan import Fault
@@ -39,7 +38,7 @@ class ManagerClaim(CommandClaim):
     def is_still_used(self) -> bool:
         """Anywhere in the repository, since a line seldom says which package it is for."""
         tree = self.repo.tree
-        manifests = filter(None, (document_or_none(tree, joined(f, "package.json")) for f in self.site.source.folders))
+        manifests = filter(None, (tree.document_or_none(joined(f, "package.json")) for f in self.site.source.folders))
         return any(map(tree.named, self._own)) or any(f'"{self.written}@' in manifest.text for manifest in manifests)
 
     def former_paths(self, gone: PathIndex) -> Sequence[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from driftgate.checks.refs.calls import commands_of
-from driftgate.checks.refs.code import absent_from_code, document_or_none, in_code, is_own_code
+from driftgate.checks.refs.code import absent_from_code, in_code, is_own_code
 from driftgate.checks.refs.definitions import declares_option, renamed
 from driftgate.checks.refs.mentions import Invocation
 from driftgate.checks.refs.nameclaim import CommandClaim
@@ -32,6 +32,7 @@ class OptionClaim(CommandClaim):
     def __init__(self, repo: Repo, site: Site, script: str | None) -> None:
         super().__init__(repo, site)
         self.word = self.written.removeprefix("--")
+        self._script = script
         self.files, self.could_be_in = ([script], None) if script else ([], is_own_code)
 
     @property
@@ -40,14 +41,23 @@ class OptionClaim(CommandClaim):
         camel = re.sub(r"-(\w)", lambda part: part[1].upper(), name := self.word.removeprefix("no-"))
         return {name, name.replace("-", "_"), camel, camel[0].upper() + camel[1:]}
 
-    def holds_in(self, tree: Tree) -> str | None:
-        documents = filter(None, (document_or_none(tree, path) for path in self.files))
-        return next((document.path for document in documents if declares_option(document, self.word)), None)
+    @property
+    def is_unknown_to_all_code(self) -> bool:
+        """A script that hands its arguments on takes options that it never spells out, and so does any parser."""
+        is_parsed = self._script is None or self._script.endswith(".py")
+        return (
+            is_parsed
+            and self.word not in ("help", "version")
+            and absent_from_code(self.repo, self.spellings) == self.spellings
+        )
+
+    def holds_by(self, document: Document) -> bool:
+        return declares_option(document, self.word) is not None
 
     def new_name(self, path: str, before: Tree, after: Tree) -> str | None:
-        old, new = document_or_none(before, path), document_or_none(after, path)
+        old, new = before.document_or_none(path), after.document_or_none(path)
         name = old and new and renamed(self.word, declares_option(old, self.word), old, new)
-        now = document_or_none(self.repo.tree, path)
+        now = self.repo.tree.document_or_none(path)
         return f"--{name}" if name and now and declares_option(now, name) else None
 
 
@@ -62,7 +72,7 @@ def lost_options(repo: Repo, sources: list[SourceDocument]) -> list[OptionClaim]
 
 
 def _script_has(claim: OptionClaim) -> bool:
-    script = document_or_none(claim.repo.tree, claim.files[0]) if claim.files else None
+    script = claim.repo.tree.document_or_none(claim.files[0]) if claim.files else None
     return script is not None and any(next(in_code(script, word), None) is not None for word in claim.spellings)
 
 
@@ -72,6 +82,8 @@ def _options(repo: Repo, source: SourceDocument) -> Iterator[OptionClaim]:
         if not options:
             continue
         start, script = _script(repo, source, command)
+        if not script and command.words[1].text == "run":  # the options before `--` are the toolchain's
+            start = next((word.start for word in command.words if word.text == "--"), command.words[-1].end)
         if script or (source.kind == "instructions" and not source.for_any_project and _is_own_program(repo, command)):
             for word, option in (pair for pair in options if pair[0].start > start):
                 yield OptionClaim(repo, Site(source, command.passage, word.start, word.start + option.end()), script)
@@ -107,7 +119,7 @@ def _programs(repo: Repo) -> set[str]:
     """What the manifests install, and Go's commands."""
     names = {folder.rpartition("/")[2] for folder in repo.tree.folders if re.search(r"(?:^|/)cmd/[^/]+$", folder)}
     for name, keys in _PROGRAM_KEYS.items():
-        for document in filter(None, (document_or_none(repo.tree, path) for path in repo.tree.named(name))):
+        for document in filter(None, (repo.tree.document_or_none(path) for path in repo.tree.named(name))):
             with suppress(Unreadable):  # a broken manifest is reported where its tasks are looked up
                 data = load_data(document)
                 for value in (dig(data, *steps) for key in keys for steps in find(data, key)):

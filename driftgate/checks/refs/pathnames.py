@@ -10,6 +10,7 @@ from identify.extensions import EXTENSIONS
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.globs import across_folders, compile_glob, expand_braces
 from driftgate.inputs import Repo
+from driftgate.project.past import gone_paths
 from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import SYMLINK, Tree, folded
 
@@ -151,6 +152,7 @@ class PathFinder:
 
     def __init__(self, repo: Repo) -> None:
         self.tree = repo.tree
+        self._repo = repo
         self._gitignore = repo.gitignore
 
     @cached_property
@@ -178,9 +180,13 @@ class PathFinder:
         """A module named without its extension, a compiled file, or a local copy of a committed template."""
         folder, name = posixpath.split(self.tree.follow(path) or "")
         stem, _, extension = name.rpartition(".")
-        sources = (name, *(f"{stem}.{source}" for source in _COMPILED_FROM.get(extension, ())))
-        if any(posixpath.join(folder, source) in self.index.paths for source in sources):
+        if posixpath.join(folder, name) in self.index.paths:
             return True
+        if any(
+            posixpath.join(folder, f"{stem}.{source}") in self.index.paths
+            for source in _COMPILED_FROM.get(extension, ())
+        ):
+            return path not in gone_paths(self._repo).paths  # one that was committed was the source itself
         siblings = self.index.children_like(folder, _copy_name, name)
         if _module_name(name) and not has_file_name(name):
             siblings = siblings + self.index.children_like(folder, _module_name, _module_name(name))

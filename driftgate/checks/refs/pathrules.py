@@ -137,6 +137,14 @@ def _is_rooted(claim: PathClaim) -> bool:
     return folder != base and not posixpath.basename(folder).startswith(".")
 
 
+def _is_abridged(claim: PathClaim) -> bool:
+    """As `shop-api/config.rs` is of `crates/shop-api/src/config.rs`."""
+    *folders, name = claim.path.strip("/").split("/")
+    longer = (iter(found.split("/")) for found in claim.repo.tree.named(name))
+    is_in_text = claim.form in ("span", "prose") and bool(folders) and not _is_rooted(claim)
+    return is_in_text and any(all(folder in parts for folder in folders) for parts in longer)
+
+
 def _is_a_route(claim: PathClaim) -> bool:
     return claim.path.startswith("/") and not (has_file_name(claim.path) and _is_rooted(claim))
 
@@ -213,6 +221,7 @@ RULES: tuple[Rule[PathClaim], ...] = (
     Rule("submodule", "pass", lambda c: could_be_in_a_submodule(c) and not _is_rooted(c), "a submodule may hold it"),
     Rule("placeholder", "pass", _is_a_placeholder, "the name looks made up, or is to be filled in"),
     Rule("near-twin", "advise", twin_of, "a path that differs only slightly exists"),
+    Rule("abridged", "pass", _is_abridged, "a path has the same parts in the same order, with more between them"),
     Rule("said-example", "pass", said("example"), "the text gives it as an example"),
     Rule("command", "advise", _used_by_a_command, "a command runs it, reads it or enters it"),
     Rule("drawn", "advise", _drawn, "a diagram draws it among paths that exist"),

@@ -43,6 +43,10 @@ class Reference(Claim, ABC):
         self.site = site
 
     @property
+    def subject(self) -> str:
+        return self.written
+
+    @property
     def ending(self) -> Ending | None:
         return self.timeline.ending(self)
 
@@ -129,7 +133,7 @@ class Scan:
             elif self.repo.verbose:
                 overruled = next((later.name for later, _ in applying if later.verdict != "pass"), "")
                 path, line = reference.document.path, reference.document.line_at(reference.start)
-                yield LetPass(self._check, path, line, reference.written, rule.name, rule.reason, overruled)
+                yield LetPass(self._check, path, line, reference.subject, rule.name, rule.reason, overruled)
 
     def _finding(self, reference: R, rule: Rule[R], evidence: object) -> Finding:
         site, fault = reference.site, reference.fault(evidence)
@@ -137,7 +141,7 @@ class Scan:
         finding = found(
             self._check,
             site.place,
-            site.written,
+            reference.subject,
             fault.message,
             evidence=fault.evidence,
             remedy=fault.remedy,

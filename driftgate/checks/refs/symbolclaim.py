@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from driftgate.checks.refs.code import absent_from_code, code_files, document_or_none, in_code, is_own_code
+from driftgate.checks.refs.code import absent_from_code, code_files, in_code, is_own_code
 from driftgate.checks.refs.codenames import Name
 from driftgate.checks.refs.definitions import Form, definition_in, renamed
 from driftgate.checks.refs.pathnames import finder_of, is_code_file
@@ -55,9 +55,8 @@ class CodeName(SymbolClaim):
         super().__init__(repo, name)
         self.word, self.could_be_in = self.written, is_own_code
 
-    def holds_in(self, tree: Tree) -> str | None:
-        documents = filter(None, (document_or_none(tree, path) for path in self.files))
-        return next((document.path for document in documents if definition_in(document, self.word)), None)
+    def holds_by(self, document: Document) -> bool:
+        return definition_in(document, self.word) is not None
 
     def former_paths(self, gone: PathIndex) -> Sequence[str]:
         """A component or a module is defined by its file's name."""
@@ -75,7 +74,7 @@ class CodeName(SymbolClaim):
         return definition.form if definition else None
 
     def new_name(self, path: str, before: Tree, after: Tree) -> str | None:
-        old, new = document_or_none(before, path), document_or_none(after, path)
+        old, new = before.document_or_none(path), after.document_or_none(path)
         return renamed(self.word, definition_in(old, self.word), old, new) if old and new else None
 
     def respelled(self, ending: Ending) -> str | None:
@@ -157,7 +156,7 @@ def _is_in_its_parent(repo: Repo, name: str) -> bool:
         if parent
         else repo.tree.named("lib.rs") + repo.tree.named("main.rs")
     )
-    return any(any(in_code(document, last)) for path in files if (document := document_or_none(repo.tree, path)))
+    return any(any(in_code(document, last)) for path in files if (document := repo.tree.document_or_none(path)))
 
 
 class CalledName(SymbolClaim):
@@ -206,7 +205,7 @@ def lost_callables(repo: Repo, names: Iterable[Name]) -> Iterator[CalledName]:
 def _callable_now(repo: Repo) -> set[str]:
     """By its file, by the name in its frontmatter, or as a link or a submodule among the skills."""
     files = _called(repo, finder_of(repo).index)
-    documents = filter(None, (document_or_none(repo.tree, paths[0]) for paths in files.values()))
+    documents = filter(None, (repo.tree.document_or_none(paths[0]) for paths in files.values()))
     declared = (re.search(r"""(?m)^name\s*+[:=]\s*+["']?([\w:-]+)""", document.text) for document in documents)
     linked = (posixpath.basename(path) for path, entry in repo.tree.entries.items() if not entry.regular)
     return {*files, *(name[1] for name in declared if name), *linked}
