@@ -14,6 +14,7 @@ from driftgate.checks.refs.sources import Site, SourceDocument
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.data import dig, find, load_data
+from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.repo.tree import Tree
 
