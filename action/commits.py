@@ -4,15 +4,13 @@ The checkout is only read. History that it lacks is fetched into a scratch repos
 """
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import cached_property
 from typing import NamedTuple
 
-from driftgate.agents.files import role_of
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.engine.policy import Options
-from driftgate.formats.tasks import is_manifest
 from driftgate.hub.manifests import manifest_file
 from driftgate.hub.standard import FILES
 from driftgate.repo.clones import BRANCHES_AND_TAGS, empty_clone, fetch
@@ -26,9 +24,8 @@ from driftgate.reports.output import write_file
 from . import runner
 from .inputs import Event, ProposedChange
 
-_MAX_COMMITS = 5000
-_MAX_VERSIONS = 300  # of one file
-_MAX_BLOBS = 3000
+_MAX_REQUESTS = 100  # for earlier versions of files
+_MAX_BLOBS = 30_000
 
 
 class _FetchError(DriftgateError):
@@ -82,10 +79,10 @@ def commit_options(options: Options, source: CommitSource, proposal: ProposedCha
     if options.since:
         since = git.require_commit(options.since)
         commits.append(git.ask("merge-base", since, commits[0]) or since)
-    _fetch_content(git, commits)
-    if _is_its_own_hub(options, git, commits[0]):
-        _fetch_past_content(git, commits)
-    return options._replace(branch=ref, store=git.folder)
+    _fetch_missing(git, "--no-walk", *commits)
+    if _is_its_own_hub(options, git, commits[0]):  # its past versions tell a stale copy from a modified one
+        _fetch_missing(git, *commits)
+    return options._replace(branch=ref, store=git.folder, supply=_Supplier(git))
 
 
 def _is_its_own_hub(options: Options, store: Git, commit: str) -> bool:
@@ -158,50 +155,36 @@ def open_store(
     return store
 
 
-def _fetch_content(store: Git, commits: Sequence[str]) -> None:
-    """Brings what the checkout cannot lend, in one request: these commits' files, and the first one's evidence."""
-    needed = _missing(store, "--no-walk", *commits)
-    evidence = _absent(store, _earlier_versions(store, commits[0]))
-    try:
-        if needed or evidence:
-            _fetch(store, [*needed, *evidence])
-    except _FetchError:
-        if needed:  # without the rest, a dead reference only has weaker evidence
-            _fetch(store, needed)
-
-
-def _fetch_past_content(store: Git, commits: Sequence[str]) -> None:
-    """Every file's past versions. A hub's tell a stale copy from a modified one, through renames too."""
-    if missing := _missing(store, *commits):
+def _fetch_missing(store: Git, *revisions: str) -> None:
+    """Brings the files of these commits that the checkout cannot lend, in one request."""
+    listing = decode_path(store.run("rev-list", "--objects", "--missing=print", *revisions, "--"))
+    if missing := [line[1:] for line in listing.split("\n") if line.startswith("?")]:
         _fetch(store, missing)
 
 
-def _missing(store: Git, *revisions: str) -> list[str]:
-    listing = decode_path(store.run("rev-list", "--objects", "--missing=print", *revisions, "--"))
-    return [line[1:] for line in listing.split("\n") if line.startswith("?")]
+class _Supplier:
+    """Fetches earlier versions of files when a search of history gets to them. One that fails leaves it unverified."""
 
+    def __init__(self, store: Git) -> None:
+        self._store = store
+        self._requests = 0
+        self._asked: set[str] = set()
 
-def _earlier_versions(store: Git, commit: str) -> list[str]:
-    """Of the instruction files and manifests. They show when a reference died, and what it is called now."""
-    if not any(map(role_of, commit_tree(store, commit).entries)):
-        return []
-    versions: Counter[str] = Counter()
-    wanted = []
-    for change in History(store, commit).edits(_MAX_COMMITS):
-        if role_of(change.path) or is_manifest(change.path):
-            versions[change.path] += 1
-            if versions[change.path] <= _MAX_VERSIONS:
-                wanted.append((versions[change.path], change.old_object_id))
-    # Under the limit, every file's latest versions come before any file's older ones.
-    return [object_id for _, object_id in sorted(wanted)[:_MAX_BLOBS]]
+    def __call__(self, object_ids: list[str]) -> None:
+        wanted = sorted(set(object_ids) - self._present - self._asked)
+        self._asked.update(wanted)
+        if wanted and self._requests < _MAX_REQUESTS and len(self._asked) <= _MAX_BLOBS:
+            self._requests += 1
+            try:
+                _fetch(self._store, wanted)
+            except _FetchError:
+                self._requests = _MAX_REQUESTS
 
-
-def _absent(store: Git, object_ids: list[str]) -> list[str]:
-    """Asking for each by name would make some versions of git stop at the first that is missing."""
-    if not object_ids:
-        return []
-    listing = store.run("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-    return sorted(set(object_ids).difference(decode_path(listing).split()))
+    @cached_property
+    def _present(self) -> set[str]:
+        """Asking for each by name would make some versions of git stop at the first that is missing."""
+        listing = self._store.run("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+        return set(decode_path(listing).split())
 
 
 def _borrow(store: Git, objects: str) -> None:

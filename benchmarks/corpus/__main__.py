@@ -45,6 +45,11 @@ def table(folder: Path, name: str) -> dict[str, list[Row]]:
     return rows
 
 
+def clone_of(pattern: str, row: Row) -> str:
+    owner, _, name = row["repository"].partition("/")
+    return pattern.format(owner=owner, name=name)
+
+
 def audit(program: str, name: str, clone: str, commit: str) -> Row:
     options = "--repo", name, "--branch", commit, "--format", "json", "--fail-on", "never", "--verbose"
     run = subprocess.run([program, "audit", clone, *options], capture_output=True, encoding="utf-8", check=False)
@@ -157,7 +162,7 @@ def main() -> None:
 
     def result_of(row: Row) -> Result:
         name, commit = row["repository"], row["commit"]
-        clone = arguments.clones.format(owner=name.partition("/")[0], name=name.partition("/")[2])
+        clone = clone_of(arguments.clones, row)
         report = audit(arguments.driftgate, name, clone, commit)
         return score(row, report, instruction_files(Snapshot(clone, commit)), labels[name], judgments[name])
 

@@ -96,6 +96,7 @@ class Check(NamedTuple):
     repairs_on_demand: bool = False
     unless: tuple[str, str] | None = None
     runs_last: bool = False
+    apart: bool = False
     subject: Literal["text", "path", "arbitrary"] = "text"
     quotes: bool = False
     of_branches: bool = False
@@ -159,6 +160,7 @@ def check(
     repair: Callable[[Any, list[Any]], list[Any]] | None = None,
     unless: tuple[str, str] | None = None,
     runs_last: bool = False,
+    apart: bool = False,
     subject: Literal["text", "path", "arbitrary"] = "text",
     quotes: bool = False,
     of_branches: bool = False,
@@ -180,6 +182,7 @@ def check(
                  the `Repo` and the findings of all checks that name it, and returns them in the same order.
     unless       Another check's id, and why this one does not apply while that one has a finding.
     runs_last    It is also given the status of every other check, by id.
+    apart        It reads much that no other check does, so a large audit gives it to another process.
     subject      What a finding's subject is, which tells an old fault in a moved file from a new one: "text", a "path"
                  as someone wrote it, or an "arbitrary" one of several places that make up the fault.
     quotes       Its findings quote whole sentences, so their wording is withheld for a memory file.
@@ -202,6 +205,7 @@ def check(
             repairs_on_demand=repair is not None,
             unless=unless,
             runs_last=runs_last,
+            apart=apart,
             subject=subject,
             quotes=quotes,
             of_branches=of_branches,

@@ -36,7 +36,7 @@ class Subject(NamedTuple):
 
 def open_subject(options: Options, stack: ExitStack) -> Subject:
     location = locate(options.path)
-    git = Git(options.store) if options.store else location.git
+    git = Git(options.store, supply=options.supply) if options.store else location.git
     if git is None:
         if ref := options.branch or options.since:
             raise DriftgateError(f"{options.path} is not a git repository, so it has no ref {ref}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from driftgate.core.config import LOCK_PATH, Config, Selection, Settings
 from driftgate.core.errors import DriftgateError, Unreadable, did_you_mean
 from driftgate.inputs import Change, Membership, Repo
-from driftgate.repo.git import Location, origin_url, repository_name, slug_of
+from driftgate.repo.git import Location, Supply, origin_url, repository_name, slug_of
 from driftgate.repo.history import History
 from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import Tree
@@ -30,6 +30,7 @@ class Options(NamedTuple):
     offline: bool = False
     selection: Selection = Selection()
     store: str | None = None  # a git repository to read `branch`, `since` and history from, in place of `path`'s
+    supply: Supply | None = None  # for the store
     slug: str | None = None  # `owner/name` on GitHub, where the caller knows it
     verbose: bool = False
 

@@ -1,11 +1,10 @@
 """Calls the checks, and records what each one could and could not see."""
 
 import os
-import sys
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 from driftgate.core.check import Check, check_of, definition_of, is_declared
 from driftgate.core.errors import DriftgateError, NotApplicable, Unavailable, Unreadable
@@ -15,6 +14,7 @@ from driftgate.core.report import Suppressed
 from driftgate.engine.private import holds_secrets, withheld
 from driftgate.engine.reach import changes_every_file, takes
 from driftgate.engine.silence import inline_reason
+from driftgate.engine.workers import processes_for, started
 from driftgate.formats.document import Document, is_binary
 from driftgate.inputs import Repo
 from driftgate.repo.authored import binary_path, marked_generated, meant_as_text
@@ -23,11 +23,7 @@ from driftgate.repo.disk import named_document
 MAX_FINDINGS = 10_000  # of one check in one file
 _ANCHORED_LENGTH = 500  # of a line; hashing all of a minified one for each finding would be quadratic
 
-T = TypeVar("T")
-MIN_FILES = 500  # for each process; below this, starting one costs more than it saves
-_MAX_PROCESSES = 8
 _SHARES_EACH = 8  # large files lie together, so small shares even out the work
-_work: Callable[[Sequence[str]], Any]  # set in a worker, which inherits what it closes over
 
 
 class Results(NamedTuple):
@@ -55,11 +51,29 @@ def run_checks(repo: Repo, check_ids: Iterable[str], *more: Any) -> Results:
     for check in checks:
         if check.unless and check.unless[0] in ids and has_finding(repo, check.unless[0]):
             results.inapplicable[check.id] = check.unless[1]
-        elif not check.per_file and (reason := _call(check, results, repo, None, *more)) is not None:
-            results.inapplicable[check.id] = reason
-    if per_file := [check for check in checks if check.per_file and check.id not in results.inapplicable]:
-        _run_per_file(repo, per_file, results)
+    checks = [check for check in checks if check.id not in results.inapplicable]
+    per_file = [check for check in checks if check.per_file]
+    paths, due_at = _files_for(repo, per_file)
+    processes = processes_for(len(paths))
+    size = max(1, -(-len(paths) // (processes * _SHARES_EACH if processes > 1 else 1)))
+    jobs = [partial(_run_whole, repo, [check], *more) for check in checks if check.apart]
+    jobs += (partial(_run_on_files, repo, paths[start : start + size], due_at) for start in range(0, len(paths), size))
+    with started(jobs, processes) as wait:
+        shares = [_run_whole(repo, [check for check in checks if not (check.per_file or check.apart)], *more), *wait()]
+    results.inapplicable.update({check.id: "there are no text files" for check in per_file})
+    for share, _ in shares:
+        results.take(share)
+    for check_id in set().union(*(applied for _, applied in shares)):
+        del results.inapplicable[check_id]
     return results
+
+
+def _run_whole(repo: Repo, checks: list[Check], *more: Any) -> tuple[Results, set[str]]:
+    results = Results([], [], {}, {}, [])
+    for check in checks:
+        if (reason := _call(check, results, repo, None, *more)) is not None:
+            results.inapplicable[check.id] = reason
+    return results, set()
 
 
 @memoized
@@ -78,7 +92,8 @@ def outputs_of(check: Check, repo: Repo, *more: Any) -> Iterable[Output]:
     return definition.function(repo, *more)
 
 
-def _run_per_file(repo: Repo, checks: list[Check], results: Results) -> None:
+def _files_for(repo: Repo, checks: list[Check]) -> tuple[list[str], Callable[[str], list[Check]]]:
+    """The files for these per-file checks, and which of the checks are due at each."""
     changed = repo.change.paths
     everywhere = [check for check in checks if changed is None or changes_every_file(repo, check)]
     paths = repo.tree.files if everywhere else sorted(changed or ())
@@ -90,12 +105,7 @@ def _run_per_file(repo: Repo, checks: list[Check], results: Results) -> None:
             if takes(repo, check, path)
         ]
 
-    shares = in_shares(lambda share: _run_on_files(repo, share, due_at), paths)
-    results.inapplicable.update({check.id: "there are no text files" for check in checks})
-    for share, _ in shares:
-        results.take(share)
-    for check_id in set().union(*(applied for _, applied in shares)):
-        del results.inapplicable[check_id]
+    return paths if checks else [], due_at
 
 
 def _run_on_files(repo: Repo, paths: Iterable[str], due_at: Callable[[str], list[Check]]) -> tuple[Results, set[str]]:
@@ -212,40 +222,3 @@ def _record(finding: Finding, document: Document | None, repo: Repo, results: Re
         results.findings.append(finding)
     else:
         results.inline.append(Suppressed(finding, "inline", reason))
-
-
-def in_shares(work: Callable[[Sequence[str]], T], paths: Sequence[str]) -> list[T]:
-    """The results for consecutive runs of the paths, in order."""
-    processes = min(_spare_cores(), len(paths) // MIN_FILES)
-    if processes < 2:
-        return [work(paths)]
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    size = -(-len(paths) // (processes * _SHARES_EACH))
-    try:
-        with ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _adopt, (work,)) as pool:
-            return list(pool.map(_do, [paths[start : start + size] for start in range(0, len(paths), size)]))
-    except (OSError, NotImplementedError, BrokenProcessPool):  # a sandbox may allow no processes or semaphores
-        return [work(paths)]
-
-
-def _spare_cores() -> int:
-    """Forking is safe only on Linux and without threads. A fleet's workers already fill the cores."""
-    if sys.platform != "linux" or threading.active_count() > 1:
-        return 1
-    if (multiprocessing := sys.modules.get("multiprocessing")) and multiprocessing.parent_process():
-        return 1
-    return min(len(os.sched_getaffinity(0)), _MAX_PROCESSES)
-
-
-def _adopt(work: Callable[[Sequence[str]], Any]) -> None:
-    import signal
-
-    global _work
-    _work = work
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker without a traceback
-
-
-def _do(paths: Sequence[str]) -> Any:
-    return _work(paths)

@@ -108,7 +108,7 @@ class Timeline:
 
     def __init__(self, repo: Repo, claims: Sequence[Claim]) -> None:
         self._repo = repo
-        self._claims = claims
+        self.claims = claims
         self.lacked_history = False
         self.out_of_reach: set[Claim] = set()  # the search for their endings stopped short
 
@@ -120,11 +120,11 @@ class Timeline:
     def due(self) -> set[Claim]:
         """The claims that a run answers for. A hook's are those that its commit wrote or ended."""
         if not self._repo.change.only_new:
-            return set(self._claims)
-        touched = (claim for claim in self._claims if claim in self._in_change or self._is_on_a_new_line(claim))
+            return set(self.claims)
+        touched = (claim for claim in self.claims if claim in self._in_change or self._is_on_a_new_line(claim))
         # Faults are counted by subject, so one new claim brings in the old ones that are written alike.
         subjects = {(claim.document.path, claim.written) for claim in touched}
-        return {claim for claim in self._claims if (claim.document.path, claim.written) in subjects}
+        return {claim for claim in self.claims if (claim.document.path, claim.written) in subjects}
 
     def _is_on_a_new_line(self, claim: Claim) -> bool:
         document = claim.document
@@ -139,13 +139,13 @@ class Timeline:
         previous, now = self._repo.removal_history.previous, self._repo.tree
         if previous is None:
             return {}
-        endings = self._removals(self._claims, self._repo.removal_history.in_change)
-        sought = [claim for claim in self._claims if claim.could_be_in]
+        endings = self._removals(self.claims, self._repo.removal_history.in_change)
+        sought = [claim for claim in self.claims if claim.could_be_in]
         for path in changed_files(self._repo) if sought else ():
             if seekers := _seekers(sought, path):
                 with suppress(Unreadable):
                     _note_holder(seekers, path, previous.read(path))
-        for claim in self._claims:
+        for claim in self.claims:
             if (path := claim.holds_in(previous)) and not now.opaque(path):
                 endings[claim] = _edited(claim, None, path, previous, now)
         return endings
@@ -153,7 +153,7 @@ class Timeline:
     @cached_property
     def _in_history(self) -> dict[Claim, Ending]:
         past, removals = past_of(self._repo), self._repo.removal_history
-        claims = [claim for claim in self._claims if claim not in self._in_change]
+        claims = [claim for claim in self.claims if claim not in self._in_change]
         if past is None or not claims:
             return {}
         removals.look_ahead()

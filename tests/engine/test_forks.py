@@ -3,34 +3,38 @@ import sys
 
 import pytest
 
-from driftgate.engine import runner
+from driftgate.engine import workers
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux runner")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
 
 @pytest.fixture
 def two_cores(monkeypatch):
-    monkeypatch.setattr(runner, "MIN_FILES", 2)
-    monkeypatch.setattr(runner, "_spare_cores", lambda: 2)
+    monkeypatch.setattr(workers, "MIN_FILES", 2)
+    monkeypatch.setattr(workers, "_spare_cores", lambda: 2)
 
 
-def test_other_processes_do_the_work_and_the_order_holds(two_cores):
-    shares = runner.in_shares(lambda paths: (os.getpid(), "".join(paths)), list("abcdefgh"))
-    assert "".join(text for _, text in shares) == "abcdefgh"
-    assert os.getpid() not in {process for process, _ in shares}
+def test_other_processes_do_the_work_and_the_order_holds():
+    with workers.started([lambda letter=letter: (os.getpid(), letter) for letter in "abcdefgh"], 2) as wait:
+        results = wait()
+    assert "".join(letter for _, letter in results) == "abcdefgh"
+    assert os.getpid() not in {process for process, _ in results}
 
 
-def test_work_is_not_lost_with_a_process_that_dies(two_cores):
+def test_work_is_not_lost_with_a_process_that_dies():
     parent = os.getpid()
-    assert runner.in_shares(lambda paths: len(paths) if os.getpid() == parent else os._exit(1), list("abcd")) == [4]
+    with workers.started([lambda: 4 if os.getpid() == parent else os._exit(1)], 2) as wait:
+        assert wait() == [4]
 
 
 @pytest.mark.parametrize("source", [(), ("--branch", "HEAD")])
 def test_the_report_is_the_same_as_from_one_process(repo, request, source):
     pages = {f"docs/{number}.md": f"Page {number} \u2014 in colour.\n" for number in range(12)}
-    repo.commit({**pages, ".driftgate.yml": "select: [text]\n", "broken.md": b"caf\xe9\0\n"})
+    repo.commit({"AGENTS.md": "Call `net_total()`.\n", "cart.py": "def net_total(): ...\n"})
+    repo.commit({**pages, ".driftgate.yml": "select: [text, refs]\n", "broken.md": b"caf\xe9\0\n", "cart.py": ""})
     alone = repo.report(*source)
     request.getfixturevalue("two_cores")
     shared = repo.report(*source)
     assert len(alone["findings"]) >= 24
+    assert "refs.symbol" in {finding["check"] for finding in alone["findings"]}
     assert (shared["findings"], shared["checks"]) == (alone["findings"], alone["checks"])

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from driftgate.checks.refs.pathnames import is_code_file
 from driftgate.core.errors import Unreadable
@@ -13,67 +13,91 @@ from driftgate.formats.document import Document, is_binary
 from driftgate.inputs import Repo
 from driftgate.repo.authored import EXAMPLES, in_folder, is_test, is_vendored, named_as
 
+Spellings = tuple[str, ...]  # of one name
+
 # Our own files are here because they quote the very names that they silence.
 _NOT_CODE = regex(
-    r"(?i:\.(?:md[cx]?|markdown|rst|adoc|svg|map|log|patch|diff|lock|lockb|sum|snap|po|csv|tsv|jsonl|cursorrules))\Z"
-    r"|(?:^|/)(?:(?:CHANGE|HISTORY|NEWS|RELEASE|README|LICENSE|TODO|NOTES|llms)[\w-]*(?:\.txt)?|[\w.-]*-lock\.\w+"
-    r"|\.driftgate[\w.-]*|\.\w*ignore|docs?/.*\.(?:txt|html))\Z"
+    r"(?i:.*\.(?:md[cx]?|markdown|rst|adoc|svg|map|log|patch|diff|lock|lockb|sum|snap|po|csv|tsv|jsonl))"
+    r"|(?:CHANGE|HISTORY|NEWS|RELEASE|README|LICENSE|TODO|NOTES|llms)[A-Z_-]*+(?:\.txt)?|.*-lock\.\w+"
+    r"|\.driftgate.*|\.\w*ignore|\.cursorrules"
 )
 _TO_SPACES = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)).ljust(256)
 _FEW = 8  # words; searching for each of these costs less than listing a file's own
-_STARTS_A_STATEMENT = regex(
-    rb"[ \t]*+(?:(?:export|async|pub|def|class|function|func|fn|const|let|type|interface|struct|enum) )++(?:\([^()]*\) )?"
+_DECLARED = regex(
+    rb"\n[ \t]*+(?:(?:export|async|pub|def|class|function|func|fn|const|let|type|interface|struct|enum) )++(\w++) ?[(:<={]"
 )
 
 
 def is_code(path: str) -> bool:
     """Source code, a script or settings."""
-    return not _NOT_CODE.search(path) and not named_as("binary", path)
+    is_a_page = path.startswith(("doc/", "docs/")) and path.endswith((".txt", ".html"))
+    return not (_NOT_CODE.fullmatch(path.rpartition("/")[2]) or is_a_page or named_as("binary", path))
 
 
+@lru_cache(maxsize=20_000)
 def is_own_code(path: str) -> bool:
     """Where the project could define a name. What a test defines may be a stand-in for a library's."""
-    return is_code(path) and not is_vendored(path) and not is_test(path) and not in_folder(path, EXAMPLES)
+    return is_code(path) and not (is_test(path) or in_folder(path, EXAMPLES) or is_vendored(path))
 
 
 @memoized
 def code_files(repo: Repo) -> list[str]:
     """Those that the change edits come first, since a word that it took out of one line is most likely still there."""
     changed = repo.change.paths or ()
-    return sorted(filter(is_code, repo.tree.files), key=lambda path: path not in changed)
+    return sorted(filter(is_code, repo.tree.files), key=lambda path: (path not in changed, not is_own_code(path)))
 
 
-def absent_from_code(repo: Repo, words: Collection[str]) -> set[str]:
-    """Telling comments from code is slow, so it is left for the words that no file plainly declares.
+def absent_from_code(
+    repo: Repo, names: Iterable[Spellings], among: Callable[[str], bool] | None = None
+) -> set[Spellings]:
+    """The names of which no file has any spelling.
 
-    Raises `Unreadable` if a source file that might have them cannot be read.
+    Telling comments from code is slow, so it is left for the words that no file plainly declares. Raises `Unreadable`
+    if a source file that might have one of them cannot be read.
     """
-    pending = {word.encode() for word in words}
-    holders: dict[str, set[bytes]] = defaultdict(set)
-    phrases = {word for word in pending if word != word.translate(_TO_SPACES) or b" " in word or word[-1:] == b"_"}
+    search = _Search(names)
+    holders: list[tuple[int, str, set[bytes]]] = []
     errors: list[Unreadable] = []
-    for path, data in _contents(repo, errors) if pending else ():
-        present = _words_in(data, pending) | _words_in(data, phrases & pending, one_by_one=True)
-        declared = {word for word in present if _is_plainly_declared(data, word)}
-        pending -= declared
-        if present - declared:
-            holders[path] = present - declared
-        if len(pending) <= _FEW and present & pending:
-            pending -= _outside_comments(repo, path, present & pending)
-        if not pending:
+    for path, data in _contents(repo, filter(among, code_files(repo)), errors) if search.words else ():
+        if len(search.words) <= _FEW:
+            search.note(_outside_comments(repo, path, {word for word in search.words if word in data}))
+        elif present := search.words_in(data):
+            search.note(present.intersection(_DECLARED.findall(data)))
+            holders.append((len(data), path, present))
+        if not search.words:
             break
-    for path, present in holders.items():
-        if present & pending:
-            pending -= _outside_comments(repo, path, present & pending)
-    if pending and errors:
+    for _, path, present in sorted(holders):
+        search.note(_outside_comments(repo, path, present & search.words))
+    if search.words and errors:
         raise errors[0]
-    return {word.decode() for word in pending}
+    return search.absent
 
 
-def _contents(repo: Repo, errors: list[Unreadable]) -> Iterator[tuple[str, bytes]]:
-    for path in code_files(repo):
+class _Search:
+    def __init__(self, names: Iterable[Spellings]) -> None:
+        self.absent = set(names)
+        self._names: dict[bytes, set[Spellings]] = defaultdict(set)
+        for name in self.absent:
+            for word in name:
+                self._names[word.encode()].add(name)
+        self.words = set(self._names)  # those that could still settle a name
+        self._phrases = {word for word in self.words if b" " in word.translate(_TO_SPACES) or word.endswith(b"_")}
+
+    def words_in(self, data: bytes) -> set[bytes]:
+        phrases = (phrase for phrase in self._phrases & self.words if phrase in data)
+        return self.words.intersection(data.translate(_TO_SPACES).split()).union(phrases)
+
+    def note(self, found: set[bytes]) -> None:
+        settled = {name for word in found for name in self._names[word]}
+        self.absent -= settled
+        spellings = (word.encode() for name in settled for word in name)
+        self.words -= {word for word in spellings if self.absent.isdisjoint(self._names[word])}
+
+
+def _contents(repo: Repo, paths: Iterable[str], errors: list[Unreadable]) -> Iterator[tuple[str, bytes]]:
+    for path in paths:
         try:
-            data = repo.tree.read(path)
+            data = repo.tree.stored(path)
         except Unreadable as error:
             errors += [error] if is_code_file(path) else []
             continue
@@ -81,37 +105,26 @@ def _contents(repo: Repo, errors: list[Unreadable]) -> Iterator[tuple[str, bytes
             yield path, data.replace(b"\0", b"")  # which reads ASCII names in UTF-16 too
 
 
-def _words_in(data: bytes, words: set[bytes], *, one_by_one: bool = False) -> set[bytes]:
-    if one_by_one or len(words) <= _FEW:
-        return {word for word in words if word in data}
-    return words.intersection(data.translate(_TO_SPACES).split())
-
-
-def _is_plainly_declared(data: bytes, word: bytes) -> bool:
-    start = data.find(b" " + word) + 1
-    after = data[start + len(word) : start + len(word) + 1]
-    return after in (b"(", b":", b"<") and bool(
-        _STARTS_A_STATEMENT.fullmatch(data, data.rfind(b"\n", 0, start) + 1, start)
-    )
-
-
 def _outside_comments(repo: Repo, path: str, words: set[bytes]) -> set[bytes]:
-    with suppress(Unreadable):
-        document = Document(path, repo.tree.read(path))
-        return {word for word in words if next(in_code(document, word.decode()), None) is not None}
-    return words
+    document = repo.tree.document_or_none(path) if words else None
+    return {word for word in words if document is None or has_in_code(document, word.decode())}
+
+
+def has_in_code(document: Document, word: str) -> bool:
+    return next(in_code(document, word), None) is not None
 
 
 def in_code(document: Document, word: str) -> Iterator[int]:
-    """Where a document has the whole word, outside its comments."""
+    """Where a document has the whole word, outside its comments. One that ends in `_` is found as a prefix."""
     text, start = document.text, -1
     while (start := text.find(word, start + 1)) >= 0:
-        before, after = text[max(0, start - 1) : start], text[start + len(word) : start + len(word) + 1]
-        edges = (
-            before * (word[0].isalnum() or word[0] == "_") + after * word[-1].isalnum()
-        )  # `SHOP_` is found as a prefix
-        is_remark = not file_types(document) and text[text.rfind("\n", 0, start) + 1 : start].lstrip().startswith(
-            ("#", "//")
-        )
-        if not (re.search(r"\w", edges, re.ASCII) or is_remark or span_at(comments(document), start)):
+        before, after = text[max(0, start - 1) : start + 1], text[start + len(word) - 1 : start + len(word) + 1]
+        is_part = re.fullmatch(r"\w\w", before, re.ASCII) or re.fullmatch(r"[^\W_]\w", after, re.ASCII)
+        if not (is_part or _is_in_a_comment(document, start)):
             yield start
+
+
+def _is_in_a_comment(document: Document, offset: int) -> bool:
+    if file_types(document):
+        return span_at(comments(document), offset) is not None
+    return document.lines[document.line_at(offset) - 1].lstrip().startswith(("#", "//"))

@@ -10,7 +10,7 @@ from driftgate.checks.refs.extensions import dead_hooks, extension_manifests
 from driftgate.checks.refs.managers import left_managers
 from driftgate.checks.refs.nameclaim import CommandClaim, ModuleClaim, TaskClaim
 from driftgate.checks.refs.options import OptionClaim, lost_options
-from driftgate.checks.refs.scan import NEEDS_PROOF, Scan, could_be_in_a_submodule, said
+from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, could_be_in_a_submodule, said
 from driftgate.checks.refs.sources import wiring_files_of
 from driftgate.checks.refs.targets import Manifests, look_up
 from driftgate.core.check import check
@@ -119,7 +119,7 @@ def _undeclared_in_another_language(claim: CommandClaim) -> object:
 
 
 def _unknown_option(claim: CommandClaim) -> str | None:
-    is_own = isinstance(claim, OptionClaim) and claim.is_unknown_to_all_code
+    is_own = isinstance(claim, OptionClaim) and claim.could_be_in
     return "no code has that name" if is_own else None
 
 
@@ -127,6 +127,7 @@ RULES: tuple[Rule[CommandClaim], ...] = (
     NEEDS_PROOF,
     Rule("said-absent", "pass", _is_denied, "the file says that it need not be there, or must not be run"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
+    STILL_IN_USE,
     Rule("outlived", "block", lambda c: c.outlived, "the line was there when a commit took the name away"),
     Rule(
         "any-project", "pass", lambda c: c.site.source.for_any_project, "a skill or a template may speak of any project"

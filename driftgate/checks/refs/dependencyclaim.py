@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from driftgate.checks.refs.code import absent_from_code
 from driftgate.checks.refs.dependencyfiles import DependencyFiles
 from driftgate.checks.refs.scan import Fault, Reference
 from driftgate.checks.refs.sources import Site, SourceDocument
@@ -41,6 +40,11 @@ class DependencyClaim(Reference):
         super().__init__(files.repo, site)
         self.key, self.word, self.files = key, word, paths
 
+    @property
+    def signs_of_life(self) -> tuple[str, ...]:
+        """A tool may be run without being listed, and a library may come with another."""
+        return self.word, self.word.lower().replace("-", "_"), self.key, self.written, f"{self.key.upper()}_"
+
     def agrees(self, version: str) -> bool:
         return True
 
@@ -57,6 +61,8 @@ class DependencyClaim(Reference):
 
 
 class VersionClaim(DependencyClaim):
+    signs_of_life = ()
+
     def __init__(self, files: DependencyFiles, site: Site, key: str, stated: re.Match[str]) -> None:
         super().__init__(files, site, key, stated["number"].removesuffix(".0"), files.followed(site.source, locks=True))
         self._stated = stated
@@ -169,7 +175,7 @@ def _disagrees(claim: VersionClaim, versions: Iterator[tuple[str, str]]) -> bool
 
 
 def dropped_dependencies(files: DependencyFiles, sources: list[SourceDocument]) -> list[DependencyClaim]:
-    """Those that no manifest has now, and no code or setting mentions: a tool may be run without being listed."""
+    """Those that no manifest has now."""
     dropped = cache(lambda paths: files.dropped(list(paths)))
     claims = []
     for source in sources:
@@ -178,13 +184,7 @@ def dropped_dependencies(files: DependencyFiles, sources: list[SourceDocument]) 
         for site, key in _names(source) if dropped(followed) else ():
             if key in dropped(followed) and key not in _RUNTIMES and not any(files.versions(manifests, key)):
                 claims.append(DependencyClaim(files, site, key, dropped(followed)[key], followed))
-    spellings = {claim: _spellings(claim) for claim in claims if not files.errors}
-    absent = absent_from_code(files.repo, {word for words in spellings.values() for word in words})
-    return [claim for claim, words in spellings.items() if words <= absent]
-
-
-def _spellings(claim: DependencyClaim) -> set[str]:
-    return {claim.word, claim.word.lower().replace("-", "_"), claim.key, claim.written, f"{claim.key.upper()}_"}
+    return [] if files.errors else claims
 
 
 def _names(source: SourceDocument) -> Iterator[tuple[Site, str]]:

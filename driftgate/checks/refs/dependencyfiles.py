@@ -1,17 +1,18 @@
 """The manifests and locks that an instruction file speaks of, as they are and as they were."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 
 from driftgate.checks.refs.sources import SourceDocument
 from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import regex
 from driftgate.inputs import Repo
 from driftgate.project.dependencies import dependencies, is_lock, keys_of, lists_dependencies
 from driftgate.project.past import OutOfReach, changed_files, dropped_by_change, gone_paths, past_of
 from driftgate.repo.authored import ARCHIVES, EXAMPLES, SCAFFOLDS, TEST_DATA, has_placeholder, in_folder, is_vendored
 from driftgate.repo.tree import is_within
 
+_WORD = regex(r"@?[A-Za-z][\w./-]*\w")
 _MAX_FOLLOWED = 12  # files nearest the top, whose history is read
 
 
@@ -44,7 +45,7 @@ class DependencyFiles:
             yield from ((path, version) for version in listed.get(key, ()))
 
     def dropped(self, paths: list[str]) -> dict[str, str]:
-        """By its keys, each word of a line that was ever taken out of these files. Some of them were packages."""
+        """By its keys, each word that these files once had and no longer do. Some of them were packages."""
         texts = [dropped_by_change(self.repo, path) for path in set(paths).intersection(changed_files(self.repo))]
         if past := past_of(self.repo):
             self.lacked_history = self.repo.removal_history.partial
@@ -54,8 +55,9 @@ class DependencyFiles:
                 texts += map(past.dropped, changes)
             except OutOfReach:
                 self.lacked_history = True
-        words = sorted(set(re.findall(r"@?[A-Za-z][\w./-]*\w", "\n".join(texts))), key=lambda word: (-len(word), word))
-        return {key: word for word in words for key in keys_of(word)}
+        kept = (document.text for document in map(self.repo.tree.document_or_none, paths) if document)
+        words = set(_WORD.findall("\n".join(texts))).difference(_WORD.findall("\n".join(kept)))
+        return {key: word for word in sorted(words, key=lambda word: (-len(word), word)) for key in keys_of(word)}
 
 
 def _is_own(path: str) -> bool:

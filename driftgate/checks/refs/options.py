@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from driftgate.checks.refs.calls import commands_of
-from driftgate.checks.refs.code import absent_from_code, in_code, is_own_code
+from driftgate.checks.refs.code import absent_from_code, has_in_code, is_own_code
 from driftgate.checks.refs.definitions import declares_option, renamed
 from driftgate.checks.refs.mentions import Invocation
 from driftgate.checks.refs.nameclaim import CommandClaim
@@ -18,7 +18,7 @@ from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.repo.tree import Tree
 
-_OPTION = regex(r"--([a-z][a-z\d_-]*[a-z\d])(?==|$)")
+_OPTION = regex(r"--(?!help|version)([a-z][a-z\d_-]*[a-z\d])(?==|$)")
 _RUNS_THE_PROJECT = regex(r"(?:cargo|go|dotnet|swift) run\b")
 _PROGRAM_KEYS = {
     "package.json": ("bin", "name"),
@@ -37,20 +37,15 @@ class OptionClaim(CommandClaim):
         self.files, self.could_be_in = ([script], None) if script else ([], is_own_code)
 
     @property
-    def spellings(self) -> set[str]:
+    def spellings(self) -> tuple[str, ...]:
         """Many parsers make `--dry-run` of a field `dry_run` or `dryRun`."""
         camel = re.sub(r"-(\w)", lambda part: part[1].upper(), name := self.word.removeprefix("no-"))
-        return {name, name.replace("-", "_"), camel, camel[0].upper() + camel[1:]}
+        return name, name.replace("-", "_"), camel, camel[0].upper() + camel[1:]
 
     @property
-    def is_unknown_to_all_code(self) -> bool:
-        """A script that hands its arguments on takes options that it never spells out, and so does any parser."""
-        is_parsed = self._script is None or self._script.endswith(".py")
-        return (
-            is_parsed
-            and self.word not in ("help", "version")
-            and absent_from_code(self.repo, self.spellings) == self.spellings
-        )
+    def signs_of_life(self) -> tuple[str, ...]:
+        """A script may have left its options to another file."""
+        return (f'"{self.written}"', f"'{self.written}'") if self._script else self.spellings
 
     def holds_by(self, document: Document) -> bool:
         return declares_option(document, self.word) is not None
@@ -63,18 +58,15 @@ class OptionClaim(CommandClaim):
 
 
 def lost_options(repo: Repo, sources: list[SourceDocument]) -> list[OptionClaim]:
-    """Those that their script lacks and no other file spells out. Where the script is not known, that no code has."""
+    """Those that their script lacks. Where the script is not known, those that the project's own code lacks."""
     claims = [claim for source in sources for claim in _options(repo, source) if not _script_has(claim)]
-    sought = {
-        claim: {f'"{claim.written}"', f"'{claim.written}'"} if claim.files else claim.spellings for claim in claims
-    }
-    absent = absent_from_code(repo, {word for words in sought.values() for word in words})
-    return [claim for claim in claims if sought[claim] <= absent]
+    absent = absent_from_code(repo, (claim.spellings for claim in claims if not claim.files), is_own_code)
+    return [claim for claim in claims if claim.files or claim.spellings in absent]
 
 
 def _script_has(claim: OptionClaim) -> bool:
     script = claim.repo.tree.document_or_none(claim.files[0]) if claim.files else None
-    return script is not None and any(next(in_code(script, word), None) is not None for word in claim.spellings)
+    return script is not None and any(has_in_code(script, word) for word in claim.spellings)
 
 
 def _options(repo: Repo, source: SourceDocument) -> Iterator[OptionClaim]:

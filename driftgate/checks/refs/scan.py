@@ -1,7 +1,7 @@
 """One check's pass over the sources: it gathers the references that do not hold, and puts each to a table of rules."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -59,6 +59,11 @@ class Reference(Claim, ABC):
     def excuses(self) -> frozenset[Excuse]:
         return excuses_at(self.site)
 
+    @property
+    def signs_of_life(self) -> tuple[str, ...]:
+        """Words that keep it true while any code has one of them."""
+        return ()
+
     @abstractmethod
     def fault(self, evidence: object) -> Fault:
         """`evidence` is what the deciding rule gave."""
@@ -109,10 +114,14 @@ class Scan:
         due = timeline.due()
         for reference in references:
             reference.timeline = timeline
-        yield from self.decide(filter(due.__contains__, references), rules)
+        undecided: list[R] = []
+        for reference in filter(due.__contains__, references):
+            rule = yield from self._decide(reference, rules)
+            if rule in (NEEDS_PROOF, rules[-1]) and reference in timeline.out_of_reach:
+                undecided.append(reference)
         if timeline.lacked_history or lacked_history:
             yield self.without_history()
-        elif unknown := [reference for reference in references if reference in timeline.out_of_reach]:
+        elif unknown := [reference for reference in undecided if not is_still_in_use(reference)]:
             names = listing(list(dict.fromkeys(reference.written for reference in unknown)), 3)
             message = f"the search of history ended before it could tell whether {names} was ever there"
             remedy = "check these by hand; a partial clone may only need `git fetch --refetch --no-filter`"
@@ -126,14 +135,18 @@ class Scan:
 
     def decide(self, references: Iterable[R], rules: Sequence[Rule[R]]) -> Iterator[Output]:
         for reference in references:
-            applying = rulings(rules, reference)
-            rule, evidence = next(applying)  # a table ends in a rule that always applies
-            if rule.verdict != "pass":
-                yield self._finding(reference, rule, evidence)
-            elif self.repo.verbose:
-                overruled = next((later.name for later, _ in applying if later.verdict != "pass"), "")
-                path, line = reference.document.path, reference.document.line_at(reference.start)
-                yield LetPass(self._check, path, line, reference.subject, rule.name, rule.reason, overruled)
+            yield from self._decide(reference, rules)
+
+    def _decide(self, reference: R, rules: Sequence[Rule[R]]) -> Generator[Output, None, Rule[R]]:
+        applying = rulings(rules, reference)
+        rule, evidence = next(applying)  # a table ends in a rule that always applies
+        if rule.verdict != "pass":
+            yield self._finding(reference, rule, evidence)
+        elif self.repo.verbose:
+            overruled = next((later.name for later, _ in applying if later.verdict != "pass"), "")
+            path, line = reference.document.path, reference.document.line_at(reference.start)
+            yield LetPass(self._check, path, line, reference.subject, rule.name, rule.reason, overruled)
+        return rule
 
     def _finding(self, reference: R, rule: Rule[R], evidence: object) -> Finding:
         site, fault = reference.site, reference.fault(evidence)
@@ -163,6 +176,24 @@ def _hubs_lines(repo: Repo, document: Document) -> set[int]:
     from driftgate.project.copied_text import copied_lines
 
     return copied_lines(repo, document)
+
+
+def is_still_in_use(reference: Reference) -> bool:
+    """Reading all the code is slow, so it is done once, and only for the claims that history has an answer on."""
+    timeline = reference.timeline
+    is_due = reference.ending or reference in timeline.out_of_reach
+    return bool(is_due and reference.signs_of_life) and reference.signs_of_life not in _absent(reference.repo, timeline)
+
+
+@memoized
+def _absent(repo: Repo, timeline: Timeline) -> set[tuple[str, ...]]:
+    from driftgate.checks.refs.code import absent_from_code
+
+    due = (claim for claim in timeline.claims if timeline.ending(claim) or claim in timeline.out_of_reach)
+    return absent_from_code(repo, (claim.signs_of_life for claim in due if isinstance(claim, Reference)))
+
+
+STILL_IN_USE = Rule("still-in-use", "pass", is_still_in_use, "other code or settings still have the name")
 
 
 def _lacks_proof(reference: Reference) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from driftgate.checks.refs.code import absent_from_code, code_files, in_code, is_own_code
+from driftgate.checks.refs.code import absent_from_code, code_files, has_in_code, is_own_code
 from driftgate.checks.refs.codenames import Name
 from driftgate.checks.refs.definitions import Form, definition_in, renamed
 from driftgate.checks.refs.pathnames import finder_of, is_code_file
@@ -58,6 +58,13 @@ class CodeName(SymbolClaim):
     def holds_by(self, document: Document) -> bool:
         return definition_in(document, self.word) is not None
 
+    @property
+    def signs_of_life(self) -> tuple[str, ...]:
+        """Settings libraries make `SHOP_API_KEY` of a prefix, or of a field in lower case."""
+        prefix = self.word.partition("_")[0] + "_"
+        is_built = self.word.isupper() and self.word.startswith(prefix) and not (self.ending and self.ending.new_name)
+        return self.word, *((f"{self.word.lower()}:", f'"{prefix}"', f"'{prefix}'") if is_built else ())
+
     def former_paths(self, gone: PathIndex) -> Sequence[str]:
         """A component or a module is defined by its file's name."""
         return _stems(self.repo, gone).get(self.word, ())
@@ -99,8 +106,8 @@ def _stems(repo: Repo, gone: PathIndex) -> dict[str, list[str]]:
 
 
 def absent_names(repo: Repo, names: Iterable[str]) -> set[str]:
-    """Those that neither a path nor any code has."""
-    return absent_from_code(repo, set(names) - _words_of_paths(repo))
+    """Those that neither a path nor the project's own code has."""
+    return {name for (name,) in absent_from_code(repo, zip(set(names) - _words_of_paths(repo)), is_own_code)}
 
 
 @memoized
@@ -156,11 +163,16 @@ def _is_in_its_parent(repo: Repo, name: str) -> bool:
         if parent
         else repo.tree.named("lib.rs") + repo.tree.named("main.rs")
     )
-    return any(any(in_code(document, last)) for path in files if (document := repo.tree.document_or_none(path)))
+    return any(has_in_code(document, last) for path in files if (document := repo.tree.document_or_none(path)))
 
 
 class CalledName(SymbolClaim):
     """Of a skill, a subagent or a slash command."""
+
+    @property
+    def signs_of_life(self) -> tuple[str, ...]:
+        """Without a mark in front, it may as well be a program's name."""
+        return () if self.document.text[self.start - 1] in "/$@" else (self.written,)
 
     def former_paths(self, gone: PathIndex) -> Sequence[str]:
         return _called(self.repo, gone).get(self.written, ())
@@ -192,12 +204,10 @@ def _called(repo: Repo, index: PathIndex) -> dict[str, list[str]]:
 
 
 def lost_callables(repo: Repo, names: Iterable[Name]) -> Iterator[CalledName]:
-    """Those whose file went, where no other file answers to the name. Unmarked, it may be a program's too."""
+    """Those whose file went, where no other file answers to the name."""
     gone = _called(repo, gone_paths(repo))
     for name in names if gone else ():
-        written = name.site.written
-        is_marked = name.site.source.document.text[name.site.start - 1] in "/$@"
-        if written in gone and written not in _callable_now(repo) and (is_marked or absent_from_code(repo, [written])):
+        if name.site.written in gone and name.site.written not in _callable_now(repo):
             yield CalledName(repo, name)
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from driftgate.checks.refs import REFERENCES
-from driftgate.checks.refs.code import absent_from_code
 from driftgate.checks.refs.codenames import Name, called_names, code_names, module_names
-from driftgate.checks.refs.scan import NEEDS_PROOF, Scan, could_be_in_a_submodule, said
+from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, could_be_in_a_submodule, said
 from driftgate.checks.refs.sources import SourceDocument
 from driftgate.checks.refs.symbolclaim import CodeName, SymbolClaim, absent_names, lost_callables, lost_modules
 from driftgate.core.check import check
@@ -27,6 +26,7 @@ _OTHERS_VARIABLE = regex(
     level="drift",
     reads=DROPPED_NAMES + REFERENCES,
     fix="safe",
+    apart=True,
     rules=lambda: RULES,
     bad={
         "AGENTS.md": "Work out every price with `net_total()`.\n",
@@ -58,7 +58,7 @@ def dead_symbols(repo: Repo) -> Iterator[Output]:
 
 
 def _absent(repo: Repo, names: dict[SourceDocument, list[Name]]) -> list[Name]:
-    """The names that no code has. A skill is about this project only if the code has most of its names."""
+    """The names that the project's own code lacks. A skill is about this project only if the code has most of its names."""
     words = {source: {name.site.written for name in own} for source, own in names.items()}
     at_risk = set().union(*words.values())
     absent = absent_names(repo, at_risk & dropped_words(repo) if repo.change.only_new else at_risk)
@@ -73,15 +73,6 @@ def _absent(repo: Repo, names: dict[SourceDocument, list[Name]]) -> list[Name]:
 
 def _is_a_common_variable(claim: SymbolClaim) -> bool:
     return _OTHERS_VARIABLE.match(claim.written) is not None and claim.form != "declaration"
-
-
-def _is_respelled(claim: SymbolClaim) -> bool:
-    """Settings libraries make `SHOP_API_KEY` of a prefix and a field `api_key`."""
-    if not (claim.ending and claim.written.isupper() and "_" in claim.written) or claim.ending.new_name:
-        return False
-    prefix, _, rest = claim.written.partition("_")
-    fields = [f"{claim.written.lower()}:", f'"{prefix}_"', f"'{prefix}_'"]
-    return len(absent_from_code(claim.repo, fields)) < len(fields)
 
 
 def _defined(claim: SymbolClaim) -> object:
@@ -99,7 +90,7 @@ RULES: tuple[Rule[SymbolClaim], ...] = (
     Rule("said-absent", "pass", said("absent"), "the file says that it need not be there, or must not be used"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     Rule("common-variable", "pass", _is_a_common_variable, "libraries and tools read such a variable by themselves"),
-    Rule("built-name", "pass", _is_respelled, "the code may put the variable's name together"),
+    STILL_IN_USE,
     Rule("submodule", "pass", lambda c: c.ending and could_be_in_a_submodule(c), "a submodule may define it"),
     Rule("outlived", "block", _defined, "the line was there when a commit took the definition away"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),
