@@ -39,6 +39,7 @@ class Change(NamedTuple):
     base: Tree | None = None  # the tree before it
     paths: Set[str] | None = None  # where per-file checks look, or None for everywhere
     only_new: bool = False  # `paths` is all that differs from `base`, and old faults will not be reported
+    limited: bool = False  # only findings at `paths` will be used
 
     def spares(self, *paths: str) -> bool:
         """Whether a check may pass over these files."""
@@ -82,7 +83,7 @@ class Repo:
     def limited_to(self, paths: Set[str]) -> "Repo":
         """The same repository, with its per-file checks held to these files."""
         limited = copy(self)
-        limited.change = self.change._replace(paths=paths)
+        limited.change = self.change._replace(paths=paths, limited=True)
         return limited
 
     @cached_property

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-Case = TypeVar("Case")
+Case = TypeVar("Case", contravariant=True)
 Verdict = Literal["block", "advise", "unverified", "pass"]
 
 

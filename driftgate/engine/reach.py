@@ -82,7 +82,7 @@ def _contains(repo: Repo, path: str, text: str) -> bool:
 @memoized
 def _reaches_all(repo: Repo) -> bool:
     """Whether paths cannot tell what the change touches: a file that a symlink leads to has other names too."""
-    tree, (base, paths, only_new) = repo.tree, repo.change
+    tree, (base, paths, only_new, _) = repo.tree, repo.change
     if not only_new or base is None or paths is None or len(paths) > MAX_PATHS:
         return True
     for path in paths:

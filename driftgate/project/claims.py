@@ -68,6 +68,10 @@ class Claim:
         """Whether this one file makes it true."""
         return False
 
+    def holds_with(self, document: Document) -> bool:
+        """Whether it would be true if this version of one file were back."""
+        return self.holds_by(document)
+
     def new_name(self, path: str, before: Tree, after: Tree) -> str | None:
         """What the thing is called now, if this edit of the file only renamed it."""
         return None
@@ -146,8 +150,8 @@ class Timeline:
                 with suppress(Unreadable):
                     _note_holder(seekers, path, previous.read(path))
         for claim in self.claims:
-            if (path := claim.holds_in(previous)) and not now.opaque(path):
-                endings[claim] = _edited(claim, None, path, previous, now)
+            if (holder := claim.holds_in(previous)) and not now.opaque(holder):
+                endings[claim] = _edited(claim, None, holder, previous, now)
         return endings
 
     @cached_property
@@ -234,7 +238,7 @@ class _Search:
         return endings
 
     def _as_first_written(self, claims: list[Claim]) -> dict[Claim, list[FileChange]]:
-        """How the tree differed from today's in the commit that wrote each claim. All else is known to lack the word."""
+        """The files that differed from today's in the commit that wrote each claim. The rest lack its word."""
         changes = self._past.changes({name for claim in claims for name in claim.document_names})
         born = {claim: change for claim in claims if (change := self._first_writing(claim, changes))}
         differences = self._past.history.differences_from({change.commit for change in born.values()})
@@ -294,12 +298,14 @@ class _Search:
 
     def _last_edit(self, claim: Claim, changes: list[FileChange]) -> Ending | None:
         """The latest edit that took out a line with the word, and before which the claim held."""
-        for change in self._past.in_turn(changes):
-            if claim.word.lower() not in self._past.dropped(change).lower():
+        past = self._past
+        for change in past.in_turn(changes):
+            if not re.search(rf"(?<!\d){re.escape(claim.word)}(?!\d)", past.dropped(change), re.IGNORECASE):
                 continue
-            new = None if change.status == "D" else File(self._past.blob(change.object_id))
-            before = Draft(self._tree, {change.path: File(self._past.blob(change.old_object_id))})
-            after = Draft(self._tree, {change.path: new})
-            if claim.holds_in(before) and not claim.holds_in(after):
+            old, new = past.document(change.path, change.old_object_id), past.document(change.path, change.object_id)
+            if old and claim.holds_with(old) and not (new and claim.holds_with(new)):
+                before, after = (
+                    Draft(self._tree, {change.path: File(file.text.encode()) if file else None}) for file in (old, new)
+                )
                 return _edited(claim, change.commit, change.path, before, after)
         return None

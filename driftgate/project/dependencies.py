@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from driftgate.core.lazy import memoized, regex
@@ -131,7 +132,8 @@ def key_of(name: str) -> str:
     return _OTHER_NAMES.get(key, key)
 
 
-def keys_of(package: str) -> set[str]:
+@lru_cache(maxsize=10_000)
+def keys_of(package: str) -> frozenset[str]:
     """Of the names that people give a package."""
     owner, _, own = re.sub(r"/v\d+$", "", package).rpartition("/")
     names = [package, package.removesuffix("-dom")]
@@ -141,4 +143,4 @@ def keys_of(package: str) -> set[str]:
         names.append(owner + re.sub(r"^(?:react|vue)-", "", own))
     elif owner:
         names.append(own)
-    return set(map(key_of, names)) - {""}
+    return frozenset(map(key_of, names)) - {""}

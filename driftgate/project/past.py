@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized
+from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.repo.git import BlobError, GitError, TooLarge
 from driftgate.repo.history import FileChange, History
@@ -13,8 +14,9 @@ from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import StoredTree, blob_id
 
 MAX_COMMITS = 2000
-MAX_VERSIONS = 300  # of one file
-MAX_BYTES = 500_000_000
+MAX_VERSIONS = 1000  # of one file
+MAX_BYTES = 500_000_000  # read from history in one run
+_SMALL = 50_000  # bytes
 _BATCH = 50  # versions that a clone without file contents asks for at once
 
 
@@ -26,6 +28,7 @@ class Past:
     def __init__(self, history: History) -> None:
         self.history = history
         self.blob = lru_cache(maxsize=32)(self._read)
+        self._small_document = lru_cache(maxsize=MAX_VERSIONS)(self._document)
         self._bytes_read = 0
         self._dropped: dict[FileChange, str] = {}
         self._changes: dict[str, list[FileChange]] = {}
@@ -65,6 +68,17 @@ class Past:
         if change not in self._dropped:
             self._dropped[change] = _dropped(self.blob(change.old_object_id), self.blob(change.object_id))
         return self._dropped[change]
+
+    def document(self, path: str, object_id: str) -> Document | None:
+        """None for no file, or no text. Small ones are kept, so that each is parsed once for all claims."""
+        read = self._small_document if len(self.blob(object_id)) < _SMALL else self._document
+        return read(path, object_id) if object_id.strip("0") else None
+
+    def _document(self, path: str, object_id: str) -> Document | None:
+        try:
+            return Document(path, self.blob(object_id))
+        except Unreadable:
+            return None
 
     def _read(self, object_id: str) -> bytes:
         if not object_id.strip("0"):

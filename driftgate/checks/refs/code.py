@@ -24,7 +24,8 @@ _NOT_CODE = regex(
 _TO_SPACES = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)).ljust(256)
 _FEW = 8  # words; searching for each of these costs less than listing a file's own
 _DECLARED = regex(
-    rb"\n[ \t]*+(?:(?:export|async|pub|def|class|function|func|fn|const|let|type|interface|struct|enum) )++(\w++) ?[(:<={]"
+    rb"\n[ \t]*+(?:(?:export|async|pub|def|class|function|func|fn|const|let|type|interface|struct|enum) )++"
+    rb"(\w++) ?[(:<={]"
 )
 
 
@@ -37,7 +38,9 @@ def is_code(path: str) -> bool:
 @lru_cache(maxsize=20_000)
 def is_own_code(path: str) -> bool:
     """Where the project could define a name. What a test defines may be a stand-in for a library's."""
-    return is_code(path) and not (is_test(path) or in_folder(path, EXAMPLES) or is_vendored(path))
+    name = path.rpartition("/")[2]
+    is_text = named_as("text", path) or is_code_file(path) or "." not in name or name.startswith(".env")
+    return is_text and is_code(path) and not (is_test(path) or in_folder(path, EXAMPLES) or is_vendored(path))
 
 
 @memoized
@@ -52,8 +55,8 @@ def absent_from_code(
 ) -> set[Spellings]:
     """The names of which no file has any spelling.
 
-    Telling comments from code is slow, so it is left for the words that no file plainly declares. Raises `Unreadable`
-    if a source file that might have one of them cannot be read.
+    Telling comments from code is slow, so it is left for the words that no file plainly declares.
+    A search of all the code raises `Unreadable` if a source file that might have one of them cannot be read.
     """
     search = _Search(names)
     holders: list[tuple[int, str, set[bytes]]] = []
@@ -68,7 +71,7 @@ def absent_from_code(
             break
     for _, path, present in sorted(holders):
         search.note(_outside_comments(repo, path, present & search.words))
-    if search.words and errors:
+    if search.words and errors and among is None:
         raise errors[0]
     return search.absent
 

@@ -66,9 +66,15 @@ def code_names(source: SourceDocument) -> Iterator[Name]:
 
 
 def module_names(source: SourceDocument) -> Iterator[Name]:
-    """Such as `shop.cart` and `crate::cart`."""
-    for passage, setting, _, start, token in _tokens(source):
-        if setting != "prose" and (dotted := _DOTTED.fullmatch(token.rstrip(".:"))) and not has_file_name(dotted[0]):
+    """Such as `shop.cart` and `crate::cart`. One that a command runs is `refs.command`'s."""
+    for passage, setting, is_alone, start, token in _tokens(source):
+        is_named = is_alone or source.document.text.endswith(("import ", "from ", "use "), 0, start)
+        if (
+            is_named
+            and setting != "prose"
+            and (dotted := _DOTTED.fullmatch(token.rstrip(".:")))
+            and not has_file_name(dotted[0])
+        ):
             yield Name(Site(source, passage, start, start + dotted.end()), setting)
 
 

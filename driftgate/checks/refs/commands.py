@@ -63,14 +63,16 @@ def dead_commands(repo: Repo) -> Iterator[Output]:
 
 def _dead_names(repo: Repo) -> Iterator[Output]:
     scan, now = Scan(repo, _CHECK, wiring_files_of), Manifests(repo.tree)
-    sources = scan.within_reach(anywhere=not repo.change.only_new or _may_drop_a_name(repo))
+    anywhere = not repo.change.only_new or _may_drop_a_name(repo)
+    sources = scan.within_reach(anywhere=anywhere)
     uses = (use for source in sources for use in scan.within_limit(source, call_sites(source)))
     misses = filter(None, (look_up(now, use) for use in uses))
     claims: list[CommandClaim] = [
         ModuleClaim(repo, miss) if miss.noun == "module" else TaskClaim(repo, miss, now) for miss in misses
     ]
-    claims += lost_options(repo, sources)
-    claims += (claim for source in sources for claim in left_managers(repo, source))
+    if anywhere:  # these block only with proof, and an edit of the text makes none
+        claims += lost_options(repo, sources)
+        claims += (claim for source in sources for claim in left_managers(repo, source))
     yield from scan.judge(claims, RULES)
     yield from scan.obstacles
     yield from (unreadable(_CHECK, error) for error in now.obstacles.values())

@@ -9,8 +9,9 @@ from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 
 # variable: the code reads it from the environment or its config. setting: a key in a data file of the project's own.
+# inherited: a method that a base class may have named.
 # mention: it is a local name, a key or a text, so it may as well be a library's.
-Form = Literal["declaration", "variable", "setting", "mention"]
+Form = Literal["declaration", "variable", "setting", "inherited", "mention"]
 
 _MAX_CONTEXT = 200  # characters on each side
 _MAX_PLACES = 200  # at which one file has the word
@@ -63,20 +64,21 @@ _SHAPES = (
     _shape("mention", r"^\s*+<", r">"),
     _shape("mention", _QUOTE, _QUOTE),
 )
-_DATA_FILE = regex(r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|properties|xml|props|godot)\Z|(?:^|/)\.env[\w.]*\Z")
+_DATA_FILE = regex(r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|properties|xml|props)\Z|(?:^|/)\.env[\w.]*\Z")
 # Their keys are laid down by some tool.
 _TOOLS_FILE = regex(
     r"(?:^|/)(?:\.(?!env)|(?:[tj]sconfig|package|composer|pyproject|Cargo|pubspec|(?:docker-)?compose|biome|turbo|vercel"
     r"|wrangler|netlify|mkdocs|setup|tox|pom|renovate|action|app|manifest|application)\b[^/]*\Z)"
 )
 _BEFORE_AN_OPTION = regex(
-    r"""(?:(?i:argument|opt|flag|param)\w*+\((?:[^()]*[ "'])?--|^\s*+(?:["']?-\w["']?[|,] ?)?["']?--|(?:==|\bin|includes\() ?["']--"""
+    r"""(?:(?i:argument|opt|flag|param)\w*+\((?:[^()]*[ "'])?--|^\s*+(?:["']?-\w["']?[|,] ?)?["']?--"""
+    r"""|(?:==|\bin|includes\() ?["']--"""
     r"""|(?:\.option|[fF]lags?(?:\(\))?\.\w+|\blong ?=?) ?\(?(?:&[\w.]+, )?["'])\Z"""
 )
 # It brings in, or fills in, what a library declares.
-_BORROWED = regex(
-    r"^\s*+(?:import|from|use|using)\b|\brequire\(|\bimport\(|\boverride\b|\bdeclare\b|\bextern\b|@Override"
-)
+_BORROWED = regex(r"^\s*+(?:import|from|use|using)\b|\brequire\(|\bimport\(|\boverride\b|\bdeclare\b|\bextern\b")
+_CLASS = regex(r"(?m)^[ \t]*+(?:(?:export|default|public|abstract|final) )*+(?:class|impl)\b(.*)")
+_BASE = regex(r"\((?!object\)|ABC\)|Protocol\b)\w| extends | implements | for | < ")
 
 
 class Definition(NamedTuple):
@@ -90,14 +92,13 @@ def definition_in(document: Document, name: str) -> Definition | None:
     if not ranked:
         return None
     rank, start = min(ranked)
-    form = _SHAPES[rank].form
+    form, before = _SHAPES[rank].form, document.text[document.whole_lines(start, start)[0] : start]
     if _DATA_FILE.search(document.path) and form != "variable":
-        is_key = (
-            not document.text[document.whole_lines(start, start)[0] : start].strip(" \t\"'<")
-            and rank < len(_SHAPES) - 1
-        )
+        is_key = not before.strip(" \t\"'<") and _SHAPES[rank] is not _SHAPES[-1]
         return None if _TOOLS_FILE.search(document.path) else Definition("setting" if is_key else "mention", start)
-    return Definition(form, start)
+    is_method = before[:1].isspace() and document.text.startswith("(", start + len(name)) and name[0] != "_"
+    classes = _CLASS.findall(document.text, 0, start) if is_method and form == "declaration" else None
+    return Definition("inherited" if classes and _BASE.search(classes[-1]) else form, start)
 
 
 def declares_option(document: Document, name: str) -> Definition | None:

@@ -7,7 +7,7 @@ from driftgate.checks.refs.dependencyfiles import DependencyFiles
 from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, said
 from driftgate.core.check import Evidence, Files, check
 from driftgate.core.errors import NotApplicable
-from driftgate.core.finding import Output, unreadable
+from driftgate.core.finding import Output, Place, unreadable
 from driftgate.core.rules import Rule
 from driftgate.inputs import Repo
 from driftgate.project.reads import may_list_dependencies
@@ -41,6 +41,8 @@ def dead_dependencies(repo: Repo) -> Iterator[Output]:
         raise NotApplicable("there is no manifest of dependencies" if sources else "there is no instruction file")
     claims = [*stated_versions(files, sources), *dropped_dependencies(files, sources)]
     yield from scan.judge(claims, RULES, lacked_history=files.lacked_history)
+    if old := next(filter(files.is_older_than_the_search, sources), None):
+        yield scan.out_of_reach(Place(old.path), "the libraries that it names")
     yield from scan.obstacles
     yield from (unreadable(_CHECK, error) for error in files.errors.values())
 

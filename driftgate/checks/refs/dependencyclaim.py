@@ -1,18 +1,17 @@
 """The claim that the project uses a library or a tool, or one version of it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 
-from driftgate.checks.refs.dependencyfiles import DependencyFiles
+from driftgate.checks.refs.dependencyfiles import DependencyFiles, lists
 from driftgate.checks.refs.scan import Fault, Reference
 from driftgate.checks.refs.sources import Site, SourceDocument
-from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, passages
 from driftgate.project.claims import Ending
-from driftgate.project.dependencies import dependencies, is_lock, key_of
+from driftgate.project.dependencies import is_lock, key_of
 
 _WORD = regex(r"[@.]?[A-Za-z][\w./-]*\w", re.ASCII)
 _VERSION = regex(
@@ -49,10 +48,7 @@ class DependencyClaim(Reference):
         return True
 
     def holds_by(self, document: Document) -> bool:
-        try:
-            return any(map(self.agrees, dependencies(document).get(self.key, ())))
-        except Unreadable:  # it was broken at the time
-            return False
+        return any(map(self.agrees, lists(document, self.key)))
 
     def fault(self, evidence: object) -> Fault:
         assert isinstance(evidence, Ending)
@@ -158,8 +154,10 @@ def stated_versions(files: DependencyFiles, sources: list[SourceDocument]) -> It
 def _names_before(text: str, end: int) -> Iterator[tuple[int, str]]:
     """The last three words, the last two and the last one, each with its start."""
     name = _NAME_BEFORE.search(text, max(0, end - _MAX_NAME_LENGTH), end)
-    for word in re.finditer(r"\S+", name[1]) if name else ():
-        yield name.start() + word.start(), key_of(name[1][word.start() :])
+    if name:
+        yield from (
+            (name.start() + word.start(), key_of(name[1][word.start() :])) for word in re.finditer(r"\S+", name[1])
+        )
 
 
 def _disagrees(claim: VersionClaim, versions: Iterator[tuple[str, str]]) -> bool:
@@ -176,14 +174,15 @@ def _disagrees(claim: VersionClaim, versions: Iterator[tuple[str, str]]) -> bool
 
 def dropped_dependencies(files: DependencyFiles, sources: list[SourceDocument]) -> list[DependencyClaim]:
     """Those that no manifest has now."""
-    dropped = cache(lambda paths: files.dropped(list(paths)))
-    claims = []
+    readers: dict[tuple[str, ...], list[tuple[Site, str]]] = defaultdict(list)
     for source in sources:
-        followed = tuple(files.followed(source, locks=False))
-        manifests = [path for path in files.paths if not is_lock(path)]
-        for site, key in _names(source) if dropped(followed) else ():
-            if key in dropped(followed) and key not in _RUNTIMES and not any(files.versions(manifests, key)):
-                claims.append(DependencyClaim(files, site, key, dropped(followed)[key], followed))
+        readers[tuple(files.followed(source, locks=False))] += _names(source)
+    manifests = [path for path in files.paths if not is_lock(path)]
+    claims = []
+    for followed, names in readers.items():
+        dropped = files.dropped(list(followed), {key for _, key in names}.difference(_RUNTIMES))
+        gone = {key for key in dropped if not any(files.versions(manifests, key))}
+        claims += [DependencyClaim(files, site, key, dropped[key], followed) for site, key in names if key in gone]
     return [] if files.errors else claims
 
 

@@ -1,11 +1,13 @@
 """The manifests and locks that an instruction file speaks of, as they are and as they were."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import partial
 
 from driftgate.checks.refs.sources import SourceDocument
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
+from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.dependencies import dependencies, is_lock, keys_of, lists_dependencies
 from driftgate.project.past import OutOfReach, changed_files, dropped_by_change, gone_paths, past_of
@@ -44,20 +46,46 @@ class DependencyFiles:
                 continue
             yield from ((path, version) for version in listed.get(key, ()))
 
-    def dropped(self, paths: list[str]) -> dict[str, str]:
-        """By its keys, each word that these files once had and no longer do. Some of them were packages."""
-        texts = [dropped_by_change(self.repo, path) for path in set(paths).intersection(changed_files(self.repo))]
+    def dropped(self, paths: list[str], keys: Set[str]) -> dict[str, str]:
+        """The package of each of these keys that the files once had, and whose name they no longer hold anywhere."""
+        documents = filter(None, map(self.repo.tree.document_or_none, paths))
+        kept = {word for document in documents for word in _WORD.findall(document.text)}
+        packages: dict[str, str] = {}
+        for lines, earlier in self._edits(paths):
+            for word in sorted(set(_WORD.findall(lines)) - kept):
+                for key in (keys_of(word) & keys) - packages.keys():
+                    if (document := earlier()) and lists(document, key):
+                        packages[key] = word
+        return packages
+
+    def _edits(self, paths: list[str]) -> Iterator[tuple[str, Callable[[], Document | None]]]:
+        """The lines that each edit took out, and what gives the file as it was before."""
+        removals = self.repo.removal_history
+        for path in sorted(set(paths).intersection(changed_files(self.repo))):
+            yield dropped_by_change(self.repo, path), partial(removals.document_before, None, path)
         if past := past_of(self.repo):
-            self.lacked_history = self.repo.removal_history.partial
+            self.lacked_history = removals.partial
             try:
                 changes = [change for own in past.changes(paths).values() for change in own]
                 past.expect(changes)
-                texts += map(past.dropped, changes)
+                for change in changes:
+                    yield past.dropped(change), partial(past.document, change.path, change.old_object_id)
             except OutOfReach:
                 self.lacked_history = True
-        kept = (document.text for document in map(self.repo.tree.document_or_none, paths) if document)
-        words = set(_WORD.findall("\n".join(texts))).difference(_WORD.findall("\n".join(kept)))
-        return {key: word for word in sorted(words, key=lambda word: (-len(word), word)) for key in keys_of(word)}
+
+    def is_older_than_the_search(self, source: SourceDocument) -> bool:
+        """Whether a dependency may have gone under the file's eyes, and before the oldest commit that was read."""
+        past = past_of(self.repo)
+        horizons = filter(None, map(past.horizon, self.followed(source, locks=False))) if past else ()
+        return any(self.repo.removal_history.document_before(commit, source.path) for commit in horizons)
+
+
+def lists(document: Document, key: str) -> list[str]:
+    """The versions that an earlier manifest gave. One that was broken at the time gave none."""
+    try:
+        return dependencies(document).get(key, [])
+    except Unreadable:
+        return []
 
 
 def _is_own(path: str) -> bool:

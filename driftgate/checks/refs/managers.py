@@ -24,7 +24,8 @@ _PYTHON = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile
 # The rest of what these programs do has nothing to do with the project's own packages.
 _COMMAND = regex(
     r"(?m)(?:^[ \t]*+(?:\$ )?|&& |(?<=`))(npm|pnpm|yarn|bun|uv|poetry|pdm|pipenv) "
-    r"(?![^\n`]*(?: -g\b|global))(?!(?:publish|pack|view|info|login|link|version|create|init|dlx|x|tool|pip|python|audit)\b)\w"
+    r"(?![^\n`]*(?: -g\b|global))"
+    r"(?!(?:publish|pack|view|info|login|link|version|create|init|dlx|x|tool|pip|python|audit)\b)\w"
 )
 
 

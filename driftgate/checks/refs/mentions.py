@@ -273,6 +273,10 @@ def _path_uses(command: Invocation) -> Iterator[tuple[Word, _PathUse]]:
         yield from _arguments(words)
 
 
+def is_interpreter(program: str) -> bool:
+    return _INTERPRETER.fullmatch(program.rpartition("/")[2]) is not None
+
+
 def _enters_container(words: list[Word]) -> bool:
     return any(word.text in ("run", "exec", "pull", "push", "cp") for word in words)
 
@@ -280,7 +284,7 @@ def _enters_container(words: list[Word]) -> bool:
 def _arguments(words: list[Word]) -> Iterator[tuple[Word, _PathUse]]:
     program = words[0].text.rpartition("/")[2]
     reads = program in _READS or program in _COPIES or any(_TESTS.fullmatch(word.text) for word in words[:3])
-    runs = _INTERPRETER.fullmatch(program) is not None
+    runs = is_interpreter(program)
     flag = ""
     for word in words[1:]:
         if word.text.startswith("-"):

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from driftgate.checks.refs.scan import Fault, Reference
 from driftgate.checks.refs.targets import Manifests, UnresolvedName, look_up, task_files
 from driftgate.core.lazy import memoized
+from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
 from driftgate.repo.pathindex import PathIndex
-from driftgate.repo.tree import Tree
+from driftgate.repo.tree import Draft, File, Tree
 
 
 class CommandClaim(Reference):
@@ -69,6 +70,9 @@ class TaskClaim(NameClaim):
             # A file's new name is no task's.
             evidence = evidence._replace(evidence=f"{evidence.path}: {evidence.evidence}", new_name=None)
         return super().fault(evidence)
+
+    def holds_with(self, document: Document) -> bool:
+        return self.holds_in(Draft(self.repo.tree, {document.path: File(document.text.encode())})) is not None
 
     def holds_in(self, tree: Tree) -> str | None:
         manifests, name = _manifests_of(self.repo, tree), self.written

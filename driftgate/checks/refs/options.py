@@ -7,7 +7,7 @@ from contextlib import suppress
 from driftgate.checks.refs.calls import commands_of
 from driftgate.checks.refs.code import absent_from_code, has_in_code, is_own_code
 from driftgate.checks.refs.definitions import declares_option, renamed
-from driftgate.checks.refs.mentions import Invocation
+from driftgate.checks.refs.mentions import Invocation, is_interpreter
 from driftgate.checks.refs.nameclaim import CommandClaim
 from driftgate.checks.refs.pathnames import joined
 from driftgate.checks.refs.sources import Site, SourceDocument
@@ -85,19 +85,15 @@ def _options(repo: Repo, source: SourceDocument) -> Iterator[OptionClaim]:
 def _script(repo: Repo, source: SourceDocument, command: Invocation) -> tuple[int, str | None]:
     """The file that a command runs, by its path or as a module, and where that is written."""
     bases = [joined(folder, step) for step in command.folders or () for folder in source.folders]
-    for before, word in zip([None, *command.words], command.words[:3], strict=False):
-        module = word.text.replace(".", "/") if before and before.text == "-m" else ""
-        names = (
-            [f"{root}{module}{end}" for root in ("", "src/") for end in (".py", "/__main__.py")]
-            if module
-            else [word.text]
-        )
-        paths = (
-            repo.tree.real_file(joined(base, name)) for name in names if "." in name or "/" in name for base in bases
-        )
-        if path := next(filter(None, paths), None):
-            return word.start, path
-    return 0, None
+    program, *rest = command.words
+    operand = next((word for word in rest if not word.text.startswith("-") and word.text != "run"), None)
+    word = operand if operand and is_interpreter(program.text) else program
+    names = [word.text] if "." in word.text or "/" in word.text else []
+    if word is operand and any(flag.text == "-m" for flag in rest if flag.start < word.start):
+        stem = word.text.replace(".", "/")
+        names = [f"{root}{stem}{end}" for root in ("", "src/") for end in (".py", "/__main__.py")]
+    paths = (repo.tree.real_file(joined(base, name)) for name in names for base in bases)
+    return word.start, next(filter(None, paths), None)
 
 
 def _is_own_program(repo: Repo, command: Invocation) -> bool:

@@ -141,7 +141,9 @@ def _is_abridged(claim: PathClaim) -> bool:
     """As `shop-api/config.rs` is of `crates/shop-api/src/config.rs`."""
     *folders, name = claim.path.strip("/").split("/")
     longer = (iter(found.split("/")) for found in claim.repo.tree.named(name))
-    is_in_text = claim.form in ("span", "prose") and bool(folders) and not _is_rooted(claim)
+    is_in_text = (
+        claim.form in ("span", "prose") and bool(folders) and not (claim.ref.found_elsewhere or _is_rooted(claim))
+    )
     return is_in_text and any(all(folder in parts for folder in folders) for parts in longer)
 
 

@@ -92,9 +92,11 @@ class Scan:
 
         Outside the instruction files only a line that outlived its fact is reported, and an edit makes none.
         """
-        if anywhere or not self.repo.change.only_new:
-            return [*self.instructions, *(source for others in self._others for source in self._read(others))]
-        return [source for source in self.instructions if not self.repo.change.spares(source.path)]
+        change = self.repo.change
+        if change.only_new and not anywhere:
+            return [source for source in self.instructions if not change.spares(source.path)]
+        sources = [*self.instructions, *(source for others in self._others for source in self._read(others))]
+        return [source for source in sources if not change.limited or source.path in (change.paths or ())]
 
     def within_limit(self, source: SourceDocument, references: Iterable[T]) -> list[T]:
         """The references, or none if there are too many, which is then an obstacle."""
@@ -119,19 +121,19 @@ class Scan:
             rule = yield from self._decide(reference, rules)
             if rule in (NEEDS_PROOF, rules[-1]) and reference in timeline.out_of_reach:
                 undecided.append(reference)
-        if timeline.lacked_history or lacked_history:
-            yield self.without_history()
+        if timeline.lacked_history or lacked_history:  # every check says it in the same words, so a report has it once
+            message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
+            remedy = "run `git fetch --unshallow`, or audit a full clone"
+            yield found(self._check, Place(), "", message, remedy=remedy, level="unverified")
         elif unknown := [reference for reference in undecided if not is_still_in_use(reference)]:
-            names = listing(list(dict.fromkeys(reference.written for reference in unknown)), 3)
-            message = f"the search of history ended before it could tell whether {names} was ever there"
-            remedy = "check these by hand; a partial clone may only need `git fetch --refetch --no-filter`"
-            yield found(self._check, unknown[0].site.place, "", message, remedy=remedy, level="unverified")
+            names = listing(list(dict.fromkeys(reference.subject for reference in unknown)), 3)
+            yield self.out_of_reach(unknown[0].site.place, names)
 
-    def without_history(self) -> Finding:
-        """Every check says it in the same words, so a report has it once."""
-        message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
-        remedy = "run `git fetch --unshallow`, or audit a full clone"
-        return found(self._check, Place(), "", message, remedy=remedy, level="unverified")
+    def out_of_reach(self, place: Place, what: str) -> Finding:
+        message = (
+            f"the search of history reached its bound, or a file that this clone lacks, before it could judge {what}"
+        )
+        return found(self._check, place, "", message, remedy="check by hand", level="unverified")
 
     def decide(self, references: Iterable[R], rules: Sequence[Rule[R]]) -> Iterator[Output]:
         for reference in references:

@@ -16,7 +16,7 @@ from driftgate.formats.markdown import is_markdown
 from driftgate.formats.passages import Passage
 from driftgate.inputs import Repo
 from driftgate.project.guides import guides_named_in, prompt_files
-from driftgate.repo.authored import ARCHIVES, SCAFFOLDS, TEST_DATA, has_placeholder, in_folder
+from driftgate.repo.authored import ARCHIVES, SCAFFOLDS, TEST_DATA, TESTS, has_placeholder, in_folder
 from driftgate.repo.ignore import matcher
 from driftgate.repo.tree import is_within
 
@@ -127,7 +127,11 @@ def guides_of(repo: Repo) -> Sources:
 @memoized
 def wiring_files_of(repo: Repo) -> Sources:
     folders = {path: known[1] for path in repo.tree.files if (known := wiring_of(path))}
-    own = (path for path in folders if ".claude/" in path or not (in_folder(path, SCAFFOLDS) or has_placeholder(path)))
+    own = (
+        path
+        for path in folders
+        if ".claude/" in path or not (in_folder(path, SCAFFOLDS, TESTS) or has_placeholder(path))
+    )
     sources, errors = Sources([], [])
     for document in _documents(repo, own, errors):
         try:

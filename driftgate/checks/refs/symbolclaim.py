@@ -1,27 +1,23 @@
-"""The claim that a name is defined in the code, or is that of a module, a skill, a subagent or a slash command."""
+"""The claim that a name is defined in the code."""
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from driftgate.checks.refs.code import absent_from_code, code_files, has_in_code, is_own_code
+from driftgate.checks.refs.code import absent_from_code, code_files, is_own_code
 from driftgate.checks.refs.codenames import Name
 from driftgate.checks.refs.definitions import Form, definition_in, renamed
-from driftgate.checks.refs.pathnames import finder_of, is_code_file
+from driftgate.checks.refs.pathnames import is_code_file
 from driftgate.checks.refs.scan import Fault, Reference
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
-from driftgate.project.guides import PROMPT
-from driftgate.project.past import gone_paths
 from driftgate.repo.authored import is_vendored
 from driftgate.repo.pathindex import PathIndex
 from driftgate.repo.tree import Tree
-
-_MODULE_FILES = (".py", ".rs", "/__init__.py", "/mod.rs", "")
 
 
 class SymbolClaim(Reference):
@@ -40,9 +36,8 @@ class SymbolClaim(Reference):
         return ending.new_name
 
     def fault(self, evidence: object) -> Fault:
+        assert isinstance(evidence, Ending)
         subject = f"the {self.noun} {self.written}" if self.noun else self.written
-        if not isinstance(evidence, Ending):
-            return Fault(f"{subject} does not exist", str(evidence), "correct it, or remove the reference")
         new = self.respelled(evidence)
         text = evidence.evidence if evidence.path in evidence.evidence else f"{evidence.path}: {evidence.evidence}"
         return Fault(
@@ -78,6 +73,8 @@ class CodeName(SymbolClaim):
         if self.ending and _stem(self.ending.path) == self.word:
             return "declaration"
         definition = self.former_file and definition_in(self.former_file, self.word)
+        if definition and definition.form == "inherited":  # with its class in front, it is this project's all the same
+            return "declaration" if self.document.text[self.start - 1] in ".:#" else "mention"
         return definition.form if definition else None
 
     def new_name(self, path: str, before: Tree, after: Tree) -> str | None:
@@ -85,12 +82,9 @@ class CodeName(SymbolClaim):
         return renamed(self.word, definition_in(old, self.word), old, new) if old and new else None
 
     def respelled(self, ending: Ending) -> str | None:
-        new = (
-            _stem(ending.new_name)
-            if ending.new_name and _stem(ending.path) == self.word and "." in ending.new_name
-            else ending.new_name
-        )
-        return new if new and new.isidentifier() and not absent_names(self.repo, [new]) else None
+        new = ending.new_name or ""
+        new = _stem(new) if "." in new else new  # of a file, or of a definition
+        return new if new.isidentifier() and not absent_names(self.repo, [new]) else None
 
 
 def _stem(path: str) -> str:
@@ -113,109 +107,3 @@ def absent_names(repo: Repo, names: Iterable[str]) -> set[str]:
 @memoized
 def _words_of_paths(repo: Repo) -> set[str]:
     return set(re.findall(r"\w+", "\n".join(code_files(repo))))
-
-
-class ModuleName(SymbolClaim):
-    noun = "module"
-
-    def former_paths(self, gone: PathIndex) -> Sequence[str]:
-        return _module_files(gone, self.written)
-
-    def respelled(self, ending: Ending) -> str | None:
-        separator = "::" if "::" in self.written else "."
-        path = _module_path(self.written)
-        root, _, suffix = ending.path.rpartition(path)
-        new = ending.new_name or ""
-        parts = new.removeprefix(root).removesuffix(suffix).split("/")
-        if not (new.startswith(root) and new.endswith(suffix) and all(map(str.isidentifier, parts))):
-            return None
-        return "crate::" * self.written.startswith("crate::") + separator.join(parts)
-
-
-def _module_path(name: str) -> str:
-    return re.sub(r"\.|::", "/", name.removeprefix("crate::"))
-
-
-def _module_files(index: PathIndex, name: str) -> list[str]:
-    return [path for ending in _MODULE_FILES for path in index.ending_in(_module_path(name) + ending)]
-
-
-def lost_modules(repo: Repo, names: Iterable[Name]) -> Iterator[ModuleName]:
-    """The shortest start of each name that was a module, and is neither one now nor a name in its parent."""
-    present = finder_of(repo).index
-    for site, setting in names:
-        ends = [step.start() for step in re.finditer(r"\.|::|\Z", site.written)]
-        for end in ends[1:]:
-            name = site.written[:end]
-            gone = _module_files(gone_paths(repo), name)
-            is_code = any(
-                is_code_file(removal.path) for path in gone for removal in repo.removal_history.removals_at(path)
-            )
-            if is_code and not _module_files(present, name) and not _is_in_its_parent(repo, name):
-                yield ModuleName(repo, Name(site._replace(end=site.start + end), setting))
-                break
-
-
-def _is_in_its_parent(repo: Repo, name: str) -> bool:
-    parent, _, last = _module_path(name).rpartition("/")
-    files = (
-        _module_files(finder_of(repo).index, parent)
-        if parent
-        else repo.tree.named("lib.rs") + repo.tree.named("main.rs")
-    )
-    return any(has_in_code(document, last) for path in files if (document := repo.tree.document_or_none(path)))
-
-
-class CalledName(SymbolClaim):
-    """Of a skill, a subagent or a slash command."""
-
-    @property
-    def signs_of_life(self) -> tuple[str, ...]:
-        """Without a mark in front, it may as well be a program's name."""
-        return () if self.document.text[self.start - 1] in "/$@" else (self.written,)
-
-    def former_paths(self, gone: PathIndex) -> Sequence[str]:
-        return _called(self.repo, gone).get(self.written, ())
-
-    def fault(self, evidence: object) -> Fault:
-        path = self.ending.path if self.ending else ""
-        self.noun = "skill" if path.endswith("SKILL.md") else "subagent" if "/agent" in path else "command"
-        return super().fault(evidence)
-
-    def respelled(self, ending: Ending) -> str | None:
-        return _called_as(ending.new_name or "")
-
-
-def _called_as(path: str) -> str | None:
-    if skill := re.search(r"(?:^|/)skills/(?:.*/)?([^/]+)/SKILL\.md\Z", path):
-        return skill[1]
-    prompt = PROMPT.search(path)
-    return prompt[1].replace("/", ":") if prompt else None
-
-
-@memoized
-def _called(repo: Repo, index: PathIndex) -> dict[str, list[str]]:
-    files = defaultdict(list)
-    for path in sorted(path for path in index.paths if path.endswith((".md", ".toml"))):
-        if name := _called_as(path):
-            for spelling in {name, name.rpartition(":")[2]}:
-                files[spelling].append(path)
-    return files
-
-
-def lost_callables(repo: Repo, names: Iterable[Name]) -> Iterator[CalledName]:
-    """Those whose file went, where no other file answers to the name."""
-    gone = _called(repo, gone_paths(repo))
-    for name in names if gone else ():
-        if name.site.written in gone and name.site.written not in _callable_now(repo):
-            yield CalledName(repo, name)
-
-
-@memoized
-def _callable_now(repo: Repo) -> set[str]:
-    """By its file, by the name in its frontmatter, or as a link or a submodule among the skills."""
-    files = _called(repo, finder_of(repo).index)
-    documents = filter(None, (repo.tree.document_or_none(paths[0]) for paths in files.values()))
-    declared = (re.search(r"""(?m)^name\s*+[:=]\s*+["']?([\w:-]+)""", document.text) for document in documents)
-    linked = (posixpath.basename(path) for path, entry in repo.tree.entries.items() if not entry.regular)
-    return {*files, *(name[1] for name in declared if name), *linked}

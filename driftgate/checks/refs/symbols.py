@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.codenames import Name, called_names, code_names, module_names
+from driftgate.checks.refs.modulenames import lost_modules
 from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, could_be_in_a_submodule, said
+from driftgate.checks.refs.skillnames import lost_callables
 from driftgate.checks.refs.sources import SourceDocument
-from driftgate.checks.refs.symbolclaim import CodeName, SymbolClaim, absent_names, lost_callables, lost_modules
-from driftgate.core.check import check
+from driftgate.checks.refs.symbolclaim import CodeName, SymbolClaim, absent_names
+from driftgate.core.check import Evidence, Removals, check
 from driftgate.core.finding import Output
 from driftgate.core.lazy import regex
 from driftgate.core.rules import Rule
@@ -15,16 +16,18 @@ from driftgate.inputs import Repo
 from driftgate.project.reads import DROPPED_NAMES, dropped_words
 
 _CHECK = "refs.symbol"
-_OTHERS_VARIABLE = regex(
-    r"(?:GITHUB|GH|GIT|CI|NODE|NPM|PYTHON\w*|PIP|UV|RUST|CARGO|GO\w*|JAVA|AWS|AZURE|GOOGLE|DOCKER|XDG|OTEL|SENTRY|OPENAI"
-    r"|ANTHROPIC|CLAUDE|HF|CUDA|HTTPS?|NO|SSL|LD|VERCEL|PG\w*)(?:_|$)"
+# A project reads these variables and defines these functions, but others gave them their names.
+_CONVENTIONAL = regex(
+    r"(?:GITHUB|GH|GIT|CI|NODE|NPM|PIP|UV|RUST|CARGO|JAVA|AWS|AZURE|GOOGLE|DOCKER|XDG|OTEL|SENTRY|OPENAI|ANTHROPIC"
+    r"|CLAUDE|HF|CUDA|HTTPS?|NO|SSL|LD|VERCEL)(?:_[A-Z_]+)?|(?:PYTHON|GO|PG)[A-Z]+|PATH|HOME|GET|POST|PUT|PATCH|DELETE"
+    r"|__\w+__|pytest_\w+|get(?:ServerSide|Static|Initial)\w+|generate(?:Metadata|StaticParams)"
 )
 
 
 @check(
     "refs.symbol",
     level="drift",
-    reads=DROPPED_NAMES + REFERENCES,
+    reads=DROPPED_NAMES + Removals("*") + Evidence("*"),
     fix="safe",
     apart=True,
     rules=lambda: RULES,
@@ -44,8 +47,6 @@ def dead_symbols(repo: Repo) -> Iterator[Output]:
     """
     scan = Scan(repo, _CHECK)
     sources = scan.within_reach(anywhere=True)
-    if not repo.change.only_new:
-        repo.removal_history.look_ahead()
     names = _absent(repo, {source: scan.within_limit(source, code_names(source)) for source in sources})
     claims: list[SymbolClaim] = [
         *lost_modules(repo, (name for source in sources for name in module_names(source))),
@@ -58,7 +59,7 @@ def dead_symbols(repo: Repo) -> Iterator[Output]:
 
 
 def _absent(repo: Repo, names: dict[SourceDocument, list[Name]]) -> list[Name]:
-    """The names that the project's own code lacks. A skill is about this project only if the code has most of its names."""
+    """The names that the project's own code lacks. A skill counts only if the code has most of its names."""
     words = {source: {name.site.written for name in own} for source, own in names.items()}
     at_risk = set().union(*words.values())
     absent = absent_names(repo, at_risk & dropped_words(repo) if repo.change.only_new else at_risk)
@@ -71,8 +72,9 @@ def _absent(repo: Repo, names: dict[SourceDocument, list[Name]]) -> list[Name]:
     return [name for source in due for name in names[source] if name.site.written in absent]
 
 
-def _is_a_common_variable(claim: SymbolClaim) -> bool:
-    return _OTHERS_VARIABLE.match(claim.written) is not None and claim.form != "declaration"
+def _is_conventional(claim: SymbolClaim) -> bool:
+    is_own_constant = claim.form == "declaration" and claim.written.isupper() and "_" in claim.written
+    return _CONVENTIONAL.fullmatch(claim.written) is not None and not is_own_constant
 
 
 def _defined(claim: SymbolClaim) -> object:
@@ -89,7 +91,7 @@ RULES: tuple[Rule[SymbolClaim], ...] = (
     NEEDS_PROOF,
     Rule("said-absent", "pass", said("absent"), "the file says that it need not be there, or must not be used"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
-    Rule("common-variable", "pass", _is_a_common_variable, "libraries and tools read such a variable by themselves"),
+    Rule("conventional", "pass", _is_conventional, "a tool or a framework lays the name down"),
     STILL_IN_USE,
     Rule("submodule", "pass", lambda c: c.ending and could_be_in_a_submodule(c), "a submodule may define it"),
     Rule("outlived", "block", _defined, "the line was there when a commit took the definition away"),

@@ -57,11 +57,17 @@ class Manifests:
         self.tree = tree
         self.obstacles: dict[str, Unreadable] = {}
         self._errors: dict[str, Unreadable] = {}
+        self._own: dict[str, list[str]] = {}
         self._parts: dict[tuple[str, str], list[_ManifestPart]] = {}
 
     def paths(self, tool: str) -> list[str]:
         """Every file that is named as the tool's manifests are."""
         return [path for name in FILE_NAMES[tool] for path in self.tree.named(name)]
+
+    def own_paths(self, tool: str) -> list[str]:
+        if tool not in self._own:
+            self._own[tool] = [path for path in self.paths(tool) if not is_test_data(path)]
+        return self._own[tool]
 
     def parts(self, tool: str, path: str) -> list[_ManifestPart]:
         """Empty where the path is no manifest."""
@@ -220,7 +226,7 @@ def _places(manifests: Manifests, use: CallSite, folders: list[str]) -> list[str
 
 def _others(manifests: Manifests, use: CallSite, word: Word, folders: list[str]) -> list[str]:
     """Manifests below the file's folder, and those of any folder or package that the text names."""
-    paths = [path for path in manifests.paths(use.call.tool) if not is_test_data(path)]
+    paths = manifests.own_paths(use.call.tool)
     if use.call.everywhere or (use.program == "yarn" and ":" in word.text):
         return paths  # yarn finds a script with a colon in any workspace
     if use.call.folder or "" not in use.folders:

@@ -28,7 +28,8 @@ from driftgate.repo.pathindex import PathIndex
 
 # Ways to write a folder that the file's paths start from anyway.
 _ROOT = regex(
-    r"""("?)(?:\$\{\{\s*github\.(?:workspace|action_path)\s*\}\}|\$\(git rev-parse --show-toplevel\)|\$\((?:CURDIR|PWD|pwd)\)"""
+    r"""("?)(?:\$\{\{\s*github\.(?:workspace|action_path)\s*\}\}"""
+    r"""|\$\((?:git rev-parse --show-toplevel|CURDIR|PWD|pwd)\)"""
     r"""|\$\{?(?:[A-Z]+_PROJECT_DIR|(?:CLAUDE_)?PLUGIN_ROOT|GITHUB_(?:WORKSPACE|ACTION_PATH)|PWD|extensionPath"""
     r"""|(?:container|local)?[wW]orkspaceFolder)\b(?::-\.)?\}?)(?:\1|(?=/))"""
 )
