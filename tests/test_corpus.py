@@ -12,13 +12,18 @@ def test_findings_are_held_against_the_labels(repo, tmp_path):
     repo.commit({"AGENTS.md": TEXT, "src/a.py": "a", "src/b.py": "b", "src/d.py": "d", "src/keep.py": ""})
     commit = repo.commit({"src/a.py": None, "src/b.py": None, "src/d.py": None})
     tables = {
-        "repositories.tsv": ["repository commit part", f"acme/shop {commit} tuning", "acme/other 0 held-out"],
+        "repositories.tsv": [
+            "repository commit part kinds",
+            f"acme/shop {commit} tuning all",
+            "acme/other 0 held-out all",
+        ],
         "references.tsv": [
             "repository path line reference kind label",
             "acme/shop AGENTS.md 1 src/a.py path stale",
             "acme/shop AGENTS.md 5 lib/c.py path stale",
             "acme/shop AGENTS.md 7 src/d.py path unsure",
             "acme/shop AGENTS.md 9 src/e.py path stale",
+            "acme/shop AGENTS.md 9 See other stale",
         ],
         "findings.tsv": ["repository check path subject label"],
     }
@@ -32,5 +37,20 @@ def test_findings_are_held_against_the_labels(repo, tmp_path):
         "Blocking findings right: 1 of 2 (50%), 1 unsure",
         "Advice right: 1 of 1 (100%)",
         "Repositories with a wrong blocking finding: 1 of 1 (100%)",
-        "Stale references reported: 2 of 3 (67%), of which 1 block",
+        "Stale statements reported: 2 of 4 (50%), of which 1 block",
+        "    those that name something: 2 of 3 (67%), of which 1 block",
     }
+
+
+def test_the_replay_counts_the_commits_that_the_hook_blocks(repo, tmp_path):
+    repo.commit({"AGENTS.md": TEXT, "src/a.py": "a", "src/b.py": "b"})
+    judged = repo.commit({"src/a.py": None})
+    repo.commit({"src/f.py": "f"})
+    unjudged = repo.commit({"src/b.py": None})
+    (tmp_path / "repositories.tsv").write_text(f"repository\tcommit\tpart\tkinds\nacme/shop\t{unjudged}\ttuning\tall\n")
+    (tmp_path / "replay.tsv").write_text(f"repository\tcommit\tlabel\nacme/shop\t{judged[:12]}\tright\n")
+    options = "--clones", f"{tmp_path}/{{name}}", "--tables", tmp_path, "--commits", "3", "--mistakes"
+    command = sys.executable, "-m", "benchmarks.corpus.replay", *options
+    lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert {f"== unjudged: acme/shop {unjudged[:12]}", "Commits: 3, of 1 repositories"} <= set(lines)
+    assert "Blocked: 2, 1 right, 1 unjudged" in lines

@@ -128,7 +128,7 @@ def dependencies(document: Document) -> dict[str, list[str]]:
 
 def key_of(name: str) -> str:
     """What stays the same between `next` and "Next.js", or `tailwindcss` and "Tailwind CSS"."""
-    key = re.sub(r"[^a-z\d]|(?<=\w\w)[ .-]?(?:js|css)$", "", name.lower())
+    key = re.sub(r"(?<=\w\w)[ .-]?(?:js|css)$|[^a-z\d]", "", name.lower())
     return _OTHER_NAMES.get(key, key)
 
 

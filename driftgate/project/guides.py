@@ -15,7 +15,7 @@ PROMPT = regex(
     r"(?:^|/)\.(?:claude|cursor|gemini|github|opencode|codex|agents?)/(?:agents?|commands?|prompts)/"
     r"(.+?)(?:\.agent|\.prompt)?\.(?:md|toml)\Z"
 )
-_PAGE = regex(r"(?<![\w./%-])[\w./%-]++(?<=\.md)")
+_PAGE = regex(r"(?<![\w./%-])[\w./%-]{1,400}\.md(?![\w/-]|\.\w)")
 _DIAGRAM_MARKS = ("\u251c", "\u2514", "|--", "`--")
 # These describe the past or the future, and are true although what they name is not there.
 _OTHER_TIMES = regex(

@@ -8,17 +8,27 @@ def history(hosted):
     return renamed
 
 
-def test_earlier_manifests_and_instructions_come_in_one_fetch(hosted, action, git_server):
+def test_earlier_manifests_and_instructions_come_when_they_are_needed(hosted, action, git_server):
     renamed = history(hosted)
     step = action(hosted.checkout(), args="--offline --select refs.command")
     assert brief(step.report["findings"], "subject", "confidence", "evidence") == [
         ("verify", "high", f"renamed to types in {renamed[:7]}")
     ]
-    assert git_server.fetches == 2  # history, content
+    assert git_server.fetches == 3  # history, the manifest's versions, the instructions
 
 
-def test_versions_beyond_the_limit_only_weaken_the_evidence(hosted, action, monkeypatch):
-    monkeypatch.setattr("driftgate_action.commits._MAX_VERSIONS", 1)
+def test_earlier_source_files_prove_that_a_name_is_gone(hosted, action):
+    hosted.origin.commit({"AGENTS.md": "Call `net_total()`.\n", "cart.py": "def net_total(lines):\n    return 1\n"})
+    renamed = hosted.origin.commit({"cart.py": "def cart_total(lines):\n    return 1\n"})
+    hosted.origin.commit({"cart.py": "def cart_total(lines):\n    return 2\n"})
+    step = action(hosted.checkout(), args="--offline --select refs.symbol")
+    assert brief(step.report["findings"], "subject", "evidence") == [
+        ("net_total", f"cart.py: renamed to cart_total in {renamed[:7]}")
+    ]
+
+
+def test_versions_beyond_the_limit_leave_the_claim_unverified(hosted, action, monkeypatch):
+    monkeypatch.setattr("driftgate_action.commits._MAX_REQUESTS", 0)
     history(hosted)
     step = action(hosted.checkout(), args="--offline --select refs.command")
-    assert (step.status, step.report["findings"]) == (0, [])
+    assert (step.status, brief(step.report["findings"], "path", "level")) == (0, [("AGENTS.md", "unverified")])

@@ -86,7 +86,7 @@ def test_the_hook_blocks_the_commit_from_good_to_bad_if_the_audit_would(case, ch
     blocks = case(check, "bad").blocks()
     good = case(check, "good")
     good.adopt_the_hook(monkeypatch)
-    if check.id == "refs.path":  # only the commit that takes a path away holds the proof
+    if check.id in ("refs.path", "refs.symbol", "refs.dependency"):  # only the commit that ends a claim holds the proof
         examples.write(examples.write(good.repo, good.bad), good.bad, "earlier").commit()
         examples.write(good.repo, dict.fromkeys(good.bad), "earlier")
     examples.write(good.repo, dict.fromkeys(good.good) | good.bad).stage()

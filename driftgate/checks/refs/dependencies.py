@@ -19,7 +19,6 @@ _CHECK = "refs.dependency"
     "refs.dependency",
     level="drift",
     reads=Files(may_list_dependencies) + Evidence("*"),
-    fix="safe",
     rules=lambda: RULES,
     bad={
         "AGENTS.md": "The pages use React 18.\n",

@@ -26,6 +26,8 @@ _NAME_BEFORE = regex(
 _SINCE = regex(
     r"(?i)\b(?:since|until|before|after|from|as of|(?:added|introduced|new|fixed|deprecated) in|to|than)\W+$"
 )
+_BRINGS_A_NAME = regex(r"(?i)(?:\b(?:use[sd]?|using|with|via|run)|[:+|]\**) \Z|\(\Z")
+_ENDS_A_NAME = regex(r"[.,;)]|\s*+(?:\Z|[+|(])|\n| (?:and|for|to|as)\b")
 _NUMBERS = regex(r"\d+(?:\.\d+)*")
 _RUNTIMES = ("python", "node", "go", "ruby", "php", "rust", "java", "dotnet")
 _MAX_NAME_LENGTH = 80
@@ -187,17 +189,22 @@ def dropped_dependencies(files: DependencyFiles, sources: list[SourceDocument]) 
 
 
 def _names(source: SourceDocument) -> Iterator[tuple[Site, str]]:
-    """Each word, and each with the one that follows it. A plain one counts only if it is set off or capitalized."""
+    """Each word that is written as a name, alone and with the one that follows it."""
     text = source.document.text
     for passage in _prose(source):
-        words = list(_WORD.finditer(text, passage.start, passage.end))
-        for word, following in zip(words, [*words[1:], None], strict=False):
-            is_plain = word[0].isalpha() and (word[0].islower() or word[0].isupper())
-            if not is_plain or text[word.start() - 1 : word.start()] in ("`", "*"):
-                if (
-                    following
-                    and text[word.end() : following.start()] == " "
-                    and key_of(word[0] + following[0]) != key_of(word[0])
-                ):
-                    yield Site(source, passage, word.start(), following.end()), key_of(word[0] + following[0])
-                yield Site(source, passage, *word.span()), key_of(word[0])
+        for word in _WORD.finditer(text, passage.start, passage.end):
+            if not _is_written_as_a_name(text, word):
+                continue
+            key = key_of(word[0])
+            following = _WORD.match(text, word.end() + 1, passage.end) if text.startswith(" ", word.end()) else None
+            if following and (both := key_of(word[0] + following[0])) != key:
+                yield Site(source, passage, word.start(), following.end()), both
+            yield Site(source, passage, *word.span()), key
+
+
+def _is_written_as_a_name(text: str, word: re.Match[str]) -> bool:
+    """ "requests" and "CORS" are ordinary words too, unless they are set off, listed, or said to be used."""
+    start = word.start()
+    if not (word[0].isalpha() and (word[0].islower() or word[0].isupper())) or text[start - 1 : start] in ("`", "*"):
+        return True
+    return bool(_ENDS_A_NAME.match(text, word.end()) and _BRINGS_A_NAME.search(text, max(0, start - 8), start))

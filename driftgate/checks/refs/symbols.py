@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from driftgate.checks.refs.codenames import Name, called_names, code_names, module_names
 from driftgate.checks.refs.modulenames import lost_modules
-from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, could_be_in_a_submodule, said
+from driftgate.checks.refs.scan import STILL_IN_USE, Scan, could_be_in_a_submodule, said
 from driftgate.checks.refs.skillnames import lost_callables
 from driftgate.checks.refs.sources import SourceDocument
 from driftgate.checks.refs.symbolclaim import CodeName, SymbolClaim, absent_names
@@ -83,12 +83,11 @@ def _defined(claim: SymbolClaim) -> object:
 
 
 def _is_a_passing_mention(claim: SymbolClaim) -> bool:
-    is_weak = claim.form in (None, "mention") and claim.setting != "span"
-    return is_weak or claim.site.source.kind != "instructions" or claim.site.source.for_any_project
+    source, is_weak = claim.site.source, claim.form == "mention" and claim.setting != "span"
+    return claim.ending is not None and (is_weak or source.kind != "instructions" or source.for_any_project)
 
 
 RULES: tuple[Rule[SymbolClaim], ...] = (
-    NEEDS_PROOF,
     Rule("said-absent", "pass", said("absent"), "the file says that it need not be there, or must not be used"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     Rule("conventional", "pass", _is_conventional, "a tool or a framework lays the name down"),

@@ -86,6 +86,8 @@ def wired_commands(document: Document) -> list[Invocation]:
                 words.append(located or Word(word.text + "$" * (word is not command.words[0]), cursor))
                 cursor = located.end if located else cursor
             outer = len(command.wrappers)
+            if command.words[0].text != words[outer].text:  # less its root, a script's name would look like a program's
+                words.insert(outer, Word("sh", words[outer].start))
             found.append(command._replace(wrappers=tuple(words[:outer]), words=words[outer:]))
     return found
 

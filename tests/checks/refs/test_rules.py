@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from driftgate.checks.refs import anchors, commands, links, paths
+from driftgate.checks.refs import anchors, commands, dependencies, links, paths, symbols, wired
 from tests.support import brief
 
 BODY = "".join(f"line {number}\n" for number in range(20))
@@ -28,10 +28,18 @@ class Case(NamedTuple):
     first: dict = {}  # noqa: RUF012  a commit before the text is written
     then: dict = {}  # noqa: RUF012  a commit after it
     name: str = "AGENTS.md"
+    before: dict = {}  # noqa: RUF012  what the first commit has besides the project
     submodule: bool = False
 
 
+GUIDE = "docs/guide.md"
+SENT_TO_THE_GUIDE = {"AGENTS.md": "Read docs/guide.md first.\n"}
 PATHS = {
+    "needs-proof": Case("Orders are in `src/orders.py`.", SENT_TO_THE_GUIDE, name=GUIDE),
+    "list-item": Case(
+        "In `src/`:\n\n- **pay**: cards\n- **tax**: rates", {"src/tax/a.py": None}, before={"src/tax/a.py": ""}
+    ),
+    "abridged": Case("- `shop-api/orders.py`: orders", {"crates/shop-api/src/orders.py": ""}),
     "said-absent": Case("Read `src/cart.py` if it exists.", then=NO_CART),
     "record": Case("# Notes\n\n## Changelog\n\n- Split `src/cart.py`.", then=NO_CART),
     "any-project": Case("Read `docs/style.md`.", name=SKILL),
@@ -68,6 +76,7 @@ PATHS = {
     "no-evidence": Case("Orders are in `server/orders.py`."),
 }
 LINKS = {
+    "needs-proof": Case("[Plan](plan.md)", SENT_TO_THE_GUIDE, name=GUIDE),
     "any-project": Case("[Style](docs/style.md)", name=SKILL),
     "unreadable-folder": Case("[Style](private/style.md)", {"private/notes.md": ""}),
     "from-the-root": Case("[Guide](docs/guide.md)", name=".github/copilot-instructions.md"),
@@ -85,7 +94,13 @@ ANCHORS = {
     "built-page": Case("[Steps](docs/api.md#steps)", {"docs/api.md": "# API\n\n::: shop.cart\n"}),
     "no-heading": Case("[Steps](docs/guide.md#steps)"),
 }
+SYNC = {"sync.py": 'parser.add_argument("--paths")\n'}
 COMMANDS = {
+    "needs-proof": Case("Run `npm run deploy`.", SENT_TO_THE_GUIDE, name=GUIDE),
+    "still-in-use": Case(
+        "Run `python sync.py --paths a`.", SYNC, {"sync.py": "import cli\n", "cli.py": SYNC["sync.py"]}
+    ),
+    "unknown-option": Case("Run `web --dry-run`."),
     "said-absent": Case("Never run `npm run lint`.", then=NO_LINT),
     "record": Case("# Notes\n\n## Changelog\n\n- Sped up `npm run lint`.", then=NO_LINT),
     "outlived": Case("For example, `npm run lint`.", then=NO_LINT),
@@ -102,7 +117,59 @@ COMMANDS = {
     "once-there": Case("Run `yarn ship`.", NO_LINT),
     "no-evidence": Case("Run `yarn deploy`."),
 }
+WORKFLOW = ".github/workflows/ci.yml"
+SCRIPT, NO_SCRIPT = {"ci/test.sh": "pytest\n"}, {"ci/test.sh": None}
+
+
+def step(command):
+    return f"jobs:\n  test:\n    steps:\n      - run: {command}"
+
+
+WIRED = {
+    "unreadable-folder": Case(step("sh private/test.sh"), {"private/notes.md": ""}, name=WORKFLOW),
+    "optional": Case(step("if test -x ci/test.sh; then make; fi"), SCRIPT, NO_SCRIPT, WORKFLOW),
+    "made-by-a-step": Case(step("sh ci/test.sh"), SCRIPT, {**NO_SCRIPT, ".gitignore": "ci/\n"}, WORKFLOW),
+    "outlived": Case(step("sh ci/test.sh"), SCRIPT, NO_SCRIPT, WORKFLOW),
+    "agent-script": Case('{"hooks": {"Stop": [{"command": "sh .cursor/stop.sh"}]}}', name=".cursor/hooks.json"),
+    "no-proof": Case(step("sh ci/test.sh"), name=WORKFLOW),
+}
+TOTAL, NO_TOTAL = {"src/sum.py": "def net_total(): ...\n"}, {"src/sum.py": "pass\n"}
+SYMBOLS = {
+    "said-absent": Case("Never use `net_total()`.", TOTAL, NO_TOTAL),
+    "record": Case("- [x] Sped up `net_total()`.", TOTAL, NO_TOTAL),
+    "conventional": Case("Set `HTTPS_PROXY`.", {"src/sum.py": 'os.environ["HTTPS_PROXY"]\n'}, NO_TOTAL),
+    "still-in-use": Case("Call `net_total()`.", TOTAL, {**NO_TOTAL, "vendor/sum.py": TOTAL["src/sum.py"]}),
+    "submodule": Case("Call `net_total()`.", TOTAL, NO_TOTAL, submodule=True),
+    "outlived": Case("Call `net_total()`.", TOTAL, NO_TOTAL),
+    "said-past": Case("Old sums, such as `net_total()`, are slow.", TOTAL, NO_TOTAL),
+    "in-passing": Case("```js\nuse({ staleTime: 5 })\n```", {"src/a.js": "staleTime: 5,\n"}, {"src/a.js": ""}),
+    "once-there": Case("Set `staleTime`.", {"src/a.js": "use({\n  staleTime: 5,\n})\n"}, {"src/a.js": ""}),
+    "no-evidence": Case("Cancel with `AbortController`."),
+}
+
+
+def requiring(*lines):
+    return {"requirements.txt": "".join(f"{line}\n" for line in lines)}
+
+
+FLASK_2, FLASK_3 = requiring("flask==2.3.1"), requiring("flask==3.0.0")
+DEPENDENCIES = {
+    "needs-proof": Case("- Flask 2", {**SENT_TO_THE_GUIDE, **FLASK_3}, name=GUIDE),
+    "said-absent": Case("Do not use Flask.", FLASK_2, requiring()),
+    "record": Case("# Notes\n\n## Changelog\n\n- Took on Flask.", FLASK_2, requiring()),
+    "said-past": Case("It was built on Flask.", FLASK_2, requiring()),
+    "still-in-use": Case("It runs on Flask.", FLASK_2, {**requiring(), "app.py": "import flask\n"}),
+    "since": Case("Views are async since Flask 2.", FLASK_2, FLASK_3),
+    "patch": Case("It runs on Flask 2.3.1.", FLASK_2, requiring("flask==2.3.2")),
+    "outlived": Case("It runs on Flask 2.", FLASK_2, FLASK_3),
+    "once-there": Case("It runs on Flask.", requiring(), before=FLASK_2),
+    "other-version": Case("It runs on Flask 2.", FLASK_3),
+    "no-evidence": Case("Flask 404 pages are plain.", FLASK_3),
+}
 TABLES = {
+    wired: ("refs.path", WIRED),
+    symbols: ("refs.symbol", SYMBOLS),
+    dependencies: ("refs.dependency", DEPENDENCIES),
     paths: ("refs.path", PATHS),
     links: ("refs.link", LINKS),
     anchors: ("refs.link", ANCHORS),
@@ -117,7 +184,7 @@ REPORTED_AS = {
 
 
 def build(repo, case):
-    repo.commit(PROJECT)
+    repo.commit(PROJECT | case.before)
     if case.first:
         repo.commit(case.first)
     head = repo.commit({case.name: case.text + "\n"})
