@@ -18,6 +18,7 @@ from driftgate.core.finding import Finding, Output, found
 from driftgate.formats.globs import expand_braces
 from driftgate.formats.schema import TEXTS, described
 from driftgate.inputs import Repo
+from driftgate.project.past import gone_paths
 
 
 @check(
@@ -44,21 +45,25 @@ def dead_paths(repo: Repo) -> Iterator[Output]:
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
     scan = Scan(repo, "refs.path", wiring_files_of)
+    anywhere = bool(repo.removal_history.in_change.paths) or not repo.change.only_new
     claims: list[PathClaim] = []
+    items: list[PathClaim] = []
     wiring: list[wired.WiredPath] = []
-    for source in scan.within_reach(anywhere=bool(repo.removal_history.in_change.paths)):
+    for source in scan.within_reach(anywhere=anywhere):
         if source.kind == "wiring":
             wiring += scan.within_limit(source, wired.wired_paths(repo, source))
             continue
         mentions = scan.within_limit(source, mentions_in(source))
         yield from _past_brace_limit(mentions)
-        unresolved = unresolved_among(finder_of(repo), mentions)
-        taken = {ref.mention.site.start for ref in unresolved}
-        claims += _claims(repo, unresolved)
-        claims += (item for item in scan.within_limit(source, lost_items(repo, source)) if item.start not in taken)
+        claims += _claims(repo, unresolved_among(finder_of(repo), mentions))
+        items += scan.within_limit(source, lost_items(repo, source)) if anywhere else ()
         if claims and not repo.change.only_new:
             repo.removal_history.look_ahead()
-    yield from scan.judge(claims, RULES)
+    # A list's name is a path if it once was one. Its list then says better than any search which path that is.
+    exact = {(item.document, item.start): item for item in items if item.former_paths(gone_paths(repo))}
+    claims = [claim for claim in claims if (claim.document, claim.start) not in exact] + list(exact.values())
+    lacked_history = bool(items) and not repo.change.only_new and repo.removal_history.partial
+    yield from scan.judge(claims, RULES, lacked_history=lacked_history)
     yield from scan.judge(wiring, wired.RULES)
     yield from scan.obstacles
 
