@@ -185,6 +185,8 @@ def dropped_dependencies(files: DependencyFiles, sources: list[SourceDocument]) 
         dropped = files.dropped(list(followed), {key for _, key in names}.difference(_RUNTIMES))
         gone = {key for key in dropped if not any(files.versions(manifests, key))}
         claims += [DependencyClaim(files, site, key, dropped[key], followed) for site, key in names if key in gone]
+    # "Bundle Size" is not the package `bundlesize`, as "React Router" is `react-router`.
+    claims = [claim for claim in claims if " " not in claim.written or not claim.word.isalnum()]
     return [] if files.errors else claims
 
 

@@ -14,6 +14,7 @@ from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.core.rules import Rule
 from driftgate.formats.document import Document
+from driftgate.formats.markdown import is_markdown
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
 from driftgate.repo.git import Location, repository_name
@@ -105,11 +106,13 @@ def _name_of(repo: Repo) -> str:
 
 
 def _outlived_short_form(claim: PathClaim) -> Ending | None:
-    """Many projects have a `values.yaml`, so one that was deleted somewhere proves little."""
+    """Many projects have a `values.yaml`, so one that was deleted somewhere proves little. An agent that is told to keep
+    a `todo.md` starts a new one."""
     ending = claim.outlived
     if not ending or claim.excuses - {"made"} or could_be_in_a_submodule(claim):
         return None
-    return ending if ending.new_name or not _CONVENTIONAL.fullmatch(claim.path) else None
+    is_a_note = claim.ref.bare and is_markdown(claim.path)
+    return ending if ending.new_name or not (is_a_note or _CONVENTIONAL.fullmatch(claim.path)) else None
 
 
 def _found_elsewhere(claim: PathClaim) -> bool:

@@ -43,3 +43,10 @@ def test_a_script_that_became_typescript_is_followed(repo):
 def test_the_folder_that_a_clone_makes_is_not_the_repositorys(repo):
     text = "```sh\ngit clone https://example.com/acme/core.git\ncd core\n```\n"
     assert blocked(repo, {"AGENTS.md": text, "core/a.py": ""}, {"core/a.py": None}) == []
+
+
+def test_a_deleted_note_that_is_named_without_its_folder_is_only_advice(repo):
+    assert (
+        blocked(repo, {"AGENTS.md": "Keep `todo.md` current.\n", "docs/todo.md": "a\n"}, {"docs/todo.md": None}) == []
+    )
+    assert [finding["rule"] for finding in repo.findings("refs.path")] == ["once-there"]

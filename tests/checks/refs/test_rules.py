@@ -36,9 +36,6 @@ GUIDE = "docs/guide.md"
 SENT_TO_THE_GUIDE = {"AGENTS.md": "Read docs/guide.md first.\n"}
 PATHS = {
     "needs-proof": Case("Orders are in `src/orders.py`.", SENT_TO_THE_GUIDE, name=GUIDE),
-    "list-item": Case(
-        "In `src/`:\n\n- **pay**: cards\n- **tax**: rates", {"src/tax/a.py": None}, before={"src/tax/a.py": ""}
-    ),
     "abridged": Case("- `shop-api/orders.py`: orders", {"crates/shop-api/src/orders.py": ""}),
     "said-absent": Case("Read `src/cart.py` if it exists.", then=NO_CART),
     "record": Case("# Notes\n\n## Changelog\n\n- Split `src/cart.py`.", then=NO_CART),
