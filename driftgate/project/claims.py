@@ -239,24 +239,26 @@ class _Search:
 
     def _as_first_written(self, claims: list[Claim]) -> dict[Claim, list[FileChange]]:
         """The files that differed from today's in the commit that wrote each claim. The rest lack its word."""
-        changes = self._past.changes({name for claim in claims for name in claim.document_names})
-        born = {claim: change for claim in claims if (change := self._first_writing(claim, changes))}
+        changes = self._past.changes(sorted({name for claim in claims for name in claim.document_names}))
+        born: dict[Claim, FileChange] = {}
+        for name, own in changes.items():
+            readers = [claim for claim in claims if name in claim.document_names]
+            firsts = self._first_writings({claim.word for claim in readers}, own)
+            for claim in (claim for claim in readers if claim.word in firsts):
+                born[claim] = min(born.get(claim, first := firsts[claim.word]), first, key=lambda change: change.time)
         differences = self._past.history.differences_from({change.commit for change in born.values()})
         # The youngest lines come first, since they cost the least of the bound.
         return {claim: differences[born[claim].commit] for claim in sorted(born, key=lambda claim: -born[claim].time)}
 
-    def _first_writing(self, claim: Claim, changes: dict[str, list[FileChange]]) -> FileChange | None:
-        """The earliest commit since which the document has had the word, under any of its names."""
-        word, firsts = claim.word.encode(errors="replace"), []
-        for name in claim.document_names:
-            first = None
-            for change in self._past.in_turn(changes[name]):
-                if word in self._past.blob(change.object_id).replace(b"\0", b""):
-                    first = change
-                elif first:
-                    break
-            firsts += [first] if first else []
-        return min(firsts, key=lambda change: change.time, default=None)
+    def _first_writings(self, words: set[str], changes: list[FileChange]) -> dict[str, FileChange]:
+        """For each word, the earliest commit since which a document has had it."""
+        firsts: dict[str, FileChange] = {}
+        for change in self._past.in_turn(changes):
+            text = self._past.blob(change.object_id).replace(b"\0", b"").decode(errors="replace")
+            firsts.update({word: change for word in words if word in text})
+            if not (words := {word for word in words if firsts.get(word, change) is change}):
+                break
+        return firsts
 
     def _find_holders(self, versions: dict[Claim, list[FileChange]]) -> None:
         """Sets each claim's `files` to those among its versions that make it true. Each version is read once."""
