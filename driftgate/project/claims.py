@@ -82,7 +82,10 @@ class Claim:
         before = text[max(0, self.start - _WORDING) : self.start].rpartition("\n")[2]
         after = text[self.end : self.end + _WORDING].partition("\n")[0]
         wording = _squeezed(before + self.written + after)
-        earlier = (self.repo.removal_history.document_before(commit, name) for name in self.document_names)
+        removals = self.repo.removal_history
+        earlier = [removals.document_before(commit, name) for name in self.document_names]
+        if commit and not any(earlier):
+            earlier = [removals.document_before(commit, name) for name in removals.former_names(self.document.path)]
         return any(document and _has_wording(document, wording, self.written) for document in earlier)
 
 
@@ -240,12 +243,15 @@ class _Search:
     def _as_first_written(self, claims: list[Claim]) -> dict[Claim, list[FileChange]]:
         """The files that differed from today's in the commit that wrote each claim. The rest lack its word."""
         changes = self._past.changes(sorted({name for claim in claims for name in claim.document_names}))
-        born: dict[Claim, FileChange] = {}
-        for name, own in changes.items():
-            readers = [claim for claim in claims if name in claim.document_names]
-            firsts = self._first_writings({claim.word for claim in readers}, own)
-            for claim in (claim for claim in readers if claim.word in firsts):
-                born[claim] = min(born.get(claim, first := firsts[claim.word]), first, key=lambda change: change.time)
+        firsts = {
+            name: self._first_writings({claim.word for claim in claims if name in claim.document_names}, own)
+            for name, own in changes.items()
+        }
+        born = {}
+        for claim in claims:  # of two commits in one second, that under a former name is the older
+            writings = (firsts[name].get(claim.word) for name in reversed(claim.document_names))
+            if first := min(filter(None, writings), key=lambda change: change.time, default=None):
+                born[claim] = first
         differences = self._past.history.differences_from({change.commit for change in born.values()})
         # The youngest lines come first, since they cost the least of the bound.
         return {claim: differences[born[claim].commit] for claim in sorted(born, key=lambda claim: -born[claim].time)}

@@ -57,6 +57,7 @@ class RemovalHistory:
         self._given_previous = previous
         self._moves: dict[str | None, dict[str, str]] = {}  # new path by old path, for each commit
         self._documents: dict[tuple[str, str], Document | None] = {}
+        self._former_names: dict[str, list[str]] = {}
         self._reader: Thread | None = None
         self._deletions: list[FileChange] | None = None
         self._failed = False
@@ -123,6 +124,24 @@ class RemovalHistory:
             path: removed if removed.now_at and self._tree.resolve(removed.now_at) else removed._replace(now_at=None)
             for path, removed in removed_paths.items()
         }
+
+    def former_names(self, path: str) -> list[str]:
+        """Where a file was before the commits that renamed it, latest first."""
+        if path not in self._former_names:
+            names = [path]
+            while self._history and len(names) <= _MAX_RENAMES:
+                try:
+                    added = [change.commit for change in self._history.changes(names[-1:], "--diff-filter=A", "-1")]
+                    self._learn_moves({*added})
+                except GitError:
+                    break
+                if not (
+                    old := [old for commit in added for old, new in self._moves[commit].items() if new == names[-1]]
+                ):
+                    break
+                names += old[:1]
+            self._former_names[path] = names[1:]
+        return self._former_names[path]
 
     def document_before(self, commit: str | None, path: str) -> Document | None:
         """A file as it was just before a commit, or before the change in hand. None if that cannot be read."""

@@ -55,11 +55,12 @@ def _tokens(source: SourceDocument) -> Iterator[tuple[Passage, Setting, bool, in
 def code_names(source: SourceDocument) -> Iterator[Name]:
     """One such as `loadCart` counts anywhere. An ordinary word must open a span, as in `Cart` or `total()`."""
     for passage, setting, is_alone, start, token in _tokens(source):
+        token = re.sub(r"/\d$", "", token)  # Elixir's `total/1`
         file, colon, rest = token.rstrip(".:").partition(":")
         if "/" in file or has_file_name(file):
             start, token = start + len(file + colon), rest
         for part in () if "/" in token or "-" in token else _PART.finditer(token):
-            is_called = source.document.text.startswith("(", start + part.end())
+            is_called = source.document.text.startswith(("(", "/"), start + part.end())
             is_a_name = _LOOKS_LIKE_CODE.search(part[0]) or (is_alone and (is_called or not part[0].islower()))
             if is_a_name and not _STYLE.fullmatch(part[0]):
                 yield Name(Site(source, passage, start + part.start(), start + part.end()), setting)

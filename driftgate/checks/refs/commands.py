@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.calls import call_sites, is_placeholder
-from driftgate.checks.refs.excuses import is_in_a_foreign_sentence, surrounding_text
+from driftgate.checks.refs.definitions import now_passes_on
+from driftgate.checks.refs.excuses import is_forbidden, is_in_a_foreign_sentence, surrounding_text
 from driftgate.checks.refs.extensions import dead_hooks, extension_manifests
 from driftgate.checks.refs.managers import left_managers
 from driftgate.checks.refs.nameclaim import CommandClaim, ModuleClaim, TaskClaim
@@ -28,7 +29,6 @@ _TO_COME = regex(
     r"|\b(?:add|create|new)\b[^.\n]{0,40}\b(?:script|target|recipe|task|package|project)s?\b",
     re.IGNORECASE,
 )
-_FORBIDDEN = regex(r"(?:\bnever|\bnot|n't|\bavoid)\W{1,4}(?:run|call)(?:n?ing)?\W{1,4}[^`\n]*$", re.IGNORECASE)
 
 
 @check(
@@ -90,8 +90,7 @@ def _may_drop_a_name(repo: Repo) -> bool:
 
 
 def _is_denied(claim: CommandClaim) -> bool:
-    before = claim.document.text[max(claim.site.passage.start, claim.start - 100) : claim.start]
-    return "absent" in claim.excuses or _FORBIDDEN.search(before) is not None
+    return "absent" in claim.excuses or is_forbidden(claim.site)
 
 
 def _is_to_come(claim: CommandClaim) -> bool:
@@ -120,6 +119,10 @@ def _undeclared_in_another_language(claim: CommandClaim) -> object:
     return is_in_a_foreign_sentence(claim.site) and _undeclared(claim)
 
 
+def _is_handed_on(claim: CommandClaim) -> bool:
+    return isinstance(claim, OptionClaim) and claim.ending is not None and now_passes_on(claim.repo, claim.ending)
+
+
 def _unknown_option(claim: CommandClaim) -> str | None:
     is_own = isinstance(claim, OptionClaim) and claim.could_be_in
     return "no code has that name" if is_own else None
@@ -130,6 +133,7 @@ RULES: tuple[Rule[CommandClaim], ...] = (
     Rule("said-absent", "pass", _is_denied, "the file says that it need not be there, or must not be run"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     STILL_IN_USE,
+    Rule("handed-on", "pass", _is_handed_on, "the script now hands its arguments to another program"),
     Rule("outlived", "block", lambda c: c.outlived, "the line was there when a commit took the name away"),
     Rule(
         "any-project", "pass", lambda c: c.site.source.for_any_project, "a skill or a template may speak of any project"

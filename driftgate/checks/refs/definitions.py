@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 from driftgate.checks.refs.code import in_code
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
+from driftgate.inputs import Repo
+from driftgate.project.claims import Ending
 
 # variable: the code reads it from the environment or its config. setting: a key in a data file of the project's own.
 # inherited: a method that a base class may have named.
@@ -53,6 +55,8 @@ _SHAPES = (
     _shape("declaration", _TYPES + r"++(?:\w+::)?", r"(?:<[^<>]*+>)?(?:\(|\s*+\{ get)"),  # C, C#, Java, Dart
     _shape("declaration", rf"^\s*+(?:{_MODIFIER}) (?:[\w<>,.?\[\]]++ )++\$?", r"\s*+[=;]"),
     _shape("declaration", r"^\s*+(?:async ++)?", r"(?:<[^<>]*+>)?\([^()]*+\)\s*+(?::[^=;]*)?\{\s*+$"),  # a method
+    _shape("declaration", r"^\*?", r"\((?:void|\w+ [*\w])[^;]*$"),  # C, with the type on the line above
+    _shape("declaration", r"\benum [^{}]*+\{(?:[^{}]*,)? *+"),
     _shape("declaration", r"^|^\s*+(?:self\.|this\.|(?:module\.)?exports\.)", r"(?:: [^=]++| ++)=(?!=)"),
     _shape("declaration", r"^\s++(?:const )?", r"(?<=[A-Z\d]{2})(?:: [^=]++| ++)=(?!=)"),  # a constant
     _shape("declaration", r"^\s++(?:pub |readonly )?", rf"\??: {_FIELD_TYPE}[^,]*+$|\??: {_FIELD_TYPE}(?<![A-Z][a-z])"),
@@ -68,7 +72,7 @@ _DATA_FILE = regex(r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|properties|xml|props
 # Their keys are laid down by some tool.
 _TOOLS_FILE = regex(
     r"(?:^|/)(?:\.(?!env)|(?:[tj]sconfig|package|composer|pyproject|Cargo|pubspec|(?:docker-)?compose|biome|turbo|vercel"
-    r"|wrangler|netlify|mkdocs|setup|tox|pom|renovate|action|app|manifest|application)\b[^/]*\Z)"
+    r"|wrangler|netlify|mkdocs|setup|tox|pom|renovate|action)\b[^/]*\Z|(?:app|manifest)\.json\Z)"
 )
 _BEFORE_AN_OPTION = regex(
     r"""(?:(?i:argument|opt|flag|param)\w*+\((?:[^()]*[ "'])?--|^\s*+(?:["']?-\w["']?[|,] ?)?["']?--"""
@@ -77,6 +81,12 @@ _BEFORE_AN_OPTION = regex(
 )
 # It brings in, or fills in, what a library declares.
 _BORROWED = regex(r"^\s*+(?:import|from|use|using)\b|\brequire\(|\bimport\(|\boverride\b|\bdeclare\b|\bextern\b")
+_PASSES_ON = regex(
+    r"""export \* from ["'][^."']+|from [^.\s]\S* import \*|pub use \w+::\*|@(?:Getter|Setter|Data)\b|def __getattr__"""
+    r"""|exec .*"\$@"|parse_known_args"""
+)
+_SENTENCE = regex(r"""["']\w+ \w+ \w""")
+_HOLDS_MEMBERS = regex(r"\benum\b|\(\w*Enum\)|\bstruct \{|^(?:const|var) \(")
 _CLASS = regex(r"(?m)^[ \t]*+(?:(?:export|default|public|abstract|final) )*+(?:class|impl)\b(.*)")
 _BASE = regex(r"\((?!object\)|ABC\)|Protocol\b)\w| extends | implements | for | < ")
 
@@ -88,7 +98,10 @@ class Definition(NamedTuple):
 
 def definition_in(document: Document, name: str) -> Definition | None:
     """The strongest one."""
-    ranked = [(rank, start) for start, before, after in _places(document, name) for rank in _ranks(name, before, after)]
+    places = list(_places(document, name))
+    if member := next((start for start, before, _ in places if _is_a_member(document, start, before)), None):
+        return Definition("declaration", member)
+    ranked = [(rank, start) for start, before, after in places for rank in _ranks(name, before, after)]
     if not ranked:
         return None
     rank, start = min(ranked)
@@ -101,12 +114,32 @@ def definition_in(document: Document, name: str) -> Definition | None:
     return Definition("inherited" if classes and _BASE.search(classes[-1]) else form, start)
 
 
+def _is_a_member(document: Document, start: int, before: str) -> bool:
+    """Of an enum, or of a Go struct or block of constants, where the name opens its line."""
+    indent = len(before) - len(before.lstrip())
+    if not indent or before.strip() not in ("", "case") or _DATA_FILE.search(document.path):
+        return False
+    number = document.line_at(start) - 1
+    above = reversed(document.lines[max(0, number - _MAX_PLACES) : number])
+    opening = next((line for line in above if line[:indent].strip(" \t{")), "")
+    return _HOLDS_MEMBERS.search(opening) is not None
+
+
 def declares_option(document: Document, name: str) -> Definition | None:
     """`name` is without its dashes."""
     for start, before, after in _places(document, name):
         if _BEFORE_AN_OPTION.search(before) and re.match(r"""["')|=/]| [<\[]""", after):
             return Definition("declaration", start)
     return None
+
+
+def now_passes_on(repo: Repo, ending: Ending) -> bool:
+    """Whether the file that lost a name has since begun to take names, or arguments, without spelling them out."""
+    before, now = (
+        repo.removal_history.document_before(ending.commit, ending.path),
+        repo.tree.document_or_none(ending.path),
+    )
+    return bool(before and now and set(_PASSES_ON.findall(now.text)).difference(_PASSES_ON.findall(before.text)))
 
 
 def _places(document: Document, name: str) -> Iterator[tuple[int, str, str]]:
@@ -135,4 +168,16 @@ def renamed(name: str, definition: Definition | None, old: Document, new: Docume
     pattern = "^" + re.escape(head) + r"(\w[\w-]*+)" + r"\1".join(map(re.escape, rest)) + "$"
     before, after = ({*re.findall(pattern, "\n".join(map(str.strip, file.lines)), re.MULTILINE)} for file in (old, new))
     is_one_for_one = len(before) == len(after) == 1 and next(in_code(old, min(after)), None) is None
-    return min(after) if is_one_for_one else None
+    return min(after) if is_one_for_one and (_is_distinct(old, first) or _parts(name) & _parts(min(after))) else None
+
+
+def _is_distinct(document: Document, first: int) -> bool:
+    """Without a body or a sentence of help, a definition may as well have been replaced by something else."""
+    line, *following = document.lines[first : first + _RENAME_LINES]
+    indent = len(line) - len(line.lstrip())
+    body = "".join(inner.strip() for inner in following if not inner[: indent + 1].strip())
+    return len(body) >= _MIN_RENAME_LENGTH or _SENTENCE.search(line) is not None
+
+
+def _parts(name: str) -> set[str]:
+    return {part.lower() for part in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}", name)}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from driftgate.checks.refs.dependencyclaim import DependencyClaim, VersionClaim, dropped_dependencies, stated_versions
 from driftgate.checks.refs.dependencyfiles import DependencyFiles
+from driftgate.checks.refs.excuses import is_forbidden
 from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, said
 from driftgate.core.check import Evidence, Files, check
 from driftgate.core.errors import NotApplicable
@@ -60,7 +61,12 @@ def _never_agreed(claim: DependencyClaim) -> object:
 
 RULES: tuple[Rule[DependencyClaim], ...] = (
     NEEDS_PROOF,
-    Rule("said-absent", "pass", said("absent"), "the file says that it is not used, or must not be"),
+    Rule(
+        "said-absent",
+        "pass",
+        lambda c: "absent" in c.excuses or is_forbidden(c.site),
+        "the file says that it is not used, or must not be",
+    ),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),
     STILL_IN_USE,

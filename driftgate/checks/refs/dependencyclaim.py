@@ -26,10 +26,20 @@ _NAME_BEFORE = regex(
 _SINCE = regex(
     r"(?i)\b(?:since|until|before|after|from|as of|(?:added|introduced|new|fixed|deprecated) in|to|than)\W+$"
 )
+_BROUGHT = regex(r"\W{1,3}(?:introduced|added|removed|deprecated|changed|dropped|brought)\b")
 _BRINGS_A_NAME = regex(r"(?i)(?:\b(?:use[sd]?|using|with|via|run)|[:+|]\**) \Z|\(\Z")
 _ENDS_A_NAME = regex(r"[.,;)]|\s*+(?:\Z|[+|(])|\n| (?:and|for|to|as)\b")
 _NUMBERS = regex(r"\d+(?:\.\d+)*")
 _RUNTIMES = ("python", "node", "go", "ruby", "php", "rust", "java", "dotnet")
+# A package is named for the service or format that it serves, and the project may keep that through another package.
+_SERVED = regex(
+    r"redis|postgres(?:ql)?|mysql|mongo(?:db)?|sqlite3?|elasticsearch|kafka|docker|kubernetes|markdown|yaml|toml|json|csv"
+    r"|graphql|protobuf|grpc|websockets?|uuid|cors|jwt|openai|anthropic|ollama|stripe|firebase|supabase|github|slack"
+)
+# These open sentences as ordinary words.
+_EVERYDAY = regex(
+    r"Next|Click|Express|Requests?|Rich|Black|Debug|Build|Open|Serve|Log|Time|Test|Config|Send|Watch|Sharp"
+)
 _MAX_NAME_LENGTH = 80
 _MAX_DISTANCE = 3  # between two numbers that are likely versions of one thing
 
@@ -82,7 +92,8 @@ class VersionClaim(DependencyClaim):
     def dates_a_feature(self) -> bool:
         """As in "since Laravel 11" and "use `slices` (Go 1.21+)"."""
         before = self.document.text[max(self.site.passage.start, self.start - _MAX_NAME_LENGTH) : self.start]
-        return _SINCE.search(before) is not None or (self.is_minimum and before.endswith("("))
+        tells_of_news = _BROUGHT.match(self.document.text, self.end)
+        return bool(_SINCE.search(before) or tells_of_news) or (self.is_minimum and before.endswith("("))
 
     @property
     def _latest(self) -> tuple[Numbers, str]:
@@ -146,7 +157,7 @@ def stated_versions(files: DependencyFiles, sources: list[SourceDocument]) -> It
         for passage in _prose(source):
             for stated in _VERSION.finditer(text, passage.start, passage.end):
                 for start, key in _names_before(text, stated.start()):
-                    if any(files.versions(manifests, key)):
+                    if any(files.versions(manifests, key)) and not _means_a_service(text, start, key):
                         claim = VersionClaim(files, Site(source, passage, start, stated.end("number")), key, stated)
                         if _disagrees(claim, files.versions(paths, key)):
                             yield claim
@@ -195,7 +206,7 @@ def _names(source: SourceDocument) -> Iterator[tuple[Site, str]]:
     text = source.document.text
     for passage in _prose(source):
         for word in _WORD.finditer(text, passage.start, passage.end):
-            if not _is_written_as_a_name(text, word):
+            if not _is_written_as_a_name(text, word) or _means_a_service(text, word.start(), key_of(word[0])):
                 continue
             key = key_of(word[0])
             following = _WORD.match(text, word.end() + 1, passage.end) if text.startswith(" ", word.end()) else None
@@ -204,9 +215,15 @@ def _names(source: SourceDocument) -> Iterator[tuple[Site, str]]:
             yield Site(source, passage, *word.span()), key
 
 
+def _means_a_service(text: str, start: int, key: str) -> bool:
+    return _SERVED.fullmatch(key) is not None and text[start - 1 : start] != "`"
+
+
 def _is_written_as_a_name(text: str, word: re.Match[str]) -> bool:
     """ "requests" and "CORS" are ordinary words too, unless they are set off, listed, or said to be used."""
     start = word.start()
-    if not (word[0].isalpha() and (word[0].islower() or word[0].isupper())) or text[start - 1 : start] in ("`", "*"):
+    opens_a_sentence = _EVERYDAY.fullmatch(word[0]) and not re.search(r"[\w,+] \Z", text[max(0, start - 2) : start])
+    is_plain = word[0].isalpha() and (word[0].islower() or word[0].isupper() or opens_a_sentence)
+    if not is_plain or text[start - 1 : start] in ("`", "*"):
         return True
     return bool(_ENDS_A_NAME.match(text, word.end()) and _BRINGS_A_NAME.search(text, max(0, start - 8), start))

@@ -25,6 +25,11 @@ _POINTER = regex(
 )
 _CITES = regex(r"\b(?:per|from|according to)(?: the)?[\s*]*$", re.IGNORECASE)
 _USED = regex(r"\b(?:runs?|execute[sd]?|invoke[sd]?|copy)[\s*:]*$", re.IGNORECASE)
+_NEVER_CALL = regex(r"(?:\bnever|\bnot|n't|\bavoid)\W{1,4}(?:run|call)(?:n?ing)?\b[^;,]*$", re.IGNORECASE)
+_BANNED = regex(
+    r"\b(?:banned|forbidden|deprecated|prohibited)\b|(?:\bnever|\bnot|n't) (?:use|call)\W*:\W*$", re.IGNORECASE
+)
+_TOLD_AS_GONE = regex(r"\b(?:removed|deleted|renamed|formerly|no longer|used to)\b", re.IGNORECASE)
 _STATED_BASE = regex(r"\brelative\s++to\s++(?:the\s++)?`([\w.@/-]++)`", re.IGNORECASE)
 _OTHER_BRANCH = regex(
     r"\b(?:check ?out|switch to) (?:the )?`?(?!(?:main|master|develop|dev|a|new|your)[` ])[\w./-]++`? branch\W*+\Z",
@@ -161,6 +166,20 @@ def is_said_to_exist(site: Site) -> bool:
     """Words such as "see" and "configured in" say that it is there."""
     before = _around(site)[0]
     return bool(_POINTER.search(before) or (site.written.endswith(".md") and _CITES.search(before)))
+
+
+def is_forbidden(site: Site) -> bool:
+    """A ban on calling something loses nothing when the thing goes."""
+    document, passage = site.source.document, site.passage
+    before, after = _around(site)
+    above = [_last_sentence(lead, document) for lead in passage.leads]
+    above += [_opening(heading, document) for heading in passage.headings[1:] or passage.headings]
+    return bool(_NEVER_CALL.search(before) or any(map(_BANNED.search, [before, after, *above])))
+
+
+def is_told_as_gone(site: Site) -> bool:
+    """Unlike "old" and "was", these words leave no doubt."""
+    return _TOLD_AS_GONE.search(" ".join(_around(site))) is not None and "past" in excuses_at(site)
 
 
 def is_in_a_foreign_sentence(site: Site) -> bool:

@@ -16,7 +16,8 @@ from driftgate.repo.pathindex import PathIndex
 
 # Set off by marks, or followed by a remark or by nothing.
 _OPENING = regex(
-    r" *+(?:\*\*|__)?`?(?<=[*_`])([\w.@-][\w.@/-]*+)(?=:?[*`]|(?<=__))| *+([\w.@-][\w.@/-]*+)(?=:|\s+[(\u2013\u2014-]|\s*$)"
+    r" *+(?:\*\*|__)?`?(?<=[*_`])([\w.@-][\w.@/-]*+)(?=:?[*`]|(?<=__))"
+    r"| *+([\w.@-][\w.@/-]*+)(?=:|\s+[(\u2013\u2014-]|\s*$)"
 )
 _FOLDER = regex(r"(?<![\w./@-])[\w.@-]*+/[\w./@-]*+|(?<=`)[\w.-]++(?=`)")
 

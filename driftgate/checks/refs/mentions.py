@@ -261,8 +261,11 @@ def _path_uses(command: Invocation) -> Iterator[tuple[Word, _PathUse]]:
         yield words[0], "script"
     elif "/" in program and command.passage.kind == "code":  # a listing, with a remark after each path
         yield words[0], "argument"
-    if program == "git" and words[2:] and words[1].text == "clone":
-        yield words[-1]._replace(text=re.split("[/:]", words[-1].text.removesuffix(".git"))[-1]), "output"
+    if program in ("curl", "wget") or (program == "git" and words[2:] and words[1].text == "clone"):
+        addresses = (word for word in words if ":" in word.text)  # what is fetched is named for its address
+        yield from (
+            (Word(re.split("[/:]", url.text.removesuffix(".git"))[-1], url.start), "output") for url in addresses
+        )
     if not re.fullmatch(r"[a-z.][\w./\\+-]*|Rscript", program):
         return  # a sentence or a message, not a command
     if any(word.text in _INSTALLS for word in words[1:3]):  # its operands are packages, unless a flag takes a file

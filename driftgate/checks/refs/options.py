@@ -39,8 +39,8 @@ class OptionClaim(CommandClaim):
     @property
     def spellings(self) -> tuple[str, ...]:
         """Many parsers make `--dry-run` of a field `dry_run` or `dryRun`."""
-        camel = re.sub(r"-(\w)", lambda part: part[1].upper(), name := self.word.removeprefix("no-"))
-        return name, name.replace("-", "_"), camel, camel[0].upper() + camel[1:]
+        camel = re.sub(r"-(\w)", lambda part: part[1].upper(), name := self.word)
+        return name, name.replace("-", "_"), camel, camel[0].upper() + camel[1:], f"--{name.removeprefix('no-')}"
 
     @property
     def signs_of_life(self) -> tuple[str, ...]:
@@ -75,7 +75,9 @@ def _options(repo: Repo, source: SourceDocument) -> Iterator[OptionClaim]:
         if not options:
             continue
         start, script = _script(repo, source, command)
-        if not script and command.words[1].text == "run":  # the options before `--` are the toolchain's
+        if (
+            not script and command.words[1].text == "run" and command.words[0].text != "go"
+        ):  # the options before `--` are the toolchain's
             start = next((word.start for word in command.words if word.text == "--"), command.words[-1].end)
         if script or (source.kind == "instructions" and not source.for_any_project and _is_own_program(repo, command)):
             for word, option in (pair for pair in options if pair[0].start > start):

@@ -106,12 +106,11 @@ def _name_of(repo: Repo) -> str:
 
 
 def _outlived_short_form(claim: PathClaim) -> Ending | None:
-    """Many projects have a `values.yaml`, so one that was deleted somewhere proves little. An agent that is told to keep
-    a `todo.md` starts a new one."""
+    """Many projects have a `values.yaml`, so one that was deleted somewhere proves little."""
     ending = claim.outlived
     if not ending or claim.excuses - {"made"} or could_be_in_a_submodule(claim):
         return None
-    is_a_note = claim.ref.bare and is_markdown(claim.path)
+    is_a_note = claim.ref.bare and is_markdown(claim.path)  # an agent that is to keep a `todo.md` starts a new one
     return ending if ending.new_name or not (is_a_note or _CONVENTIONAL.fullmatch(claim.path)) else None
 
 
@@ -211,9 +210,6 @@ RULES: tuple[Rule[PathClaim], ...] = (
     Rule("still-found", "pass", _still_found, "it moved, and its name still finds it"),
     Rule("run-time", "pass", _made_at_run_time, "the program writes it or looks for it, and only a sample went"),
     Rule("outlived", "block", lambda c: c.outlived_as_written, "the line was there when a commit took the path away"),
-    Rule(
-        "list-item", "pass", lambda c: c.form == "item", "it opens a list item, and only history could make it a path"
-    ),
     Rule("own-name", "pass", _starts_with_own_name, "it starts with the repository's own name"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),
     Rule("outlived-short-form", "block", _outlived_short_form, "the same, for a bare name or a shortened path"),

@@ -1,8 +1,11 @@
 """Names of functions, classes, variables, modules and skills that are gone."""
 
+import re
 from collections.abc import Iterator
 
 from driftgate.checks.refs.codenames import Name, called_names, code_names, module_names
+from driftgate.checks.refs.definitions import now_passes_on
+from driftgate.checks.refs.excuses import is_forbidden, is_told_as_gone
 from driftgate.checks.refs.modulenames import lost_modules
 from driftgate.checks.refs.scan import STILL_IN_USE, Scan, could_be_in_a_submodule, said
 from driftgate.checks.refs.skillnames import lost_callables
@@ -21,6 +24,7 @@ _CONVENTIONAL = regex(
     r"(?:GITHUB|GH|GIT|CI|NODE|NPM|PIP|UV|RUST|CARGO|JAVA|AWS|AZURE|GOOGLE|DOCKER|XDG|OTEL|SENTRY|OPENAI|ANTHROPIC"
     r"|CLAUDE|HF|CUDA|HTTPS?|NO|SSL|LD|VERCEL)(?:_[A-Z_]+)?|(?:PYTHON|GO|PG)[A-Z]+|PATH|HOME|GET|POST|PUT|PATCH|DELETE"
     r"|__\w+__|pytest_\w+|get(?:ServerSide|Static|Initial)\w+|generate(?:Metadata|StaticParams)"
+    r"|(?:Unm|M)arshal(?:JSON|Text|YAML)|ServeHTTP|(?:security-|code-)?review|init|plan|compact"
 )
 
 
@@ -77,6 +81,22 @@ def _is_conventional(claim: SymbolClaim) -> bool:
     return _CONVENTIONAL.fullmatch(claim.written) is not None and not is_own_constant
 
 
+def _is_denied(claim: SymbolClaim) -> bool:
+    return "absent" in claim.excuses or is_forbidden(claim.site)
+
+
+def _is_told_as_gone(claim: SymbolClaim) -> bool:
+    new = claim.ending and claim.respelled(claim.ending)
+    return is_told_as_gone(claim.site) or bool(
+        new and re.search(rf"\b{re.escape(new)}\b", claim.site.nearby.replace(claim.written, " "))
+    )
+
+
+def _may_be_provided(claim: SymbolClaim) -> bool:
+    ending = claim.ending
+    return ending is not None and (claim.repo.gitignore.ignores(ending.path) or now_passes_on(claim.repo, ending))
+
+
 def _defined(claim: SymbolClaim) -> object:
     is_stated = claim.setting != "code" or claim.form == "variable"
     return claim.form not in (None, "mention") and is_stated and "example" not in claim.excuses and claim.outlived
@@ -88,10 +108,12 @@ def _is_a_passing_mention(claim: SymbolClaim) -> bool:
 
 
 RULES: tuple[Rule[SymbolClaim], ...] = (
-    Rule("said-absent", "pass", said("absent"), "the file says that it need not be there, or must not be used"),
+    Rule("said-absent", "pass", _is_denied, "the file says that it need not be there, or must not be used"),
+    Rule("told-as-gone", "pass", _is_told_as_gone, "the line says that it went, or gives its new name too"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     Rule("conventional", "pass", _is_conventional, "a tool or a framework lays the name down"),
     STILL_IN_USE,
+    Rule("provided", "pass", _may_be_provided, "git now ignores its file, or the file takes its names from elsewhere"),
     Rule("submodule", "pass", lambda c: c.ending and could_be_in_a_submodule(c), "a submodule may define it"),
     Rule("outlived", "block", _defined, "the line was there when a commit took the definition away"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),

@@ -1,10 +1,9 @@
 """What wiring runs and names, and what becomes of a path there that leads nowhere."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
-from driftgate.checks.refs.mentions import Invocation, Mention, commands_in, in_commands, is_inside_any
+from driftgate.checks.refs.mentions import Form, Invocation, Mention, commands_in, in_commands, is_inside_any
 from driftgate.checks.refs.pathclaim import PathClaim, hidden_folder
 from driftgate.checks.refs.pathnames import (
     MAX_PATH_LENGTH,
@@ -24,7 +23,9 @@ from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage
 from driftgate.formats.shell import Word
 from driftgate.inputs import Repo
+from driftgate.repo.authored import ARCHIVES, in_folder
 from driftgate.repo.pathindex import PathIndex
+from driftgate.repo.tree import is_within
 
 # Ways to write a folder that the file's paths start from anyway.
 _ROOT = regex(
@@ -35,15 +36,31 @@ _ROOT = regex(
 )
 _EXPRESSION = regex(r"\$?\{\{[^{}]*+\}\}")
 _PROGRAM_VARIABLE = regex(r"(?<!\S)\$[({](\w+)[)}](?!\S)")
-_TESTED = (
-    r"""(?:(?:\[|\btest)[ !]++-[defrsx]|Test-Path|hashFiles\(|\$\(wildcard|--(?:ignore|exclude)[\w-]*+=?) *+\S{0,80}?"""
+_TESTED = regex(
+    r"""(?:(?:\[|\btest)[ !]++-[defrsx]|Test-Path|hashFiles\(|\$\(wildcard|--(?:ignore|exclude)[\w-]*+=?)"""
+    r""" *+([^\s;)]++)"""
 )
+_FORMS: dict[str, Form] = {"pattern": "scope", "copied": "input"}
+_COMPILES = regex(r"\b(?:tsc|build|compile)\b")
 
 
 class WiredPath(PathClaim):
     def former_paths(self, gone: PathIndex) -> list[str]:
         """A program does not search for a file, as a reader would."""
         return [path for path in self.readings if path in gone.paths][:1]
+
+    def respelled(self, target: str) -> str | None:
+        """Only where the program would then do just what it did: the same kind of file, from the same folder."""
+        old = self.ending.path if self.ending else ""
+        base = next((base for base in self.ref.bases if joined(base, self.path) == old), "")
+        is_copied = self.form == "input" and any(
+            wire.kind == "copied" for wire in wires(self.document)
+        )  # it keeps its name
+        same_part = posixpath.basename if is_copied else lambda path: posixpath.splitext(path)[1]
+        if same_part(old) != same_part(target) or not is_within(target, base) or in_folder(target, ARCHIVES):
+            return None
+        new = super().respelled(target)
+        return f"./{new}" if new and "/" not in new and "/" in self.written and self.form == "script" else new
 
 
 def _passage(wire: Wire) -> Passage:
@@ -121,18 +138,25 @@ def _named(source: SourceDocument, wire: Wire) -> Mention | None:
     if word is None:
         return None
     site = Site(source, _passage(wire), word.start, word.end)
-    return Mention(site, word.text, "scope" if wire.kind == "pattern" else "argument", _starts(wire))
+    return Mention(site, word.text, _FORMS.get(wire.kind, "argument"), _starts(wire))
 
 
 def _is_optional(claim: WiredPath) -> bool:
-    path = re.escape(claim.written.removeprefix("./").rstrip("/"))
-    return re.search(rf"{_TESTED}{path}(?![\w.-])", claim.document.text) is not None
+    return posixpath.normpath(claim.written) in _tested(claim.document)
+
+
+@memoized
+def _tested(document: Document) -> set[str]:
+    words = _TESTED.findall(_plain(document.text.replace("\\", "")))
+    return {posixpath.normpath(word.strip("\"',")) for word in words}
 
 
 def _is_made(claim: WiredPath) -> bool:
     if any(map(claim.finder.ignored, claim.readings)):
         return True
     is_renamed = claim.ending and claim.ending.new_name
+    if is_renamed and claim.path.endswith(".js") and is_renamed.endswith((".ts", ".tsx")):
+        return _COMPILES.search(claim.document.text, claim.site.passage.start, claim.start) is not None
     return not is_renamed and (
         is_build_output(claim.nearest.missing) or any(map(claim.finder.stands_for_a_file, claim.readings))
     )

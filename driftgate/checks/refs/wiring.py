@@ -14,7 +14,7 @@ from driftgate.formats.markdown import frontmatter_end
 from driftgate.formats.node import Node
 
 # argument: it may be a path. pattern: it is in gitignore syntax. output: a step makes it.
-Kind = Literal["command", "argument", "path", "pattern", "output"]
+Kind = Literal["command", "argument", "path", "pattern", "copied", "output"]
 
 
 class Wire(NamedTuple):
@@ -108,6 +108,7 @@ def _lines(kind: Kind, pattern: str) -> Reader:
     return read
 
 
+_NOT_SPACE = regex(r"\S++")
 _CONTINUED = r"((?:\\\n|[^\n])++)"
 _copies = _lines("argument", r"^[ \t]*+(?i:COPY|ADD)[ \t]++(?![^\n]*(?:--from|<<))" + _CONTINUED)
 
@@ -117,15 +118,28 @@ def _copied(document: Document) -> Iterator[Wire]:
     for copy in _copies(document):
         for word in list(re.finditer(r"""[^\s\\,"]++""", copy.text.rstrip("] ")))[:-1]:
             if not word[0].startswith(("-", "[")):
-                yield Wire("path", word[0], copy.start + word.start(), copy.start + word.end())
+                yield Wire("copied", word[0], copy.start + word.start(), copy.start + word.end())
+
+
+_recipes = _lines("command", r"^\t[\t @+]*+(?!-)" + _CONTINUED)  # after `-`, make goes on whatever happens
+_RULE = regex(r"(?m)^([^\s#:=][^#:=\n]*+)::?(?!=)((?:\\\n|[^\n#=;])*+)(?!=)")
+
+
+def _make_rules(document: Document) -> Iterator[Wire]:
+    yield from _recipes(document)
+    for rule in _RULE.finditer(document.text):
+        parts: tuple[tuple[Kind, int], ...] = ("output", 1), ("argument", 2)
+        for kind, group in parts:
+            words = _NOT_SPACE.finditer(document.text, *rule.span(group))
+            yield from (Wire(kind, word[0], *word.span()) for word in words)
 
 
 _WIRINGS = (
     Wiring(r"\.github/workflows/[^/]+\.ya?ml", _steps, at_root=True),
     Wiring(r"action\.ya?ml", _steps, from_above=True),
     Wiring(r"(?:\.github/|docs/)?CODEOWNERS", _lines("pattern", r"^[ \t]*+([^\s#\[^!]\S*+)"), at_root=True),
-    Wiring(r"(?:GNUm|M|m)akefile", _lines("command", r"^\t[\t @+]*+(?!-)" + _CONTINUED)),
-    Wiring(r"[^/]+\.mk", _lines("command", r"^\t[\t @+]*+(?!-)" + _CONTINUED), from_above=True),
+    Wiring(r"(?:GNUm|M|m)akefile", _make_rules),
+    Wiring(r"[^/]+\.mk", _make_rules, from_above=True),
     Wiring(r"\.?[Jj]ustfile", _lines("command", r"^[ \t]++@?(?!-)" + _CONTINUED)),
     Wiring(r"package\.json", _keys(command=r"scripts/.*")),
     Wiring(r"(?:[^/]+\.)?(?:Docker|Container)file(?:\.(?!dockerignore|md)[^/]+)?", _copied, from_above=True),

@@ -23,8 +23,17 @@ PROJECT = '[project]\nname = "shop"\n'
 )
 def test_an_option_that_goes_blocks_and_a_rename_is_followed(repo, command, path, code):
     first = {"AGENTS.md": f"Run `{command}`.\n", path: code + "\n"}
-    assert blocked(repo, first, {path: code.replace("dry-run", "preview") + "\n"}) == [("refs.command", 1, "--dry-run")]
-    assert fixed(repo, "AGENTS.md") == f"Run `{command.replace('dry-run', 'preview')}`.\n"
+    assert blocked(repo, first, {path: code.replace("dry-run", "dry-mode") + "\n"}) == [
+        ("refs.command", 1, "--dry-run")
+    ]
+    assert fixed(repo, "AGENTS.md") == f"Run `{command.replace('dry-run', 'dry-mode')}`.\n"
+
+
+@pytest.mark.parametrize(("detail", "result"), [('action="store_true"', "--dry-run"), ('help="Only say it"', "--peek")])
+def test_an_unlike_name_needs_the_same_help_to_be_a_rename(repo, detail, result):
+    first = {"AGENTS.md": "Run `python a.py --dry-run`.\n", "a.py": f'parser.add_argument("--dry-run", {detail})\n'}
+    assert len(blocked(repo, first, {"a.py": first["a.py"].replace("dry-run", "peek")})) == 1
+    assert fixed(repo, "AGENTS.md") == f"Run `python a.py {result}`.\n"
 
 
 @pytest.mark.parametrize(

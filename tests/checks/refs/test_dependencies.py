@@ -117,6 +117,14 @@ def test_an_ordinary_word_or_a_library_that_stays_does_not_block(repo, text, the
     assert blocked(repo, first, {"requirements.txt": None, **then}) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "package"),
+    [("Next, run the tests.", "next"), ("Carts are kept in Redis.", "redis"), ("## Bundle Size", "bundlesize")],
+)
+def test_a_word_or_a_service_is_not_the_package_of_that_name(repo, text, package):
+    assert blocked(repo, {"AGENTS.md": text + "\n", **node(**{package: "1.0.0"})}, node(ioredis="5")) == []
+
+
 def test_the_guilty_commit_is_named_although_the_manifest_is_gone(repo):
     repo.commit({"AGENTS.md": "It runs on Flask.\n", "requirements.txt": "flask\n"})
     commit = repo.commit({"requirements.txt": None, "pyproject.toml": '[project]\ndependencies = ["django"]\n'})

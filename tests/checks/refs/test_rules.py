@@ -97,6 +97,7 @@ COMMANDS = {
     "still-in-use": Case(
         "Run `python sync.py --paths a`.", SYNC, {"sync.py": "import cli\n", "cli.py": SYNC["sync.py"]}
     ),
+    "handed-on": Case("Run `python sync.py --paths a`.", SYNC, {"sync.py": "parser.parse_known_args()\n"}),
     "unknown-option": Case("Run `web --dry-run`."),
     "said-absent": Case("Never run `npm run lint`.", then=NO_LINT),
     "record": Case("# Notes\n\n## Changelog\n\n- Sped up `npm run lint`.", then=NO_LINT),
@@ -134,6 +135,8 @@ TOTAL, NO_TOTAL = {"src/sum.py": "def net_total(): ...\n"}, {"src/sum.py": "pass
 SYMBOLS = {
     "said-absent": Case("Never use `net_total()`.", TOTAL, NO_TOTAL),
     "record": Case("- [x] Sped up `net_total()`.", TOTAL, NO_TOTAL),
+    "told-as-gone": Case("We removed `net_total()` last spring.", TOTAL, NO_TOTAL),
+    "provided": Case("Call `net_total()`.", TOTAL, {"src/sum.py": "from prices import *\n"}),
     "conventional": Case("Set `HTTPS_PROXY`.", {"src/sum.py": 'os.environ["HTTPS_PROXY"]\n'}, NO_TOTAL),
     "still-in-use": Case("Call `net_total()`.", TOTAL, {**NO_TOTAL, "vendor/sum.py": TOTAL["src/sum.py"]}),
     "submodule": Case("Call `net_total()`.", TOTAL, NO_TOTAL, submodule=True),

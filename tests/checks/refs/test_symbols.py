@@ -34,6 +34,10 @@ def without(files):
         ("a.go", "func (c *Cart) AddLine(line Line) {}", "AddLine"),
         ("a.go", "type CouponLedger struct {}", "CouponLedger"),
         ("a.rs", "pub(crate) async fn add_line() {}", "add_line"),
+        ("a.go", "const (\n\tMaxLines = 3\n)", "MaxLines"),
+        ("a.rs", "enum State {\n    Open,\n    OnHold(u8),\n}", "OnHold"),
+        ("a.ts", "export enum State { Open, OnHold }", "OnHold"),
+        ("a.c", "static int\nadd_line(int line)\n{\n}", "add_line"),
         ("a.rb", "class Cart\n  def self.add_line\n  end\nend", "add_line"),
         ("a.php", "<?php\nfinal class CouponLedger {}", "CouponLedger"),
         ("A.java", "class A {\n    public static int addLine(int line) {}\n}", "addLine"),
@@ -101,6 +105,27 @@ def test_a_comment_a_document_or_a_longer_name_keeps_nothing_alive(repo, left):
 )
 def test_a_name_that_lives_on_or_a_line_that_knows_does_not_block(repo, then):
     assert blocked(repo, CALLS_IT, then) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never call `net_total()`.",
+        "Do not use:\n\n- `net_total()`",
+        "## Banned\n\n- `net_total()`",
+        "`net_total()` is deprecated.",
+        "Prefer `cart_total()` to `net_total()`.",
+    ],
+)
+def test_a_ban_or_a_line_with_both_names_stays_true(repo, text):
+    assert blocked(repo, {**CALLS_IT, "AGENTS.md": text + "\n"}, {"cart.py": TOTAL.replace("net_", "cart_")}) == []
+
+
+def test_a_line_is_as_old_as_the_file_that_it_came_from(repo):
+    repo.commit({"CLAUDE.md": CALLS_IT["AGENTS.md"], "cart.py": TOTAL})
+    repo.commit({"cart.py": ""})
+    repo.commit({"CLAUDE.md": None, "AGENTS.md": CALLS_IT["AGENTS.md"]})
+    assert brief(repo.findings("refs.symbol"), "path", "rule") == [("AGENTS.md", "outlived")]
 
 
 def test_a_variable_that_settings_put_together_lives_on(repo):

@@ -26,6 +26,7 @@ def hook(command):
         (".github/actions/a/action.yml", "runs:\n  steps:\n    - run: tools/check.sh\n"),
         (".github/CODEOWNERS", "# owners\n/tools/ @acme/ci\n"),
         ("Makefile", "check:\n\t@$(SHELL) \\\n\t  tools/check.sh\n"),
+        ("Makefile", "check: tools/check.sh\n\tsh $<\n"),
         ("justfile", "check:\n    sh tools/check.sh {{ flags }}\n"),
         ("package.json", {"scripts": {"check": 'tsc && sh "tools/check.sh"'}}),
         ("docker/Dockerfile", "FROM a\nCOPY --chmod=755 Makefile tools/check.sh /app/\n"),
@@ -68,6 +69,7 @@ def test_a_moved_script_blocks_and_is_followed(repo, path, content):
         (WORKFLOW, STEPS + "      - {uses: actions/checkout@v5, with: {ref: gh-pages}}\n      - run: tools/check.sh\n"),
         (WORKFLOW, STEPS + "      - working-directory: ${{ matrix.folder }}\n        run: tools/check.sh\n"),
         (WORKFLOW, STEPS + "      - run: docker run shop tools/check.sh\n"),
+        (WORKFLOW, STEPS + "      - run: cd tools && wget https://example.com/check.sh && sh check.sh\n"),
         ("web/.github/workflows/ci.yml", STEPS + "      - run: tools/check.sh\n"),
         ("Dockerfile", "COPY --from=build tools/check.sh /app/\nCOPY Dockerfile tools/check.sh\n"),
         ("Makefile", "clean:\n\trm -f tools/check.sh\n\t-tools/check.sh\n"),
@@ -77,6 +79,29 @@ def test_a_moved_script_blocks_and_is_followed(repo, path, content):
 )
 def test_what_a_step_makes_tests_or_finds_elsewhere_does_not_block(repo, path, content):
     assert blocked(repo, {path: content, "tools/check.sh": SCRIPT}, MOVED) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "target", "result"),
+    [
+        ("Makefile", "a:\n\ttools/check.sh\n", "check.sh", "a:\n\t./check.sh\n"),
+        ("Makefile", "a:\n\ttools/check.sh\n", "archive/check.sh", None),
+        ("Makefile", "a:\n\tsh tools/check.sh\n", "tools/check.py", None),
+        ("Dockerfile", "COPY tools/check.sh .\nRUN ./check.sh\n", "tools/verify.sh", None),
+        ("tools/Dockerfile", "COPY check.sh .\n", "bin/check.sh", None),
+    ],
+)
+def test_a_move_is_followed_only_where_the_step_then_does_the_same(repo, path, text, target, result):
+    assert len(blocked(repo, {path: text, "tools/check.sh": SCRIPT}, {"tools/check.sh": None, target: SCRIPT})) == 1
+    assert fixed(repo, path) == (result or text)
+
+
+def test_a_workflow_that_was_renamed_keeps_its_dead_step(repo):
+    workflow = STEPS + "      - run: tools/check.sh\n"
+    repo.commit({WORKFLOW: workflow, "tools/check.sh": SCRIPT})
+    repo.commit({"tools/check.sh": None})
+    repo.commit({WORKFLOW: None, ".github/workflows/test.yml": workflow})
+    assert brief(repo.findings("refs.path"), "path", "rule") == [(".github/workflows/test.yml", "outlived")]
 
 
 def test_a_step_runs_in_its_working_directory(repo):
