@@ -56,8 +56,9 @@ class WiredPath(PathClaim):
         is_copied = self.form == "input" and any(
             wire.kind == "copied" for wire in wires(self.document)
         )  # it keeps its name
-        same_part = posixpath.basename if is_copied else lambda path: posixpath.splitext(path)[1]
-        if same_part(old) != same_part(target) or not is_within(target, base) or in_folder(target, ARCHIVES):
+        is_same = posixpath.splitext(old)[1] == posixpath.splitext(target)[1]
+        is_same = is_same and not (is_copied and posixpath.basename(old) != posixpath.basename(target))
+        if not is_same or not is_within(target, base) or in_folder(target, ARCHIVES):
             return None
         new = super().respelled(target)
         return f"./{new}" if new and "/" not in new and "/" in self.written and self.form == "script" else new

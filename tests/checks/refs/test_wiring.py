@@ -69,7 +69,6 @@ def test_a_moved_script_blocks_and_is_followed(repo, path, content):
         (WORKFLOW, STEPS + "      - {uses: actions/checkout@v5, with: {ref: gh-pages}}\n      - run: tools/check.sh\n"),
         (WORKFLOW, STEPS + "      - working-directory: ${{ matrix.folder }}\n        run: tools/check.sh\n"),
         (WORKFLOW, STEPS + "      - run: docker run shop tools/check.sh\n"),
-        (WORKFLOW, STEPS + "      - run: cd tools && wget https://example.com/check.sh && sh check.sh\n"),
         ("web/.github/workflows/ci.yml", STEPS + "      - run: tools/check.sh\n"),
         ("Dockerfile", "COPY --from=build tools/check.sh /app/\nCOPY Dockerfile tools/check.sh\n"),
         ("Makefile", "clean:\n\trm -f tools/check.sh\n\t-tools/check.sh\n"),
@@ -125,3 +124,9 @@ def test_a_step_follows_a_renamed_target(repo):
 def test_a_file_that_does_not_parse_is_unverified(repo):
     repo.commit({".mcp.json": "{"})
     assert brief(repo.findings("refs.path"), "path", "level") == [(".mcp.json", "unverified")]
+
+
+def test_a_script_that_is_now_downloaded_is_not_dead(repo):
+    first = {WORKFLOW: STEPS + "      - run: sh install.sh\n", "install.sh": SCRIPT}
+    workflow = STEPS + "      - run: curl -O https://example.com/install.sh\n      - run: sh install.sh\n"
+    assert blocked(repo, first, {WORKFLOW: workflow, "install.sh": None}) == []
