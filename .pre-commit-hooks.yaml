@@ -62,7 +62,7 @@
   minimum_pre_commit_version: "3.2.0"
 - id: dead-references
   name: dead-references
-  description: Paths, links and commands in agent instruction files still exist.
+  description: What instruction files, their guides, CI and agent settings name still exists.
   entry: driftgate-hook dead-references
   language: python
   always_run: true

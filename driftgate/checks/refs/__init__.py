@@ -1,4 +1,4 @@
-"""References in instruction files that lead nowhere."""
+"""References in instruction files, guides and wiring that lead nowhere."""
 
 from driftgate.core.check import Evidence, Removals
 from driftgate.project.reads import INSTRUCTIONS

@@ -46,12 +46,12 @@ _TO_COME = regex(
     good={"AGENTS.md": "Run `npm run test` before a commit.\n"},
 )
 def dead_commands(repo: Repo) -> Iterator[Output]:
-    """A command names a script, target, task or module that is not there.
+    """A command names a script, target, task, module or option that is not there.
 
     An agent runs it, meets an error, and then guesses at another command or skips the step.
 
-    Applies: The repository has an agent instruction file, or `refs.include` names other documents. A spec-kit
-    `extension.yml` is checked in any case.
+    Applies: The repository has an agent instruction file or CI, build or agent settings, or `refs.include` names other
+    documents. A spec-kit `extension.yml` is checked in any case.
     """
     yield from dead_hooks(repo)
     try:

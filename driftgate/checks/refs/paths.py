@@ -38,11 +38,13 @@ from driftgate.project.past import gone_paths
     good={"AGENTS.md": "The loader is in `src/io/load.py`.\n"},
 )
 def dead_paths(repo: Repo) -> Iterator[Output]:
-    """An instruction file names a file, folder or glob that is not there.
+    """An instruction file, a guide or a CI step names a file, folder or glob that is not there.
 
-    An agent searches for it, guesses at a substitute, or creates it again in the old place.
+    An agent searches for it, guesses at a substitute, or creates it again in the old place. A step fails, or a hook
+    stops guarding. The rules up to `no-evidence` judge a path in text, and the rest judge one in CI, build or agent
+    settings.
 
-    Applies: The repository has an agent instruction file, or `refs.include` names other documents.
+    Applies: The repository has an agent instruction file or such settings, or `refs.include` names other documents.
     """
     scan = Scan(repo, "refs.path", wiring_files_of)
     anywhere = bool(repo.removal_history.in_change.paths) or not repo.change.only_new
