@@ -18,7 +18,7 @@ _TABLE = regex(
 )
 _SINGLE_KEYS = {"requires-python": "python", "rust-version": "rust", "sdk": "dotnet"}
 _REQUIREMENT = r"(?P<name>[A-Za-z@][\w./@-]*?)(?:\[[^\]\n]*\])?(?:@|[ \t]*+(?=[<>=~!(;#]|$))(?P<version>[^;#\n]*)"
-_MAIN_PARTS = ("core", "framework", "client", "kit", "test", "cli")  # `@angular/core` is Angular
+_MAIN_PARTS = ("core", "framework", "framework-bundle", "client", "kit", "test", "cli")  # `@angular/core` is Angular
 _OTHER_NAMES = {
     "golang": "go",
     "net": "dotnet",
@@ -128,7 +128,7 @@ def dependencies(document: Document) -> dict[str, list[str]]:
 
 def key_of(name: str) -> str:
     """What stays the same between `next` and "Next.js", or `tailwindcss` and "Tailwind CSS"."""
-    key = re.sub(r"(?<=\w\w)[ .-]?(?:js|css)$|[^a-z\d]", "", name.lower())
+    key = re.sub(r"(?<=\w\w)[ .-]?(?:js|css)$|/v\d+$|[^a-z\d]", "", name.lower())
     return _OTHER_NAMES.get(key, key)
 
 
@@ -142,5 +142,5 @@ def keys_of(package: str) -> frozenset[str]:
     elif owner.startswith("@"):
         names.append(owner + re.sub(r"^(?:react|vue)-", "", own))
     elif owner:
-        names.append(own)
+        names += own, f"{owner.rpartition('/')[2]}/{own}"
     return frozenset(map(key_of, names)) - {""}

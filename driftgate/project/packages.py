@@ -10,7 +10,7 @@ from driftgate.core.lazy import regex
 from driftgate.formats.data import dig, load_data
 from driftgate.inputs import Repo
 from driftgate.project.versions import Spot, Value, VersionGroup, read_spot
-from driftgate.repo.authored import TEST_DATA, TESTS, has_placeholder, in_folder
+from driftgate.repo.authored import ARCHIVES, TEST_DATA, TESTS, has_placeholder, in_folder
 from driftgate.repo.tree import Tree
 
 PLUGIN_FOLDERS = (".claude-plugin", ".cursor-plugin", ".codex-plugin")
@@ -134,7 +134,7 @@ def _modules(tree: Tree, folder: str, names: set[str]) -> Iterator[str]:
 
 def in_scope(repo: Repo, path: str) -> bool:
     """A manifest that is test input or a template is often stale or malformed on purpose."""
-    is_sample = in_folder(path, TESTS, TEST_DATA) or has_placeholder(path)
+    is_sample = in_folder(path, TESTS, TEST_DATA, ARCHIVES) or has_placeholder(path)
     return repo.tree.is_file(path) and not is_sample and repo.owns(path)
 
 

@@ -15,13 +15,15 @@ from driftgate.project.dependencies import is_lock, key_of
 
 _WORD = regex(r"[@.]?[A-Za-z][\w./-]*\w", re.ASCII)
 _VERSION = regex(
-    r"(?<![\w./-])(?P<sign>>= ?|[\^~]|[vV])?(?P<number>\d{1,3}(?:\.\d{1,3}){0,2})(?:\.x)?(?![\w%/]|[.,:-]\d)"
+    r"(?<![\w./-])(?P<sign>>= ?|[\^~]|[vV])?(?P<number>\d{1,4}(?:\.\d{1,3}){0,2})(?:\.x)?(?![\w%/]|[.,:-]\d)"
     r"(?P<more>\+|\W{0,3}(?:or|and) (?:later|newer|higher|above|up))?",
     re.ASCII,
 )
 # What may stand between a name and its version, in a sentence, a list or a table's row.
 _NAME_BEFORE = regex(
-    r"((?:[@.]?[A-Za-z][\w./-]*+ ){0,2}[@.]?[A-Za-z][\w./-]*+)(?:[*`]*+(?:[ :@(|=]|version)[ *`(|=]*+)\Z", re.ASCII
+    r"((?:[@.]?[A-Za-z][\w./-]*+ ){0,2}[@.]?[A-Za-z][\w./-]*+)"
+    r"[*`]*+(?: \([A-Z_]+\) -)?(?:[ :@(|=\uff1a]|version)[ *`(|=]*+\Z",
+    re.ASCII,
 )
 _SINCE = regex(
     r"(?i)\b(?:since|until|before|after|from|as of|(?:added|introduced|new|fixed|deprecated) in|to|than)\W+$"
@@ -40,6 +42,7 @@ _SERVED = regex(
 _EVERYDAY = regex(
     r"Next|Click|Express|Requests?|Rich|Black|Debug|Build|Open|Serve|Log|Time|Test|Config|Send|Watch|Sharp"
 )
+_SENTENCE_START = regex(r"(?m)(?:^[\W\d]*|[.!?:] +)\Z")
 _MAX_NAME_LENGTH = 80
 _MAX_DISTANCE = 3  # between two numbers that are likely versions of one thing
 
@@ -125,7 +128,7 @@ class VersionClaim(DependencyClaim):
 
 
 def _without_markup(text: str) -> str:
-    return " ".join(re.sub(r"[*`|:(]", " ", text).split())
+    return " ".join(re.sub(r"[*`|:()\uff1a]", " ", text).split())
 
 
 def _numbers(text: str) -> Numbers:
@@ -220,10 +223,10 @@ def _means_a_service(text: str, start: int, key: str) -> bool:
 
 
 def _is_written_as_a_name(text: str, word: re.Match[str]) -> bool:
-    """ "requests" and "CORS" are ordinary words too, unless they are set off, listed, or said to be used."""
+    """A word such as "requests" is an ordinary one too, unless it is set off, listed, or said to be used."""
     start = word.start()
-    opens_a_sentence = _EVERYDAY.fullmatch(word[0]) and not re.search(r"[\w,+] \Z", text[max(0, start - 2) : start])
-    is_plain = word[0].isalpha() and (word[0].islower() or word[0].isupper() or opens_a_sentence)
+    opens_a_sentence = _EVERYDAY.fullmatch(word[0]) and _SENTENCE_START.search(text, max(0, start - 8), start)
+    is_plain = word[0].isalpha() and (word[0].islower() or opens_a_sentence)
     if not is_plain or text[start - 1 : start] in ("`", "*"):
         return True
     return bool(_ENDS_A_NAME.match(text, word.end()) and _BRINGS_A_NAME.search(text, max(0, start - 8), start))

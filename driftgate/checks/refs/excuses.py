@@ -102,7 +102,7 @@ _EXCUSES: tuple[tuple[Excuse, _Part, str], ...] = (
     ("past", "after", rf"{_SAID_OF_IT}(?:{_REMOVED})\b|\b(?:no longer|any ?more)\b"),
     ("past", "after", r"^[\s*]*(?:->|\u2192)"),
     ("past", "lead", r"\b(?:removed|deleted|renamed|former|previous|old|retired|superseded|obsolete)\b|\bbefore\W*$"),
-    ("past", "heading", r"\b(?:removed|deleted|history|recent|session|completed|20\d\d-\d\d)"),
+    ("past", "heading", r"\b(?:removed|deleted|histor(?:y|ical)|recent|session|completed|20\d\d-\d\d)"),
     ("made", "before", rf"\b(?:{_MAKES}|{_PLANNED})\b(?!.*\b(?:by|from|in the|based on)[\s*]*$)"),
     (
         "made",
@@ -118,6 +118,7 @@ _EXCUSES: tuple[tuple[Excuse, _Part, str], ...] = (
     ("made", "heading", rf"\b(?:generated|outputs?|artifacts?|recommended|suggested|target|{_PLANNED})\b"),
     ("example", "before", rf"\b(?:{_EXAMPLES}|like|say|single|specific|individual|particular|one (?:test|file))(?!\w)"),
     ("example", "sentence", _EAST_ASIAN),
+    ("example", "lead", _EAST_ASIAN),
     ("example", "after", r"^[^\n]{0,60}#.*\b(?:single|specific|individual|one|example)\b"),
     ("example", "lead", rf"\b(?:{_EXAMPLES}|single|specific|good|bad|wrong|incorrect)(?!\w)"),
     ("example", "heading", r"\b(?:examples?|file naming|templates?|anti.?patterns?|avoid|don'?ts|forbidden)\b"),

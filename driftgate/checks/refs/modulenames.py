@@ -18,6 +18,11 @@ _MODULE_FILES = (".py", ".rs", "/__init__.py", "/mod.rs", "")
 class ModuleName(SymbolClaim):
     noun = "module"
 
+    @property
+    def signs_of_life(self) -> tuple[str, ...]:
+        """A namespace needs no folder of its name."""
+        return (self.written,)
+
     def former_paths(self, gone: PathIndex) -> Sequence[str]:
         return _module_files(gone, self.written)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from driftgate.checks.refs.excuses import Excuse, excuses_at
+from driftgate.checks.refs.excuses import Excuse, excuses_at, is_told_as_gone
 from driftgate.checks.refs.sources import Site, SourceDocument, Sources, guides_of, instructions_of
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Finding, LetPass, Output, Place, found, unreadable
@@ -198,11 +198,19 @@ def _absent(repo: Repo, timeline: Timeline) -> set[tuple[str, ...]]:
 STILL_IN_USE = Rule("still-in-use", "pass", is_still_in_use, "other code or settings still have the name")
 
 
-def _lacks_proof(reference: Reference) -> bool:
-    return reference.site.source.kind != "instructions" and not reference.outlived
+def lacks_proof(reference: Reference) -> bool:
+    """A guide explains, and so it tells of the past and gives examples far more often than instructions do."""
+    kind = reference.site.source.kind
+    if kind == "instructions" or not reference.outlived:
+        return kind != "instructions"
+    excuses = reference.excuses - {"made"} if kind == "guide" else frozenset()
+    # What was only renamed is still there to be an example, or to be called old.
+    return bool(excuses) and (not reference.outlived.new_name or is_told_as_gone(reference.site))
 
 
-NEEDS_PROOF = Rule("needs-proof", "pass", _lacks_proof, "outside instruction files, only an outlived line counts")
+NEEDS_PROOF = Rule(
+    "needs-proof", "pass", lacks_proof, "outside instruction files, it takes an outlived line with no excuse"
+)
 
 
 def said(excuse: Excuse) -> Callable[[Reference], bool]:

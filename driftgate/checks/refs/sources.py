@@ -15,7 +15,7 @@ from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
 from driftgate.formats.passages import Passage
 from driftgate.inputs import Repo
-from driftgate.project.guides import guides_named_in, prompt_files
+from driftgate.project.guides import PROMPT, describes_another_time, guides_named_in, prompt_files
 from driftgate.repo.authored import ARCHIVES, SCAFFOLDS, TEST_DATA, TESTS, has_placeholder, in_folder
 from driftgate.repo.ignore import matcher
 from driftgate.repo.tree import is_within
@@ -119,7 +119,8 @@ def guides_of(repo: Repo) -> Sources:
     for document in _documents(repo, {*guides, *prompt_files(repo.tree)} - senders.keys(), errors):
         path, sender = document.path, senders.get(guides.get(document.path, ""))
         is_skills_own = sender is not None and sender.for_any_project and is_within(path, sender.folders[0])
-        if not (is_skills_own or in_folder(path, SCAFFOLDS) or has_placeholder(path)):
+        is_a_record = not PROMPT.search(path) and describes_another_time(document)
+        if not (is_skills_own or is_a_record or in_folder(path, SCAFFOLDS) or has_placeholder(path)):
             sources.append(SourceDocument(document, (), _folders([path, guides.get(path, path)], ()), False, "guide"))
     return Sources(sources, errors)
 

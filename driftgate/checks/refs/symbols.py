@@ -7,7 +7,7 @@ from driftgate.checks.refs.codenames import Name, called_names, code_names, modu
 from driftgate.checks.refs.definitions import now_passes_on
 from driftgate.checks.refs.excuses import is_forbidden, is_told_as_gone
 from driftgate.checks.refs.modulenames import lost_modules
-from driftgate.checks.refs.scan import STILL_IN_USE, Scan, could_be_in_a_submodule, said
+from driftgate.checks.refs.scan import STILL_IN_USE, Scan, could_be_in_a_submodule, lacks_proof, said
 from driftgate.checks.refs.skillnames import lost_callables
 from driftgate.checks.refs.sources import SourceDocument
 from driftgate.checks.refs.symbolclaim import CodeName, SymbolClaim, absent_names
@@ -99,7 +99,8 @@ def _may_be_provided(claim: SymbolClaim) -> bool:
 
 def _defined(claim: SymbolClaim) -> object:
     is_stated = claim.setting != "code" or claim.form == "variable"
-    return claim.form not in (None, "mention") and is_stated and "example" not in claim.excuses and claim.outlived
+    is_excused = "example" in claim.excuses or lacks_proof(claim)
+    return claim.form not in (None, "mention") and is_stated and not is_excused and claim.outlived
 
 
 def _is_a_passing_mention(claim: SymbolClaim) -> bool:

@@ -143,7 +143,14 @@ def _named(source: SourceDocument, wire: Wire) -> Mention | None:
 
 
 def _is_optional(claim: WiredPath) -> bool:
-    return posixpath.normpath(claim.written) in _tested(claim.document)
+    is_left_out = claim.start in _excluded(claim.document) and not (claim.ending and claim.ending.new_name)
+    return is_left_out or posixpath.normpath(claim.written) in _tested(claim.document)
+
+
+@memoized
+def _excluded(document: Document) -> set[int]:
+    """Leaving out what is gone does no harm."""
+    return {at for wire in wires(document) if wire.kind == "exclusion" for at in (wire.start, wire.start + 1)}
 
 
 @memoized

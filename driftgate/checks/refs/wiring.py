@@ -14,7 +14,7 @@ from driftgate.formats.markdown import frontmatter_end
 from driftgate.formats.node import Node
 
 # argument: it may be a path. pattern: it is in gitignore syntax. output: a step makes it.
-Kind = Literal["command", "argument", "path", "pattern", "copied", "output"]
+Kind = Literal["command", "argument", "path", "pattern", "copied", "exclusion", "output"]
 
 
 class Wire(NamedTuple):
@@ -73,7 +73,8 @@ def _checks_out_other_files(step: Node) -> bool:
 
 _read_steps = _keys(
     command=r".*/steps/run",
-    path=r".*/(?:uses|working-directory|with/[\w-]*version-file)|on/\w+/paths(?:-ignore)?",
+    path=r".*/(?:uses|working-directory|with/[\w-]*version-file)|on/\w+/paths",
+    exclusion=r"on/\w+/paths-ignore",
     output=r".*/with/(?:path|[\w-]*(?:out|dest)[\w-]*)",
 )
 _read_agent_settings = _keys(

@@ -44,6 +44,8 @@ def test_a_version_that_moves_on_blocks(repo, name, path, text):
         "| a | b |\n|-|-|\n| React | v18 |",
         "`react@18`",
         "React (18.x)",
+        "- react (REACT) - v18",
+        "React\uff1a18",
         "React 18 \u3092\u4f7f\u3046",
     ],
 )

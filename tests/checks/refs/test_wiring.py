@@ -103,6 +103,15 @@ def test_a_workflow_that_was_renamed_keeps_its_dead_step(repo):
     assert brief(repo.findings("refs.path"), "path", "rule") == [(".github/workflows/test.yml", "outlived")]
 
 
+def test_a_filter_that_leaves_out_a_folder_blocks_only_if_the_folder_lives_on(repo):
+    first = {
+        WORKFLOW: "on:\n  push:\n    paths-ignore: ['docs/**', 'tools/**']\n",
+        "docs/a": "",
+        "tools/check.sh": SCRIPT,
+    }
+    assert blocked(repo, first, {"docs/a": None, **MOVED}) == [("refs.path", 3, "tools/")]
+
+
 def test_a_step_runs_in_its_working_directory(repo):
     workflow = "defaults:\n  run:\n    working-directory: web\n" + STEPS + "      - run: node build.js\n"
     first = {WORKFLOW: workflow, "web/build.js": "a()\n", "web/b.js": "b()\n", "build.js": "c()\n"}
