@@ -22,10 +22,11 @@ _DIAGRAM_MARKS = ("\u251c", "\u2514", "|--", "`--")
 _OTHER_TIMES = regex(
     r"(?<![a-z])(?:(?:change(?:log|set)s?|history|release.?notes?|adrs?|decisions?|rfcs?|proposals?|plan(?:s|ning)?|prds?"
     r"|roadmap|backlog|todos?|archived?|legacy|deprecated|handoff|handover|lessons|learnings|retro\w*|post.?mortems?"
+    r"|migrat\w+|upgrad\w+"
     r"|phase\d*|sprints?|milestones?|worklog|devlog|design(?!.system|.tokens)|20\d\d-?\d\d-?\d\d)(?![a-z])"
     r"|(?-i:[A-Z]{2,6})-\d"
     # These are also topics, as in session-storage.md, unless the name ends with them.
-    r"|(?:changes|news|tasks?|specs?|migrat\w+|upgrad\w+|progress|status|logs?|journal|sessions?|incidents?|audits?"
+    r"|(?:changes|news|tasks?|specs?|progress|status|logs?|journal|sessions?|incidents?|audits?"
     r"|reports?|reviews?|research|summary|completed?|results|analysis|issues?)(?:.guide)?(?=/|\.md))",
     re.IGNORECASE,
 )
