@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from driftgate.checks.refs.dependencyclaim import DependencyClaim, VersionClaim, dropped_dependencies, stated_versions
 from driftgate.checks.refs.dependencyfiles import DependencyFiles
-from driftgate.checks.refs.excuses import is_forbidden
+from driftgate.checks.refs.excuses import is_forbidden, is_told_as_gone
 from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, said
 from driftgate.core.check import Evidence, Files, check
 from driftgate.core.errors import NotApplicable
@@ -68,7 +68,7 @@ RULES: tuple[Rule[DependencyClaim], ...] = (
         "the file says that it is not used, or must not be",
     ),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
-    Rule("said-past", "pass", said("past"), "the text speaks of the past"),
+    Rule("said-past", "pass", lambda c: "past" in c.excuses or is_told_as_gone(c.site), "the text speaks of the past"),
     STILL_IN_USE,
     Rule("since", "pass", _dates_a_feature, "the version only says when something came or went"),
     Rule("patch", "advise", _patch_only, "only the patch number differs"),

@@ -37,6 +37,7 @@ _RUNTIMES = ("python", "node", "go", "ruby", "php", "rust", "java", "dotnet")
 _SERVED = regex(
     r"redis|postgres(?:ql)?|mysql|mongo(?:db)?|sqlite3?|elasticsearch|kafka|docker|kubernetes|markdown|yaml|toml|json|csv"
     r"|graphql|protobuf|grpc|websockets?|uuid|cors|jwt|openai|anthropic|ollama|stripe|firebase|supabase|github|slack"
+    r"|mcp|cryptography"
 )
 # These open sentences as ordinary words.
 _EVERYDAY = regex(

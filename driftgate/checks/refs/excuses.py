@@ -30,6 +30,13 @@ _BANNED = regex(
     r"\b(?:banned|forbidden|deprecated|prohibited)\b|(?:\bnever|\bnot|n't) (?:use|call)\W*:\W*$", re.IGNORECASE
 )
 _TOLD_AS_GONE = regex(r"\b(?:removed|deleted|renamed|formerly|no longer|used to)\b", re.IGNORECASE)
+# "Was removed", "no longer" and "do not use", in German, Spanish, Portuguese, French, Russian and East Asian languages.
+_GONE_ABROAD = regex(
+    r"(?i)\b(?:entfernt|nicht mehr|(?:fue|foi) (?:elimin|remov)\w+|ya no|nunca|no uses|supprim\u00e9\w*"
+    r"|\u0443\u0434\u0430\u043b[\u0435\u0451]\u043d\w*)\b"
+    r"|\u5df2(?:\u5220\u9664|\u79fb\u9664|\u5e9f\u5f03)|\u4e0d\u518d|\u4e0d\u8981|\u7981\u6b62|\u524a\u9664\u6e08|\u5ec3\u6b62"
+    r"|(?:\uc81c\uac70|\uc0ad\uc81c)[\ub428\ub418]|\uae08\uc9c0"
+)
 _STATED_BASE = regex(r"\brelative\s++to\s++(?:the\s++)?`([\w.@/-]++)`", re.IGNORECASE)
 _OTHER_BRANCH = regex(
     r"\b(?:check ?out|switch to) (?:the )?`?(?!(?:main|master|develop|dev|a|new|your)[` ])[\w./-]++`? branch\W*+\Z",
@@ -180,7 +187,8 @@ def is_forbidden(site: Site) -> bool:
 
 def is_told_as_gone(site: Site) -> bool:
     """Unlike "old" and "was", these words leave no doubt."""
-    return _TOLD_AS_GONE.search(" ".join(_around(site))) is not None and "past" in excuses_at(site)
+    sentence = " ".join(_around(site))
+    return bool(_GONE_ABROAD.search(sentence) or (_TOLD_AS_GONE.search(sentence) and "past" in excuses_at(site)))
 
 
 def is_in_a_foreign_sentence(site: Site) -> bool:

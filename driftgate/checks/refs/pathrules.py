@@ -17,6 +17,7 @@ from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
+from driftgate.project.guides import PROMPT
 from driftgate.repo.git import Location, repository_name
 
 # Names that a tool or a framework lays down.
@@ -90,6 +91,13 @@ def _code(repo: Repo) -> list[bytes]:
         if (budget := budget - len(contents[-1])) < 0:
             break
     return contents
+
+
+def _is_a_working_page(claim: PathClaim) -> bool:
+    ending = claim.ending if PROMPT.search(claim.document.path) else None
+    if ending is None or ending.new_name:
+        return False
+    return all(is_markdown(removal.path) for removal in claim.repo.removal_history.removals_at(ending.path))
 
 
 def _starts_with_own_name(claim: PathClaim) -> bool:
@@ -209,6 +217,7 @@ RULES: tuple[Rule[PathClaim], ...] = (
     Rule("wrong-case", "block", _wrong_case, "the path exists in other letter case"),
     Rule("still-found", "pass", _still_found, "it moved, and its name still finds it"),
     Rule("run-time", "pass", _made_at_run_time, "the program writes it or looks for it, and only a sample went"),
+    Rule("working-page", "pass", _is_a_working_page, "a prompt names deleted pages, which an agent may write again"),
     Rule("outlived", "block", lambda c: c.outlived_as_written, "the line was there when a commit took the path away"),
     Rule("own-name", "pass", _starts_with_own_name, "it starts with the repository's own name"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),

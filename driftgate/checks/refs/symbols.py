@@ -22,7 +22,8 @@ _CHECK = "refs.symbol"
 # A project reads these variables and defines these functions, but others gave them their names.
 _CONVENTIONAL = regex(
     r"(?:GITHUB|GH|GIT|CI|NODE|NPM|PIP|UV|RUST|CARGO|JAVA|AWS|AZURE|GOOGLE|DOCKER|XDG|OTEL|SENTRY|OPENAI|ANTHROPIC"
-    r"|CLAUDE|HF|CUDA|HTTPS?|NO|SSL|LD|VERCEL)(?:_[A-Z_]+)?|(?:PYTHON|GO|PG)[A-Z]+|PATH|HOME|GET|POST|PUT|PATCH|DELETE"
+    r"|CLAUDE|HF|CUDA|HTTPS?|NO|SSL|LD|VERCEL|GEM|BUNDLE|TWINE|NUGET|MAVEN|GRADLE)"
+    r"(?:_[A-Z_]+)?|(?:PYTHON|GO|PG)[A-Z]+|PATH|HOME|GET|POST|PUT|PATCH|DELETE"
     r"|__\w+__|pytest_\w+|get(?:ServerSide|Static|Initial)\w+|generate(?:Metadata|StaticParams)"
     r"|(?:Unm|M)arshal(?:JSON|Text|YAML)|ServeHTTP|(?:security-|code-)?review|init|plan|compact"
 )
@@ -104,7 +105,8 @@ def _defined(claim: SymbolClaim) -> object:
 
 
 def _is_a_passing_mention(claim: SymbolClaim) -> bool:
-    source, is_weak = claim.site.source, claim.form == "mention" and claim.setting != "span"
+    source = claim.site.source
+    is_weak = claim.setting == "code" or (claim.form == "mention" and claim.setting == "prose")
     return claim.ending is not None and (is_weak or source.kind != "instructions" or source.for_any_project)
 
 

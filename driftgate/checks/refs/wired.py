@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
+from driftgate.agents.walk import folders_down_to
 from driftgate.checks.refs.mentions import Form, Invocation, Mention, commands_in, in_commands, is_inside_any
 from driftgate.checks.refs.pathclaim import PathClaim, hidden_folder
 from driftgate.checks.refs.pathnames import (
@@ -115,7 +116,8 @@ def wired_paths(repo: Repo, source: SourceDocument) -> Iterator[WiredPath]:
     finder, own = finder_of(repo), wires(source.document)
     mentions, made = in_commands(source, wired_commands(source.document))
     made.update(posixpath.normpath(wire.text) for wire in own if wire.kind == "output")
-    mentions = [mention for mention in mentions if not mention.path.startswith("/")]
+    made_folders = {folder for path in made for folder in folders_down_to(path)}  # as `mkdir -p` makes them
+    mentions = [m for m in mentions if not m.path.startswith("/") and posixpath.normpath(m.path) not in made_folders]
     mentions += filter(None, (_named(source, wire) for wire in own if wire.kind not in ("command", "output")))
     for mention in mentions:
         # Of a pattern, only its folder is sure to be meant. The rest may be a precaution.
@@ -162,12 +164,20 @@ def _tested(document: Document) -> set[str]:
 def _is_made(claim: WiredPath) -> bool:
     if any(map(claim.finder.ignored, claim.readings)):
         return True
+    if "/" not in posixpath.normpath(claim.path) and _downloads_by_variable(claim.document):
+        return True
     is_renamed = claim.ending and claim.ending.new_name
     if is_renamed and claim.path.endswith(".js") and is_renamed.endswith((".ts", ".tsx")):
         return _COMPILES.search(claim.document.text, claim.site.passage.start, claim.start) is not None
     return not is_renamed and (
         is_build_output(claim.nearest.missing) or any(map(claim.finder.stands_for_a_file, claim.readings))
     )
+
+
+@memoized
+def _downloads_by_variable(document: Document) -> bool:
+    """Such a file could have any name."""
+    return re.search(r"""(?:\bwget|\bcurl(?=.* -\w*O\b))(?: -\S+)* ["']?\$""", document.text) is not None
 
 
 def _run_by_an_agent(claim: WiredPath) -> object:

@@ -36,6 +36,7 @@ GUIDE = "docs/guide.md"
 SENT_TO_THE_GUIDE = {"AGENTS.md": "Read docs/guide.md first.\n"}
 PATHS = {
     "needs-proof": Case("Orders are in `src/orders.py`.", SENT_TO_THE_GUIDE, name=GUIDE),
+    "working-page": Case("Read `docs/guide.md`.", then={GUIDE: None}, name=".claude/commands/plan.md"),
     "abridged": Case("- `shop-api/orders.py`: orders", {"crates/shop-api/src/orders.py": ""}),
     "said-absent": Case("Read `src/cart.py` if it exists.", then=NO_CART),
     "record": Case("# Notes\n\n## Changelog\n\n- Split `src/cart.py`.", then=NO_CART),

@@ -114,6 +114,8 @@ def test_a_name_that_lives_on_or_a_line_that_knows_does_not_block(repo, then):
         "Do not use:\n\n- `net_total()`",
         "## Banned\n\n- `net_total()`",
         "`net_total()` is deprecated.",
+        "`net_total()` wurde entfernt.",
+        "\u4e0d\u8981\u8c03\u7528 `net_total()`",
         "Prefer `cart_total()` to `net_total()`.",
     ],
 )

@@ -69,6 +69,7 @@ def test_a_moved_script_blocks_and_is_followed(repo, path, content):
         (WORKFLOW, STEPS + "      - {uses: actions/checkout@v5, with: {ref: gh-pages}}\n      - run: tools/check.sh\n"),
         (WORKFLOW, STEPS + "      - working-directory: ${{ matrix.folder }}\n        run: tools/check.sh\n"),
         (WORKFLOW, STEPS + "      - run: docker run shop tools/check.sh\n"),
+        (WORKFLOW, STEPS + "      - run: mkdir -p tools/api && ls tools/\n"),
         ("web/.github/workflows/ci.yml", STEPS + "      - run: tools/check.sh\n"),
         ("Dockerfile", "COPY --from=build tools/check.sh /app/\nCOPY Dockerfile tools/check.sh\n"),
         ("Makefile", "clean:\n\trm -f tools/check.sh\n\t-tools/check.sh\n"),
@@ -135,7 +136,8 @@ def test_a_file_that_does_not_parse_is_unverified(repo):
     assert brief(repo.findings("refs.path"), "path", "level") == [(".mcp.json", "unverified")]
 
 
-def test_a_script_that_is_now_downloaded_is_not_dead(repo):
+@pytest.mark.parametrize("fetch", ["curl -O https://example.com/install.sh", 'wget -q "$ADDRESS"'])
+def test_a_script_that_is_now_downloaded_is_not_dead(repo, fetch):
     first = {WORKFLOW: STEPS + "      - run: sh install.sh\n", "install.sh": SCRIPT}
-    workflow = STEPS + "      - run: curl -O https://example.com/install.sh\n      - run: sh install.sh\n"
+    workflow = STEPS + f"      - run: {fetch}\n      - run: sh install.sh\n"
     assert blocked(repo, first, {WORKFLOW: workflow, "install.sh": None}) == []
