@@ -126,6 +126,7 @@ def dependencies(document: Document) -> dict[str, list[str]]:
     return dict(versions)
 
 
+@lru_cache(maxsize=10_000)
 def key_of(name: str) -> str:
     """What stays the same between `next` and "Next.js", or `tailwindcss` and "Tailwind CSS"."""
     key = re.sub(r"(?<=\w\w)[ .-]?(?:js|css)$|/v\d+$|[^a-z\d]", "", name.lower())

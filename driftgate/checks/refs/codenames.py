@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from driftgate.agents.scopes import frontmatter_field
 from driftgate.checks.refs.pathnames import has_file_name
 from driftgate.checks.refs.sources import Site, SourceDocument
-from driftgate.core.lazy import regex
+from driftgate.core.lazy import memoized, regex
+from driftgate.formats.document import Document
 from driftgate.formats.passages import Passage, passages
 
 Setting = Literal["span", "prose", "code"]
@@ -28,28 +29,34 @@ class Name(NamedTuple):
     setting: Setting
 
 
-def _tokens(source: SourceDocument) -> Iterator[tuple[Passage, Setting, bool, int, str]]:
-    """Each with its passage and setting, whether it is all of its span, and its start.
+class _Token(NamedTuple):
+    passage: Passage
+    setting: Setting
+    is_alone: bool  # it is the name that its span gives
+    start: int
+    text: str
 
-    Guides and skills are long and full of other projects' code, so only their spans are read.
-    """
-    is_read_whole = source.kind == "instructions" and not source.for_any_project
-    for passage in passages(source.document):
+
+def _tokens(source: SourceDocument) -> list[_Token]:
+    """Guides and skills are long and full of other projects' code, so only their spans are read."""
+    return _tokens_in(source.document, source.kind == "instructions" and not source.for_any_project)
+
+
+@memoized
+def _tokens_in(document: Document, is_read_whole: bool) -> list[_Token]:
+    tokens = []
+    for passage in passages(document):
         for span in passage.spans:
-            is_alone = _ONE_NAME.fullmatch(span.text) is not None
-            for token in _TOKEN.finditer(span.text):
-                yield (
-                    passage,
-                    "span",
-                    (is_alone and token.start() < 2) or token[0] == span.text,
-                    span.start + token.start(),
-                    token[0],
-                )
+            is_one_name = _ONE_NAME.fullmatch(span.text) is not None
+            for word in _TOKEN.finditer(span.text):
+                is_alone = (is_one_name and word.start() < 2) or word[0] == span.text
+                tokens.append(_Token(passage, "span", is_alone, span.start + word.start(), word[0]))
         if is_read_whole and passage.language not in _NOT_CODE:
             setting: Setting = "code" if passage.kind == "code" else "prose"
-            for token in _TOKEN.finditer(passage.words(source.document)):
-                if not token[0].isalpha() or not token[0][1:].islower():
-                    yield passage, setting, False, passage.start + token.start(), token[0]
+            for word in _TOKEN.finditer(passage.words(document)):
+                if not (word[0].isalpha() and word[0][1:].islower()):
+                    tokens.append(_Token(passage, setting, False, passage.start + word.start(), word[0]))
+    return tokens
 
 
 def code_names(source: SourceDocument) -> Iterator[Name]:
@@ -62,7 +69,8 @@ def code_names(source: SourceDocument) -> Iterator[Name]:
         for part in () if "/" in token or "-" in token else _PART.finditer(token):
             is_called = source.document.text.startswith(("(", "/"), start + part.end())
             is_a_name = _LOOKS_LIKE_CODE.search(part[0]) or (is_alone and (is_called or not part[0].islower()))
-            if is_a_name and not _STYLE.fullmatch(part[0]):
+            # Sample code makes up its names, though not those of environment variables.
+            if is_a_name and (setting != "code" or part[0].isupper()) and not _STYLE.fullmatch(part[0]):
                 yield Name(Site(source, passage, start + part.start(), start + part.end()), setting)
 
 

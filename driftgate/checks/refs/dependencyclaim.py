@@ -29,7 +29,10 @@ _SINCE = regex(
     r"(?i)\b(?:since|until|before|after|from|as of|(?:added|introduced|new|fixed|deprecated) in|to|than)\W+$"
 )
 _BROUGHT = regex(r"\W{1,3}(?:introduced|added|removed|deprecated|changed|dropped|brought)\b")
-_BRINGS_A_NAME = regex(r"(?i)(?:\b(?:use[sd]?|using|with|via|run)|[:+|]\**) \Z|\(\Z")
+_BRINGS_A_NAME = (
+    *(f"{word} " for word in ("use", "uses", "used", "using", "with", "via", "run", ":", ":**", "+", "|")),
+    "(",
+)
 _ENDS_A_NAME = regex(r"[.,;)]|\s*+(?:\Z|[+|(])|\n| (?:and|for|to|as)\b")
 _NUMBERS = regex(r"\d+(?:\.\d+)*")
 _RUNTIMES = ("python", "node", "go", "ruby", "php", "rust", "java", "dotnet")
@@ -223,11 +226,16 @@ def _means_a_service(text: str, start: int, key: str) -> bool:
     return _SERVED.fullmatch(key) is not None and text[start - 1 : start] != "`"
 
 
+def _opens_a_sentence(text: str, word: re.Match[str]) -> bool:
+    return bool(_EVERYDAY.fullmatch(word[0]) and _SENTENCE_START.search(text, max(0, word.start() - 8), word.start()))
+
+
 def _is_written_as_a_name(text: str, word: re.Match[str]) -> bool:
     """A word such as "requests" is an ordinary one too, unless it is set off, listed, or said to be used."""
     start = word.start()
-    opens_a_sentence = _EVERYDAY.fullmatch(word[0]) and _SENTENCE_START.search(text, max(0, start - 8), start)
-    is_plain = word[0].isalpha() and (word[0].islower() or opens_a_sentence)
+    is_plain = word[0].isalpha() and (word[0].islower() or _opens_a_sentence(text, word))
     if not is_plain or text[start - 1 : start] in ("`", "*"):
         return True
-    return bool(_ENDS_A_NAME.match(text, word.end()) and _BRINGS_A_NAME.search(text, max(0, start - 8), start))
+    return bool(
+        text[max(0, start - 8) : start].lower().endswith(_BRINGS_A_NAME) and _ENDS_A_NAME.match(text, word.end())
+    )

@@ -1,6 +1,7 @@
 """What wiring runs and names, and what becomes of a path there that leads nowhere."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from driftgate.agents.walk import folders_down_to

@@ -143,7 +143,7 @@ SYMBOLS = {
     "submodule": Case("Call `net_total()`.", TOTAL, NO_TOTAL, submodule=True),
     "outlived": Case("Call `net_total()`.", TOTAL, NO_TOTAL),
     "said-past": Case("Old sums, such as `net_total()`, are slow.", TOTAL, NO_TOTAL),
-    "in-passing": Case("```js\nuse({ staleTime: 5 })\n```", {"src/a.js": "staleTime: 5,\n"}, {"src/a.js": ""}),
+    "in-passing": Case("Keep staleTime low.", {"src/a.js": "staleTime: 5,\n"}, {"src/a.js": ""}),
     "once-there": Case("Set `staleTime`.", {"src/a.js": "use({\n  staleTime: 5,\n})\n"}, {"src/a.js": ""}),
     "no-evidence": Case("Cancel with `AbortController`."),
 }
