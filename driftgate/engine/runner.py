@@ -58,8 +58,6 @@ def run_checks(repo: Repo, check_ids: Iterable[str], *more: Any) -> Results:
     size = max(1, -(-len(paths) // (processes * _SHARES_EACH if processes > 1 else 1)))
     jobs = [partial(_run_whole, repo, [check], *more) for check in checks if check.apart]
     jobs += (partial(_run_on_files, repo, paths[start : start + size], due_at) for start in range(0, len(paths), size))
-    for check in checks if processes > 1 else ():
-        definition_of(check.id)  # imported here once, and not again in each worker
     with started(jobs, processes) as wait:
         shares = [_run_whole(repo, [check for check in checks if not (check.per_file or check.apart)], *more), *wait()]
     results.inapplicable.update({check.id: "there are no text files" for check in per_file})

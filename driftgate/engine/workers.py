@@ -33,13 +33,15 @@ def started(jobs: Sequence[Callable[[], T]], processes: int) -> Iterator[Callabl
 
     def wait() -> list[T]:
         try:
-            return [future.result() for future in futures]
+            # This process is one of the number, so it takes from the end what no worker has begun.
+            own = {index: jobs[index]() for index in reversed(range(len(jobs))) if futures[index].cancel()}
+            return [own[index] if index in own else future.result() for index, future in enumerate(futures)]
         except BrokenProcessPool:
             return here()
 
     with ExitStack() as stack:
         try:
-            pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _adopt, (jobs,))
+            pool = ProcessPoolExecutor(processes - 1, multiprocessing.get_context("fork"), _adopt, (jobs,))
             stack.callback(pool.shutdown, cancel_futures=True)
             futures = [pool.submit(_do, index) for index in range(len(jobs))]
         except (OSError, NotImplementedError, BrokenProcessPool):  # a sandbox may allow no processes or semaphores

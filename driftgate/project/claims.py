@@ -147,11 +147,10 @@ class Timeline:
         if previous is None:
             return {}
         endings = self._removals(self.claims, self._repo.removal_history.in_change)
-        sought = [claim for claim in self.claims if claim.could_be_in]
-        for path in changed_files(self._repo) if sought else ():
-            if seekers := _seekers(sought, path):
+        for could_be_in, claims in _by_kind_of_file(self.claims).items():
+            for path in changed_files(self._repo, could_be_in):
                 with suppress(Unreadable):
-                    _note_holder(seekers, path, previous.read(path))
+                    _note_holder(claims, path, previous.read(path))
         for claim in self.claims:
             if (holder := claim.holds_in(previous)) and not now.opaque(holder):
                 endings[claim] = _edited(claim, None, holder, previous, now)
@@ -200,14 +199,12 @@ def _edited(claim: Claim, commit: str | None, path: str, before: Tree, after: Tr
     return Ending(commit, path, f"{what} in {commit[:7]}", new)
 
 
-def _seekers(claims: Iterable[Claim], path: str) -> list[Claim]:
-    """Claims of one kind share their test of a path, so it is made once."""
-    kinds: dict[Callable[[str], bool], bool] = {}
-    return [
-        claim
-        for claim in claims
-        if (test := claim.could_be_in) and (kinds[test] if test in kinds else kinds.setdefault(test, test(path)))
-    ]
+def _by_kind_of_file(claims: Iterable[Claim]) -> dict[Callable[[str], bool], list[Claim]]:
+    kinds = defaultdict(list)
+    for claim in claims:
+        if claim.could_be_in:
+            kinds[claim.could_be_in].append(claim)
+    return kinds
 
 
 def _note_holder(claims: Iterable[Claim], path: str, content: bytes) -> None:
@@ -273,10 +270,10 @@ class _Search:
             claim.files = []
             groups[id(changes)].append(claim)
         wanted: dict[tuple[str, str], list[Claim]] = defaultdict(list)
-        for claims in groups.values():
-            for change in versions[claims[0]]:
-                if change.is_file and (seekers := _seekers(claims, change.path)):
-                    wanted[change.path, change.object_id] += seekers
+        for group in groups.values():
+            for could_be_in, claims in _by_kind_of_file(group).items():
+                for change in (change for change in versions[group[0]] if change.is_file and could_be_in(change.path)):
+                    wanted[change.path, change.object_id] += claims
         self._past.history.git.expect(object_id for _, object_id in wanted)
         for (path, object_id), claims in wanted.items():
             try:

@@ -1,7 +1,7 @@
 """Earlier versions of files. Each is read only when a search gets to it, and all searches of a run share one bound."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from driftgate.core.errors import Unreadable
@@ -105,16 +105,14 @@ def _dropped(old: bytes, new: bytes) -> str:
     return b"\n".join({*old.split(b"\n")}.difference(new.split(b"\n"))).decode(errors="replace").replace("\0", "")
 
 
-@memoized
-def changed_files(repo: Repo) -> list[str]:
-    """The files that the change in hand edits or removes."""
+def changed_files(repo: Repo, among: Callable[[str], object]) -> list[str]:
+    """Those that the change in hand edits or removes. In a working tree, each that is asked for must be read."""
     before, now = repo.removal_history.previous, repo.tree
     if before is None:
         return []
     if repo.change.only_new:
-        return sorted(
-            path for path in repo.change.paths or () if path in before.entries and before.entries[path].regular
-        )
+        paths = (path for path in repo.change.paths or () if path in before.entries and before.entries[path].regular)
+        return sorted(filter(among, paths))
 
     def differs(path: str) -> bool:
         old = before.entries[path]
@@ -125,7 +123,7 @@ def changed_files(repo: Repo) -> list[str]:
         except Unreadable:
             return False
 
-    return list(filter(differs, before.files))
+    return list(filter(differs, filter(among, before.files)))
 
 
 def dropped_by_change(repo: Repo, path: str) -> str:

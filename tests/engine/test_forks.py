@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import sys
 
@@ -14,16 +15,21 @@ def two_cores(monkeypatch):
     monkeypatch.setattr(workers, "_spare_cores", lambda: 2)
 
 
-def test_other_processes_do_the_work_and_the_order_holds():
-    with workers.started([lambda letter=letter: (os.getpid(), letter) for letter in "abcdefgh"], 2) as wait:
+def test_another_process_does_some_of_the_work_and_the_order_holds():
+    begun = multiprocessing.get_context("fork").Event()
+    with workers.started(
+        [lambda letter=letter: (begun.set(), os.getpid(), letter) for letter in "abcdefgh"], 2
+    ) as wait:
+        assert begun.wait(60)
         results = wait()
-    assert "".join(letter for _, letter in results) == "abcdefgh"
-    assert os.getpid() not in {process for process, _ in results}
+    assert "".join(letter for *_, letter in results) == "abcdefgh"
+    assert results[0][1] != os.getpid()
 
 
 def test_work_is_not_lost_with_a_process_that_dies():
-    parent = os.getpid()
-    with workers.started([lambda: 4 if os.getpid() == parent else os._exit(1)], 2) as wait:
+    parent, begun = os.getpid(), multiprocessing.get_context("fork").Event()
+    with workers.started([lambda: 4 if os.getpid() == parent else (begun.set(), os._exit(1))], 2) as wait:
+        assert begun.wait(60)
         assert wait() == [4]
 
 

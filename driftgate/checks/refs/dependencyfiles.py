@@ -61,7 +61,7 @@ class DependencyFiles:
     def _edits(self, paths: list[str]) -> Iterator[tuple[str, Callable[[], Document | None]]]:
         """The lines that each edit took out, and what gives the file as it was before."""
         removals = self.repo.removal_history
-        for path in sorted(set(paths).intersection(changed_files(self.repo))):
+        for path in changed_files(self.repo, paths.__contains__):
             yield dropped_by_change(self.repo, path), partial(removals.document_before, None, path)
         if past := past_of(self.repo):
             self.lacked_history = removals.partial
