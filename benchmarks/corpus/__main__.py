@@ -16,6 +16,7 @@ from benchmarks.corpus.worksheet import Snapshot, instruction_files
 # The checks whose findings the labels decide, by the `kinds` that a repository was labeled for.
 LABELED = {"paths": ("refs.path", "refs.link", "refs.command", "imports.missing")}
 LABELED["all"] = (*LABELED["paths"], "refs.symbol", "refs.dependency")
+REPORTING = (*LABELED["all"], "imports.syntax")  # which also finds faults that no label covers
 KINDS = ("path", "link", "command", "import", "symbol", "dependency", "other")
 
 Row = dict[str, Any]
@@ -62,7 +63,7 @@ def audit(program: str, name: str, clone: str, commit: str) -> Row:
 def names(row: Row, label: Row) -> bool:
     ours, theirs = (re.sub(r"[\W_]", "", text.lower()) for text in (row["subject"], label["reference"]))
     same_line = (row["path"], row["line"]) == (label["path"], int(label["line"]))
-    return same_line and row["check"] in LABELED["all"] and bool(ours) and (ours in theirs or theirs in ours)
+    return same_line and row["check"] in REPORTING and bool(ours) and (ours in theirs or theirs in ours)
 
 
 def score(repository: Row, report: Row, labeled_files: list[str], labels: list[Row], judgments: list[Row]) -> Result:

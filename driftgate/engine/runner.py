@@ -54,7 +54,8 @@ def run_checks(repo: Repo, check_ids: Iterable[str], *more: Any) -> Results:
     checks = [check for check in checks if check.id not in results.inapplicable]
     per_file = [check for check in checks if check.per_file]
     paths, due_at = _files_for(repo, per_file)
-    processes = processes_for(len(paths))
+    reads_all = repo.change.paths is None and any(check.apart for check in checks)
+    processes = processes_for(len(repo.tree.files if reads_all else paths))
     size = max(1, -(-len(paths) // (processes * _SHARES_EACH if processes > 1 else 1)))
     jobs = [partial(_run_whole, repo, [check], *more) for check in checks if check.apart]
     jobs += (partial(_run_on_files, repo, paths[start : start + size], due_at) for start in range(0, len(paths), size))
