@@ -7,3 +7,5 @@ per-file-ignores:
   /docs/reference/: [refs.path]
   /docs/checks.md: [refs.path]
   /docs/hub.md: [refs.path]
+  # These tables quote other repositories as they are written.
+  /benchmarks/corpus/*.tsv: [text]
