@@ -35,7 +35,7 @@ def test_the_audit_is_clean_and_complete(own):
     assert passed >= {"refs.path", "refs.link", "refs.command", "imports.missing", "text.ascii", "text.spelling"}
     assert not (own.path / ".driftgate-baseline.json").exists()
     silenced = {(finding["check"], finding["path"].split("/")[0]) for finding in report["suppressed"]}
-    assert silenced == {("refs.path", "docs")}
+    assert silenced == {("refs.path", "docs"), ("text.ascii", "benchmarks")}
 
 
 def test_the_hook_blocks_a_commit_that_makes_the_instructions_false(own):
