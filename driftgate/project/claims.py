@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding, Place, found
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
@@ -41,6 +42,7 @@ class Claim:
     Where no list of files can be given, `could_be_in` tells them, and the timeline finds `files` by the word.
     """
 
+    is_about_a_file = True  # False where it has no `former_paths`, which spares the search for removed files
     word = ""  # text that a file holds when it makes the claim true
     files: Sequence[str] = ()  # those that could hold it
     could_be_in: Callable[[str], bool] | None = None
@@ -162,10 +164,12 @@ class Timeline:
         claims = [claim for claim in self.claims if claim not in self._in_change]
         if past is None or not claims:
             return {}
-        removals.look_ahead()
+        about_files = [claim for claim in claims if claim.is_about_a_file]
+        if about_files:
+            removals.look_ahead()
         search = _Search(self._repo.tree, past)
         by_content = search.endings([claim for claim in claims if claim.word])
-        endings = self._removals(claims, removals.ever) | by_content
+        endings = (self._removals(about_files, removals.ever) if about_files else {}) | by_content
         self.lacked_history = removals.partial
         too_old = (c for c in claims if removals.horizon and not c.word and c.stood_before(removals.horizon))
         self.out_of_reach = search.out_of_reach.union(too_old) - endings.keys()
@@ -183,6 +187,18 @@ class Timeline:
             claim: Ending(removed[path].removal.commit, path, removed[path].evidence, removed[path].now_at)
             for claim, path in latest.items()
         }
+
+
+def history_is_lacking(check: str) -> Finding:
+    """Every check says it in the same words, so a report has it once."""
+    message = "history was not available in this shallow or partial clone, so drift may go unproven"
+    remedy = "run `git fetch --unshallow`, or audit a full clone"
+    return found(check, Place(), "", message, remedy=remedy, level="unverified")
+
+
+def history_is_out_of_reach(check: str, place: Place, what: str) -> Finding:
+    message = f"the search of history reached its bound, or a file that this clone lacks, before it could judge {what}"
+    return found(check, place, "", message, remedy="check by hand", level="unverified")
 
 
 @memoized

@@ -3,17 +3,19 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
 from driftgate.formats.data import dig, load_data
+from driftgate.formats.document import Document
 from driftgate.inputs import Repo
-from driftgate.project.versions import Spot, Value, VersionGroup, read_spot
+from driftgate.project.versions import Spot, Value, VersionGroup, agree, bare, read_spot, values_in
 from driftgate.repo.authored import ARCHIVES, TEST_DATA, TESTS, has_placeholder, in_folder
 from driftgate.repo.tree import Tree
 
 PLUGIN_FOLDERS = (".claude-plugin", ".cursor-plugin", ".codex-plugin")
+PLACEHOLDER = "0.0.0"  # stands in for a version that a build or a first release sets
 SCAFFOLD_DEFAULTS = ("0.0.1", "0.1.0", "1.0.0")  # what `npm init`, `uv init` and their like write
 _DUNDER = r"""^__version__(?:: *\w+)? *= *(?:\w+ *= *)?["']([^"'\n]+)["'] *(?:#.*)?$"""
 _SETUP_CFG = r"^\[metadata\].*\n(?:(?!\[).*\n)*?version *[=:] *(\S+)"
@@ -57,9 +59,29 @@ class VersionFile(NamedTuple):
     value: Value
     name: str  # of the package, where the file gives one
 
+    def agrees_with(self, other: Self) -> bool:
+        return agree(self.value, other.value)
+
+    def again_in(self, document: Document) -> Self | None:
+        values = values_in(document, self.spot.key, self.spot.pattern)
+        return self._replace(value=values[0]) if len(values) == 1 else None
+
+    def word_for(self, other: Self) -> str:
+        return re.split(r"[^0-9.]", bare(other.value.text))[0].rstrip(".")
+
 
 def may_hold_version(path: str) -> bool:
     return path.endswith((".py", "Chart.yaml", *(spot.file for spot in _MANIFESTS)))
+
+
+def own_version(document: Document) -> Value | None:
+    """The version that a well-known file gives its package."""
+    spots = [spot for spot in _MANIFESTS if f"/{document.path}".endswith(f"/{spot.file}")]
+    for spot in spots or [Spot("", pattern=_DUNDER)] * document.path.endswith(".py"):
+        values = values_in(document, spot.key, spot.pattern)
+        if len(values) == 1 and _VERSION.fullmatch(values[0].text):
+            return values[0]
+    return None
 
 
 def package_folders(repo: Repo) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.core.finding import Edit
+from driftgate.core.finding import Edit, Place
 from driftgate.core.lazy import regex
 from driftgate.formats.data import Keys, data_format, dig, find, load_data, parse_data
 from driftgate.formats.document import Document
@@ -47,16 +47,26 @@ class Value(NamedTuple):
     def line(self) -> int:
         return self.document.line_at(self.span[0])
 
+    @property
+    def place(self) -> Place:
+        return self.document.place(*self.span)
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}:{self.line}"
+
 
 def read_spot(tree: Tree, spot: Spot) -> list[Value]:
-    """Every version there, which may be none. With both a key and a pattern, the pattern searches the key's value."""
-    document = tree.document(spot.file)
-    if not spot.key:
-        return list(_matches(document, spot.pattern, 0, len(document.text)) if spot.pattern else _whole(document))
-    values = [value for keys in find(load_data(document), spot.key) if (value := value_at(document, *keys))]
-    if spot.pattern:
-        return [match for value in values for match in _matches(document, spot.pattern, *value.span)]
-    return values
+    """Every version there, which may be none."""
+    return values_in(tree.document(spot.file), spot.key, spot.pattern)
+
+
+def values_in(document: Document, key: str = "", pattern: str = "") -> list[Value]:
+    """With both a key and a pattern, the pattern searches the key's value. With neither, the file is the value."""
+    if not key:
+        return matches_in(document, pattern, 0, len(document.text)) if pattern else list(_whole(document))
+    values = [value for keys in find(load_data(document), key) if (value := value_at(document, *keys))]
+    return [match for value in values for match in matches_in(document, pattern, *value.span)] if pattern else values
 
 
 def value_at(document: Document, *keys: str | int) -> Value | None:
@@ -76,16 +86,18 @@ def _whole(document: Document) -> Iterator[Value]:
         yield Value(document, text, known_span=(start, start + len(text)))
 
 
-def _matches(document: Document, pattern: str, start: int, end: int) -> Iterator[Value]:
+def matches_in(document: Document, pattern: str, start: int, end: int) -> list[Value]:
     """The group named `version`, or else the first that took part, or else the whole match."""
     regex = re.compile(pattern, re.MULTILINE)
     groups = [regex.groupindex["version"]] if "version" in regex.groupindex else range(1, regex.groups + 1) or [0]
+    values = []
     for match in all_matches(pattern, document.text[start:end]):
         group = next((group for group in groups if (match[group] or "").strip()), None)
         if group is not None:
             text = match[group].strip()
             begin = start + match.start(group) + match[group].index(text)
-            yield Value(document, text, known_span=(begin, begin + len(text)))
+            values.append(Value(document, text, known_span=(begin, begin + len(text))))
+    return values
 
 
 class VersionGroup(NamedTuple):

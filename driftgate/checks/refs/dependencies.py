@@ -11,6 +11,7 @@ from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Output, Place, unreadable
 from driftgate.core.rules import Rule
 from driftgate.inputs import Repo
+from driftgate.project.claims import history_is_out_of_reach
 from driftgate.project.reads import may_list_dependencies
 
 _CHECK = "refs.dependency"
@@ -42,7 +43,7 @@ def dead_dependencies(repo: Repo) -> Iterator[Output]:
     claims = [*stated_versions(files, sources), *dropped_dependencies(files, sources)]
     yield from scan.judge(claims, RULES, lacked_history=files.lacked_history)
     if old := next(filter(files.is_older_than_the_search, sources), None):
-        yield scan.out_of_reach(Place(old.path), "the libraries that it names")
+        yield history_is_out_of_reach(_CHECK, Place(old.path), "the libraries that it names")
     yield from scan.obstacles
     yield from (unreadable(_CHECK, error) for error in files.errors.values())
 

@@ -15,7 +15,7 @@ from driftgate.core.rules import Rule, rulings
 from driftgate.core.wording import listing
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
-from driftgate.project.claims import Claim, Ending, Timeline
+from driftgate.project.claims import Claim, Ending, Timeline, history_is_lacking, history_is_out_of_reach
 from driftgate.repo.tree import is_within
 
 T = TypeVar("T")
@@ -121,19 +121,11 @@ class Scan:
             rule = yield from self._decide(reference, rules)
             if rule in (NEEDS_PROOF, rules[-1]) and reference in timeline.out_of_reach:
                 undecided.append(reference)
-        if timeline.lacked_history or lacked_history:  # every check says it in the same words, so a report has it once
-            message = "history was not available in this shallow or partial clone, so a dead reference may go unproven"
-            remedy = "run `git fetch --unshallow`, or audit a full clone"
-            yield found(self._check, Place(), "", message, remedy=remedy, level="unverified")
+        if timeline.lacked_history or lacked_history:
+            yield history_is_lacking(self._check)
         elif unknown := [reference for reference in undecided if not is_still_in_use(reference)]:
             names = listing(list(dict.fromkeys(reference.subject for reference in unknown)), 3)
-            yield self.out_of_reach(unknown[0].site.place, names)
-
-    def out_of_reach(self, place: Place, what: str) -> Finding:
-        message = (
-            f"the search of history reached its bound, or a file that this clone lacks, before it could judge {what}"
-        )
-        return found(self._check, place, "", message, remedy="check by hand", level="unverified")
+            yield history_is_out_of_reach(self._check, unknown[0].site.place, names)
 
     def decide(self, references: Iterable[R], rules: Sequence[Rule[R]]) -> Iterator[Output]:
         for reference in references:

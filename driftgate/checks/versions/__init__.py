@@ -2,9 +2,11 @@
 
 import posixpath
 
+from driftgate.checks.versions.releases import configs_in
 from driftgate.core.check import Files, Names
+from driftgate.core.errors import Unreadable
 from driftgate.inputs import Repo
-from driftgate.project.reads import SETTINGS
+from driftgate.project.reads import SETTINGS, may_be_settings
 from driftgate.repo.tree import is_within
 
 
@@ -19,5 +21,40 @@ def is_in_a_group(repo: Repo, path: str) -> bool:
     return any(is_within(path, configured_path(spot)) for spot in spots)
 
 
+def is_released_together(repo: Repo, path: str) -> bool:
+    """Whether a release tool in a folder above lists the file."""
+    folder = path
+    while folder:
+        if any(configs_in(repo, folder := posixpath.dirname(folder))):
+            from driftgate.checks.versions.releases.tools import releases_in
+
+            releases = releases_in(repo, folder)
+            if any(isinstance(one, Unreadable) or any(m.names(path) for m in one.mirrors) for one in releases):
+                return True
+    return False
+
+
+def may_name_a_toolchain(repo: Repo, path: str) -> bool:
+    if not may_be_settings(repo, path):
+        return False
+    from driftgate.checks.versions.toolchain.files import names_a_toolchain
+
+    return names_a_toolchain(path)
+
+
+def may_version_a_hook(repo: Repo, path: str) -> bool:
+    if path.endswith(HOOK_CONFIGS) or not may_be_settings(repo, path):
+        return path.endswith(HOOK_CONFIGS)
+    from driftgate.project.dependencies import lists_dependencies
+
+    return lists_dependencies(path)
+
+
+HOOK_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
 # One package more or less can change which module speaks for the project.
-VERSION_FILES = SETTINGS + Files(is_in_a_group) + Names("*__init__.py") + Files("*.py", containing="__version__")
+VERSION_FILES = (
+    SETTINGS
+    + Files(is_in_a_group, is_released_together)
+    + Names("*__init__.py")
+    + Files("*.py", containing="__version__")
+)

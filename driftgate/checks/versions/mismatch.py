@@ -5,8 +5,9 @@ from collections.abc import Generator, Iterator
 from typing import Any
 
 from driftgate.checks.versions import VERSION_FILES, configured_path
+from driftgate.checks.versions.packagefiles import package_pairs
 from driftgate.checks.versions.pairs import VersionPair, known_pairs
-from driftgate.checks.versions.parted import parted_pairs
+from driftgate.checks.versions.releases.compare import release_pairs
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, Unreadable, did_you_mean
 from driftgate.core.finding import Finding, Place, Related, found, unreadable
@@ -52,12 +53,12 @@ def mismatch(repo: Repo) -> Iterator[Finding]:
     A release that changes one copy of its version ships under two numbers, and a stale lock file fails `--locked`
     builds.
 
-    Applies: Groups under `versions` in the config; a manifest and its lock file's own entry; a plugin and its
-    marketplace entry; and, in a commit or pull request, a package's version files that agreed before it.
+    Applies: Groups under `versions` in the config; the files that a release tool lists; a manifest and its lock file's
+    own entry; a plugin and its marketplace entry; and a package's version files that agreed until a commit parted them.
     """
     applies = False
     findings: dict[object, Finding] = {}
-    for item in _pairs_and_faults(repo):
+    for item in pairs_and_faults(repo):
         applies = True
         if isinstance(item, VersionPair):
             if agree(item.source, item.mirror):
@@ -77,7 +78,7 @@ def mismatch(repo: Repo) -> Iterator[Finding]:
         raise NotApplicable("no group is configured, and no file is known to repeat a version")
 
 
-def _pairs_and_faults(repo: Repo) -> Iterator[VersionPair | Finding | Unreadable]:
+def pairs_and_faults(repo: Repo) -> Iterator[VersionPair | Finding | Unreadable]:
     """A value that a group governs answers to that group alone."""
     configured: Any = repo.config.settings.get("versions", ())
     groups = [VersionGroup(_spot(group["source"]), tuple(map(_spot, group["mirrors"]))) for group in configured]
@@ -91,13 +92,12 @@ def _pairs_and_faults(repo: Repo) -> Iterator[VersionPair | Finding | Unreadable
             if isinstance(item, VersionPair):
                 governed.update((value.path, value.keys) for value in (item.source, item.mirror))
             yield item
-    for pair in known_pairs(repo):
+    for pair in *known_pairs(repo), *release_pairs(repo, CHECK):
         if not (
             isinstance(pair, VersionPair) and pair.mirror.keys and (pair.mirror.path, pair.mirror.keys) in governed
         ):
             yield pair
-    if repo.change.base is not None:
-        yield from parted_pairs(repo, repo.change.base, {path for path, _ in governed})
+    yield from package_pairs(repo, CHECK, {path for path, _ in governed})
 
 
 def _finding(pair: VersionPair) -> Finding:
@@ -107,9 +107,9 @@ def _finding(pair: VersionPair) -> Finding:
     remedy = f"write {wanted} here, or correct {source.path}"
     return found(
         CHECK,
-        mirror.document.place(*mirror.span),
+        mirror.place,
         mirror.text,
-        f"the version is {mirror.text or 'empty'}, but {source.path}:{source.line} has {source.text}",
+        f"the version is {mirror.text or 'empty'}, but {source.where} has {source.text}",
         evidence=pair.reason,
         remedy=f"run `{pair.command}`" if pair.command else remedy,
         confidence=pair.confidence,

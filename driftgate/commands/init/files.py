@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import driftgate
-from driftgate.checks.versions.parted import PLACEHOLDER, may_agree_by_chance
+from driftgate.checks.versions.packagefiles import may_agree_by_chance
 from driftgate.commands.init.yaml_text import inline, with_key, with_member
 from driftgate.core.config import CONFIG_PATHS, PRE_COMMIT_CONFIG
 from driftgate.core.errors import DriftgateError, Unreadable
@@ -20,7 +20,7 @@ from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.yamlfile import parse_yaml
 from driftgate.inputs import Repo
-from driftgate.project.packages import VersionFile, members, package_folders
+from driftgate.project.packages import PLACEHOLDER, VersionFile, members, package_folders
 from driftgate.project.versions import agree, bare
 from driftgate.repo.editorconfig import EditorConfig
 from driftgate.repo.git import locate, origin_url, slug_of

@@ -1,0 +1,62 @@
+"""A package's version files that agreed until a commit changed one of them."""
+
+import posixpath
+from collections.abc import Iterator, Set
+
+from driftgate.checks.versions.pairs import VersionPair
+from driftgate.checks.versions.partings import Parting, partings
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding
+from driftgate.inputs import Repo
+from driftgate.project.packages import (
+    PLACEHOLDER,
+    SCAFFOLD_DEFAULTS,
+    VersionFile,
+    may_hold_version,
+    members,
+    package_folders,
+)
+from driftgate.project.versions import bare
+
+
+def package_pairs(repo: Repo, check: str, declared: Set[str]) -> Iterator[VersionPair | Finding | Unreadable]:
+    """Leaves out a package that has a `declared` file: its group says which files belong together."""
+    packages = []
+    for folder in _folders_due(repo):
+        files, broken = members(repo, repo.tree, folder)
+        if not any(file.value.path in declared for file in files):
+            yield from broken if files else ()
+            packages.append([file for file in files if bare(file.value.text) != PLACEHOLDER])
+    for first, *others in filter(None, packages):
+        reason = "these files of one package agree, and a commit may not part them"
+        yield from (VersionPair(first.value, file.value, reason) for file in others if file.agrees_with(first))
+    left_behind, obstacles = partings(repo, check, packages)
+    yield from obstacles
+    yield from (_pair(own) for own in left_behind if bare(own[0].was.value.text) != PLACEHOLDER)
+
+
+def _folders_due(repo: Repo) -> list[str]:
+    """In a hook, only those above a file that may have changed its version."""
+    if not repo.change.only_new:
+        return package_folders(repo)
+    touched = set()
+    for path in filter(may_hold_version, repo.change.paths or ()):
+        while path:
+            touched.add(path := posixpath.dirname(path))
+    return [folder for folder in package_folders(repo) if folder in touched] if touched else []
+
+
+def _pair(own: list[Parting[VersionFile]]) -> VersionPair:
+    behind, ahead, was, _ = parting = own[0]
+    # Where files moved to different versions, nothing says which of them is right.
+    editable = not parting.both_moved and all(other.ahead.agrees_with(ahead) for other in own)
+    by_chance = may_agree_by_chance(was.value.text, ahead.name, behind.name)
+    reason = f"both were {was.value.text} {parting.when}"
+    return VersionPair(
+        ahead.value, behind.value, reason, editable=editable, confidence="medium" if by_chance else "high"
+    )
+
+
+def may_agree_by_chance(version: str, one: str, other: str) -> bool:
+    """Packages with unrelated names, both at a version that projects start with."""
+    return bare(version) in SCAFFOLD_DEFAULTS and one not in other and other not in one
