@@ -10,7 +10,7 @@ import sys
 from tests.support import ROOT, Run, brief
 from tests.wheelhouse import source_copy
 
-CHECK = "versions.node-image"
+CHECK = "versions.readme-pin"
 HOOK = "-c", "import sys; from driftgate_hooks.main import main; sys.exit(main())"
 
 
@@ -18,7 +18,7 @@ def test_one_new_file_reaches_the_audit_the_hook_and_the_manual(repo, tmp_path):
     source = source_copy(tmp_path / "source")
     shutil.copytree(ROOT / "tools", source / "tools")
     [code] = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8"))
-    (source / "driftgate/checks/versions/node_image.py").write_text(code, encoding="utf-8")
+    (source / "driftgate/checks/versions/readme_pin.py").write_text(code, encoding="utf-8")
 
     def python(*words):
         environment = {**os.environ, "PYTHONPATH": str(source)}
@@ -26,12 +26,12 @@ def test_one_new_file_reaches_the_audit_the_hook_and_the_manual(repo, tmp_path):
         return Run(done.returncode, done.stdout, done.stderr)
 
     assert python("-m", "tools.index") == (0, "", "")
-    repo.commit({".nvmrc": "22\n", "Dockerfile": "FROM node:22\n"})
-    repo.stage({".nvmrc": "24\n"})
-    assert python(*HOOK, "driftgate").verdict == (1, [f"Dockerfile:1 {CHECK}"])
+    repo.commit({"VERSION": "1.1\n", "README.md": "pip install shop==1.1\n"})
+    repo.stage({"VERSION": "1.2\n"})
+    assert python(*HOOK, "driftgate").verdict == (1, [f"README.md:1 {CHECK}"])
     report = json.loads(python("-m", "driftgate", "audit", "--format", "json").out)
-    assert brief(report["findings"]) == [(CHECK, "Dockerfile", 1, "FROM node:22")]
+    assert brief(report["findings"]) == [(CHECK, "README.md", 1, "pip install shop==1.1")]
     [sarif] = json.loads(python("-m", "driftgate", "audit", "--format", "sarif").out)["runs"]
     rules = {rule["id"]: rule for rule in sarif["tool"]["driver"]["rules"]}
-    assert "another runtime" in rules[CHECK]["fullDescription"]["text"]
-    assert "FROM node:20" in python("-m", "driftgate", "explain", CHECK).out
+    assert "an old release" in rules[CHECK]["fullDescription"]["text"]
+    assert "shop==1.0" in python("-m", "driftgate", "explain", CHECK).out

@@ -11,7 +11,7 @@ from driftgate.formats.data import dig, load_data
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.versions import Spot, Value, VersionGroup, agree, bare, read_spot, values_in
-from driftgate.repo.authored import ARCHIVES, TEST_DATA, TESTS, has_placeholder, in_folder
+from driftgate.repo.authored import ARCHIVES, EXAMPLES, SCAFFOLDS, TEST_DATA, TESTS, has_placeholder, in_folder
 from driftgate.repo.tree import Tree
 
 PLUGIN_FOLDERS = (".claude-plugin", ".cursor-plugin", ".codex-plugin")
@@ -158,6 +158,11 @@ def in_scope(repo: Repo, path: str) -> bool:
     """A manifest that is test input or a template is often stale or malformed on purpose."""
     is_sample = in_folder(path, TESTS, TEST_DATA, ARCHIVES) or has_placeholder(path)
     return repo.tree.is_file(path) and not is_sample and repo.owns(path)
+
+
+def is_in_use(repo: Repo, path: str) -> bool:
+    """Whether a file sets up this repository, and is no example or template for another."""
+    return in_scope(repo, path) and not in_folder(path, EXAMPLES, SCAFFOLDS)
 
 
 def livespec_groups(repo: Repo) -> list[VersionGroup]:

@@ -1,13 +1,25 @@
-"""Files that repeat a version."""
+"""Files that repeat a version, and which of them a commit must touch for each check to run."""
 
 import posixpath
+from collections.abc import Iterator
 
-from driftgate.checks.versions.releases import configs_in
 from driftgate.core.check import Files, Names
 from driftgate.core.errors import Unreadable
 from driftgate.inputs import Repo
 from driftgate.project.reads import SETTINGS, may_be_settings
 from driftgate.repo.tree import is_within
+
+HOOK_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
+# Each file that may configure a release tool, and the words of which it then has one. A hook asks this on every commit.
+RELEASE_CONFIGS = {
+    "pyproject.toml": ("bumpversion", "commitizen", "tbump", "semantic_release"),
+    "setup.cfg": ("[bumpversion", "[semantic_release"),
+    **dict.fromkeys((".bumpversion.cfg", ".bumpversion.toml"), ("bumpversion",)),
+    **{f"{dot}cz.{ending}": ("commitizen",) for dot in (".", "") for ending in ("toml", "json", "yaml")},
+    "tbump.toml": ("",),
+    ".changeset/config.json": ("fixed",),
+    **{f"{place}release-please-config.json": ("",) for place in ("", ".", ".github/", ".github/.")},
+}
 
 
 def configured_path(spot: dict[str, str]) -> str:
@@ -21,11 +33,22 @@ def is_in_a_group(repo: Repo, path: str) -> bool:
     return any(is_within(path, configured_path(spot)) for spot in spots)
 
 
+def release_configs_in(repo: Repo, folder: str) -> Iterator[str]:
+    """The names, among `RELEASE_CONFIGS`, of this folder's files that may configure a tool. One that is not text may."""
+    for name, words in RELEASE_CONFIGS.items():
+        if (path := posixpath.join(folder, name)) in repo.tree.entries:
+            try:
+                if any(word in repo.tree.document(path).text for word in words):
+                    yield name
+            except Unreadable:
+                yield name
+
+
 def is_released_together(repo: Repo, path: str) -> bool:
     """Whether a release tool in a folder above lists the file."""
     folder = path
     while folder:
-        if any(configs_in(repo, folder := posixpath.dirname(folder))):
+        if any(release_configs_in(repo, folder := posixpath.dirname(folder))):
             from driftgate.checks.versions.releases.tools import releases_in
 
             releases = releases_in(repo, folder)
@@ -50,7 +73,6 @@ def may_version_a_hook(repo: Repo, path: str) -> bool:
     return lists_dependencies(path)
 
 
-HOOK_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
 # One package more or less can change which module speaks for the project.
 VERSION_FILES = (
     SETTINGS

@@ -91,9 +91,10 @@ def _json(groups: list[_Group], findings: list[Finding]) -> str:
 
 
 def _text(groups: list[_Group], findings: list[Finding]) -> str:
-    blocks = [[_title(group), *_rows(group)] for group in groups] or [
-        ["No file names a version that another one could."]
-    ]
+    places: dict[str, list[tuple[Value, str]]] = {}
+    for group in groups:
+        places.setdefault(_title(group), []).extend(group.places)
+    blocks = [[title, *_rows(own)] for title, own in places.items()] or [["No versions are held together here."]]
     if findings:
         blocks.append([_problem(finding) for finding in findings])
     return "\n\n".join("\n".join(map(terminal, block)) for block in blocks) + "\n"
@@ -102,12 +103,12 @@ def _text(groups: list[_Group], findings: list[Finding]) -> str:
 def _title(group: _Group) -> str:
     if group.kind == "toolchain":
         return f"{group.name}, in {group.folder or 'the root'}"
-    return f"The hook for {group.name}" if group.kind == "hook" else f"Version {group.places[0][0].text}: {group.name}"
+    return f"The hook for {group.name}" if group.kind == "hook" else f"Packages: {group.name}"
 
 
-def _rows(group: _Group) -> Iterator[str]:
-    width = max(len(value.text) for value, _ in group.places)
-    return (f"  {value.text:{width}}  {role:7}  {value.where}" for value, role in group.places)
+def _rows(places: list[tuple[Value, str]]) -> Iterator[str]:
+    width = max(len(value.text) for value, _ in places)
+    return (f"  {value.text:{width}}  {role:7}  {value.where}" for value, role in places)
 
 
 def _problem(finding: Finding) -> str:

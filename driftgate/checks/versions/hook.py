@@ -15,12 +15,12 @@ from driftgate.formats.document import Document
 from driftgate.formats.ranges import leading_numbers, parse_range, same_so_far
 from driftgate.inputs import Repo
 from driftgate.project.dependencies import dependencies, key_of
-from driftgate.project.packages import in_scope
+from driftgate.project.packages import is_in_use
 from driftgate.project.versions import Value, matches_in, rewriting, value_at
-from driftgate.repo.tree import is_within
 
 CHECK = "versions.hook"
-_AROUND_THE_NAME = regex(r"^(?:mirrors-|pre-commit-(?!hooks))|(?:-pre-?commit(?:-mirror)?|-python)?(?:\.git)?/*$")
+# A repository named `pre-commit-TOOL` wraps the tool, and has version numbers of its own.
+_AROUND_THE_NAME = regex(r"^mirrors-|(?:-pre-?commit(?:-mirror)?|-python)?(?:\.git)?/*$")
 _RELEASE = regex(r"v?\d+(?:\.\d+)+")
 _EXACT = regex(r"(?:={1,3} *)?v?(\d+(?:\.\d+)+)")
 _NO_MORE_TAGS = ("mirrors-prettier",)  # archived, so a later version has no revision there
@@ -103,7 +103,7 @@ def hook(repo: Repo) -> Iterator[Finding]:
 @memoized
 def shared_tools(repo: Repo) -> tuple[list[Hook], list[Unreadable]]:
     hooks, broken = [], list[Unreadable]()
-    for path in (path for name in HOOK_CONFIGS for path in repo.tree.named(name) if in_scope(repo, path)):
+    for path in (path for name in HOOK_CONFIGS for path in repo.tree.named(name) if is_in_use(repo, path)):
         try:
             config = repo.tree.document(path)
             entries = dig(load_data(config), "repos")
@@ -127,7 +127,9 @@ def _hook(repo: Repo, config: Document, index: int, broken: list[Unreadable]) ->
     tool = _AROUND_THE_NAME.sub("", name)
     is_npm = owner == "biomejs" or tool in ("prettier", "eslint", "stylelint", "markdownlint-cli", "markdownlint-cli2")
     tool = "@biomejs/biome" if owner == "biomejs" else tool
-    if not _RELEASE.fullmatch(revision.text) or tool == "pre-commit" or _installs_its_own(entry, tool):
+    if tool == "pre-commit":  # OWNER/pre-commit holds that owner's hooks
+        return None
+    if not _RELEASE.fullmatch(revision.text) or _installs_its_own(entry, tool):
         return None
     folder, installers = posixpath.dirname(config.path), (_NPM if is_npm else _PYTHON, _VERSION_MANAGER)
     installed = [one for installer in installers for one in _installed(repo, folder, tool, installer, broken)]
@@ -171,7 +173,7 @@ def _installed(repo: Repo, folder: str, tool: str, installer: _Installer, broken
 def _manifests(repo: Repo, folder: str, names: str) -> list[str]:
     """Those nearest to the config come first."""
     is_manifest = re.compile(f"(?:^|/)(?:{names})$").search
-    paths = [path for path in repo.tree.files if is_manifest(path) and is_within(path, folder) and in_scope(repo, path)]
+    paths = [path for path, _ in repo.tree.files_under(folder) if is_manifest(path) and is_in_use(repo, path)]
     return sorted(paths, key=lambda path: path.count("/"))
 
 

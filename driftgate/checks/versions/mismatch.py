@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Generator, Iterator
+from itertools import chain
 from typing import Any
 
 from driftgate.checks.versions import VERSION_FILES, configured_path
@@ -92,12 +93,17 @@ def pairs_and_faults(repo: Repo) -> Iterator[VersionPair | Finding | Unreadable]
             if isinstance(item, VersionPair):
                 governed.update((value.path, value.keys) for value in (item.source, item.mirror))
             yield item
-    for pair in *known_pairs(repo), *release_pairs(repo, CHECK):
-        if not (
-            isinstance(pair, VersionPair) and pair.mirror.keys and (pair.mirror.path, pair.mirror.keys) in governed
-        ):
-            yield pair
-    yield from package_pairs(repo, CHECK, {path for path, _ in governed})
+    declared = {path for path, _ in governed}
+    stale: set[Place] = set()
+    for item in chain(known_pairs(repo), release_pairs(repo, CHECK), package_pairs(repo, CHECK, declared)):
+        if isinstance(item, VersionPair) and item.mirror.keys and (item.mirror.path, item.mirror.keys) in governed:
+            continue
+        if isinstance(item, VersionPair) and not agree(item.source, item.mirror):
+            # The surest reason speaks for a value, and one that is stale itself is no source.
+            if not item.command and not stale.isdisjoint((item.source.place, item.mirror.place)):
+                continue
+            stale.add(item.mirror.place)
+        yield item
 
 
 def _finding(pair: VersionPair) -> Finding:

@@ -1,12 +1,14 @@
 """A package's version files that agreed until a commit changed one of them."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Set
 
 from driftgate.checks.versions.pairs import VersionPair
 from driftgate.checks.versions.partings import Parting, partings
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
+from driftgate.formats.data import dig, load_data
 from driftgate.inputs import Repo
 from driftgate.project.packages import (
     PLACEHOLDER,
@@ -17,6 +19,8 @@ from driftgate.project.packages import (
     package_folders,
 )
 from driftgate.project.versions import bare
+
+_OF_THE_LAST_RELEASE = ("CITATION.cff", "server.json", "Chart.yaml")
 
 
 def package_pairs(repo: Repo, check: str, declared: Set[str]) -> Iterator[VersionPair | Finding | Unreadable]:
@@ -50,10 +54,20 @@ def _pair(own: list[Parting[VersionFile]]) -> VersionPair:
     behind, ahead, was, _ = parting = own[0]
     # Where files moved to different versions, nothing says which of them is right.
     editable = not parting.both_moved and all(other.ahead.agrees_with(ahead) for other in own)
-    by_chance = may_agree_by_chance(was.value.text, ahead.name, behind.name)
     reason = f"both were {was.value.text} {parting.when}"
     return VersionPair(
-        ahead.value, behind.value, reason, editable=editable, confidence="medium" if by_chance else "high"
+        ahead.value, behind.value, reason, editable=editable, confidence="medium" if _is_doubtful(parting) else "high"
+    )
+
+
+def _is_doubtful(parting: Parting[VersionFile]) -> bool:
+    behind, ahead, was, commit = parting
+    document = behind.value.document
+    is_private = document.path.endswith("package.json") and dig(load_data(document), "private") is True
+    return (
+        may_agree_by_chance(was.value.text, ahead.name, behind.name)
+        or bool(commit and is_private and bare(was.value.text) in SCAFFOLD_DEFAULTS)  # never set, and never read
+        or (document.path.endswith(_OF_THE_LAST_RELEASE) and re.search("dev|SNAPSHOT", ahead.value.text) is not None)
     )
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Generator, Iterator
 
+from driftgate.checks.versions import RELEASE_CONFIGS
 from driftgate.checks.versions.pairs import VersionPair
-from driftgate.checks.versions.releases import CONFIGS
 from driftgate.checks.versions.releases.mirrors import ANY_VERSION, VERSION, Mirror, Release
 from driftgate.checks.versions.releases.tools import releases_in
 from driftgate.core.errors import Unreadable
@@ -19,7 +19,7 @@ Faults = Generator[Finding | Unreadable, None, list[Value]]
 
 
 def release_pairs(repo: Repo, check: str) -> Iterator[VersionPair | Finding | Unreadable]:
-    paths = ((name, path) for name in CONFIGS for path in repo.tree.named(name.rpartition("/")[2]))
+    paths = ((name, path) for name in RELEASE_CONFIGS for path in repo.tree.named(name.rpartition("/")[2]))
     for folder in sorted({path.removesuffix(name).rstrip("/") for name, path in paths if path.endswith(name)}):
         for release in releases_in(repo, folder):
             yield from [release] if isinstance(release, Unreadable) else _Comparison(repo, check, release).pairs()
@@ -39,8 +39,8 @@ class _Comparison:
             values += yield from self._values(mirror)
         if self._leaders and not (record and bare(record.text) == PLACEHOLDER):  # which is before the first release
             source = _highest(self._leaders)
-            reason = f"{config.path} has {tool} release them together"
-            for value in (value for value in values if value is not source and bare(value.text) != PLACEHOLDER):
+            reason = f"{config.path} lists them for {tool}"
+            for value in (value for value in dict.fromkeys(values) if value != source and _is_released(value)):
                 yield VersionPair(source, value, reason, editable=value not in self._guessed)
 
     def _values(self, mirror: Mirror) -> Faults:
@@ -64,7 +64,7 @@ class _Comparison:
     def _read(self, mirror: Mirror, document: Document) -> list[Value] | None:
         if mirror.read:
             values = mirror.read(document)
-            self._leaders += values if values and mirror.leads else ()
+            self._leaders += filter(_is_released, values or ()) if mirror.leads else ()
             return values
         if (record := self._release.record) is None:
             return []
@@ -74,14 +74,16 @@ class _Comparison:
             for version in (re.escape(bare(record.text)), ANY_VERSION)
         )
         own = own_version(document)
-        if current or (own and own.place == record.place):
+        if current or (document.path == record.path and (not own or own.place == record.place)):
             return current[:1]
         if own and any(own.span[0] <= value.span[0] < own.span[1] for value in others):
             self._leaders.append(own)
             return [own]
         if len({value.text for value in others}) != 1:
             return None
-        self._guessed += others if mirror.search == VERSION else ()
+        goes_on = any(re.match(r"[-+]?\w", document.text[value.span[1] : value.span[1] + 2]) for value in others)
+        if mirror.search == VERSION or (goes_on and mirror.search.endswith(VERSION)):
+            self._guessed += others
         return others
 
     def _search(self, mirror: Mirror, document: Document, version: str) -> list[Value]:
@@ -119,6 +121,11 @@ class _Comparison:
         config, parts = self._release.config, mirror.path.split("/")
         offsets = (config.text.find("/".join(parts[start:])) for start in range(len(parts)))
         return config.place(next((offset for offset in offsets if offset >= 0), 0))
+
+
+def _is_released(value: Value) -> bool:
+    """Between releases, Java's tools move the files on to a snapshot and leave their record."""
+    return bare(value.text) != PLACEHOLDER and not value.text.endswith("-SNAPSHOT")
 
 
 def _highest(values: list[Value]) -> Value:

@@ -26,7 +26,7 @@ class Mirror(NamedTuple):
     excluded: tuple[str, ...] = ()
 
     def names(self, path: str) -> bool:
-        if not self.is_glob:
+        if path == self.path or not self.is_glob:
             return path == self.path
         return matches(self.path, path) and not any(matches(pattern, path) for pattern in self.excluded)
 

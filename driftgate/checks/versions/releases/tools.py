@@ -1,11 +1,11 @@
-"""Reads each release tool's config. A new tool is one function, a row of `_TOOLS`, and its file in `CONFIGS`."""
+"""Reads each release tool's config. A new tool is a function, a row of `_TOOLS` and one of `RELEASE_CONFIGS`."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from driftgate.checks.versions.releases import configs_in
+from driftgate.checks.versions import release_configs_in
 from driftgate.checks.versions.releases.mirrors import (
     ANY_VERSION,
     VERSION,
@@ -24,7 +24,7 @@ from driftgate.formats.data import dig, load_data
 from driftgate.formats.document import Document
 from driftgate.formats.globs import expand_braces, matches
 from driftgate.inputs import Repo
-from driftgate.project.packages import in_scope, own_version
+from driftgate.project.packages import in_scope, is_in_use, own_version
 from driftgate.project.versions import Value, value_at, values_in
 
 _PROVIDERS = {"npm": "package.json", "cargo": "Cargo.toml", "composer": "composer.json"}
@@ -171,7 +171,7 @@ _TOOLS: tuple[tuple[str, Callable[[Repo, Document, str], Iterator[Release]]], ..
 @memoized
 def releases_in(repo: Repo, folder: str) -> list[Release | Unreadable]:
     releases: list[Release | Unreadable] = []
-    for name in (name for name in configs_in(repo, folder) if in_scope(repo, below(folder, name))):
+    for name in (name for name in release_configs_in(repo, folder) if is_in_use(repo, below(folder, name))):
         try:
             config = repo.tree.document(below(folder, name))
             for read in (read for files, read in _TOOLS if re.search(f"(?:{files})$", name)):

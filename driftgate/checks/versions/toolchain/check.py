@@ -1,12 +1,12 @@
 """`versions.toolchain`."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from driftgate.checks.versions import may_name_a_toolchain
-from driftgate.checks.versions.partings import Parting, partings
+from driftgate.checks.versions.partings import partings
 from driftgate.checks.versions.toolchain.pins import Pin
 from driftgate.checks.versions.toolchain.projects import Toolchain, toolchains
+from driftgate.checks.versions.toolchain.rules import RULES, Conflict
 from driftgate.core.check import Files, Names, check
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Finding, LetPass, Output, Related, found, unreadable
@@ -15,21 +15,6 @@ from driftgate.formats.ranges import Numbers, dotted
 from driftgate.inputs import Repo
 
 CHECK = "versions.toolchain"
-
-
-class Conflict(NamedTuple):
-    """A pin, and the place that it is at odds with."""
-
-    pin: Pin
-    other: Pin
-    wanted: Numbers  # none where no version suggests itself
-    parting: Parting[Pin] | None = None
-
-
-RULES: tuple[Rule[Conflict], ...] = (
-    Rule("outside-range", "block", lambda c: not c.parting, "the project's manifest does not allow this version"),
-    Rule("parted", "block", lambda c: True, "the two agreed until a commit changed one of them"),
-)
 
 
 @check(
@@ -56,7 +41,8 @@ def toolchain(repo: Repo) -> Iterator[Output]:
     left_behind, obstacles = partings(repo, CHECK, [group for chain in chains for group in _bound_together(chain)])
     yield from obstacles
     conflicts = [conflict for chain in chains for conflict in _outside_range(chain)]
-    conflicts += (Conflict(p.behind, p.ahead, p.ahead.numbers, p) for own in left_behind for p in own)
+    chain_of = {pin: chain for chain in chains for pin in chain.pins}
+    conflicts += (Conflict(chain_of[p.behind], p.behind, p.ahead, p) for own in left_behind for p in own)
     decided: dict[tuple[str, tuple[int, int]], list[tuple[Conflict, Rule[Conflict]]]] = {}
     for conflict in conflicts:
         value = conflict.pin.value
@@ -80,23 +66,18 @@ def _bound_together(chain: Toolchain) -> Iterator[list[Pin]]:
 
 def _outside_range(chain: Toolchain) -> Iterator[Conflict]:
     for pin in (pin for pin in chain.pins if pin.role in ("pin", "listed", "target") and pin.numbers):
-        refusing = [next((bound for bound in own if not _allows(bound, pin.numbers)), None) for own in chain.projects]
-        if refusing and all(refusing) and (bound := min(filter(None, refusing), key=lambda bound: bound.numbers)):
-            yield Conflict(pin, bound, _within(bound, pin, chain))
+        if bound := chain.refusing(pin.numbers):
+            yield Conflict(chain, pin, bound)
 
 
-def _allows(bound: Pin, version: Numbers) -> bool:
-    return bound.allowed is None or bound.allowed.allows(version)
-
-
-def _within(bound: Pin, pin: Pin, chain: Toolchain) -> Numbers:
-    """The version for a pin that is too old: the oldest of the project's other pins, or else the range's own."""
-    if pin.numbers > bound.numbers:
-        return ()
-    fellows = [other.numbers for other in chain.pins if other.role == pin.role == "pin" and other.numbers]
-    fitting = [version for version in fellows if _allows(bound, version) and pin.respelled(version)]
-    floor = bound.numbers + (0,) * (chain.language.line - len(bound.numbers))
-    return min(fitting, default=floor)
+def _wanted(conflict: Conflict) -> Numbers:
+    """A pin below its range gets the oldest of the other pins, or else the range's floor. One above it gets none."""
+    chain, pin, other, parting = conflict
+    if parting or pin.numbers > other.numbers:
+        return other.numbers if parting else ()
+    fellows = [fellow.numbers for fellow in chain.pins if fellow.role == pin.role == "pin" and fellow.numbers]
+    fitting = [version for version in fellows if not chain.refusing(version) and pin.respelled(version)]
+    return min(fitting, default=other.numbers + (0,) * (chain.language.line - len(other.numbers)))
 
 
 def _subject(pin: Pin) -> str:
@@ -105,7 +86,8 @@ def _subject(pin: Pin) -> str:
 
 
 def _finding(conflict: Conflict, rule: Rule[Conflict]) -> Finding:
-    pin, other, wanted, parting = conflict
+    _, pin, other, parting = conflict
+    wanted = _wanted(conflict)
     named, there = f"{pin.language.name} {pin.value.text}", other.value
     if parting:
         message = f"this is {named}, but {there.where} has {there.text}"
@@ -119,7 +101,7 @@ def _finding(conflict: Conflict, rule: Rule[Conflict]) -> Finding:
         _subject(pin),
         message,
         evidence=evidence,
-        remedy=_remedy(conflict),
+        remedy=_remedy(pin, other, wanted),
         confidence="high" if rule.verdict == "block" else "medium",
         related=[Related(there.path, there.line, f"has {there.text}")],
         edits=pin.edits_to(wanted) if wanted and rule.verdict == "block" and pin.role != "listed" else (),
@@ -127,8 +109,7 @@ def _finding(conflict: Conflict, rule: Rule[Conflict]) -> Finding:
     )
 
 
-def _remedy(conflict: Conflict) -> str:
-    pin, other, wanted, _ = conflict
+def _remedy(pin: Pin, other: Pin, wanted: Numbers) -> str:
     new = (pin.respelled(wanted) if wanted else None) or dotted(wanted)
     if pin.command and "{}" not in pin.command:
         return f"run `{pin.command}`"

@@ -135,7 +135,7 @@ _FILES: tuple[tuple[str, Reader], ...] = (
         r"[^/]+\.[cf]sproj|Directory\.Build\.props",
         _matching(DOTNET, "floor", r"<TargetFrameworks?>(?:[^<]*;)?net(\d+\.\d+)[^<;]*<"),
     ),
-    (r"(?:[^/]+\.)?(?:[dD]ocker|Container)file(?:[.-](?!md$|[^/]*ignore$)[^/]+)?", in_dockerfile),
+    (r"(?:[^/]+\.)?(?:[dD]ocker|Container)file(?:[._-](?!md$|[^/]*ignore$)[^/]+)?", in_dockerfile),
     (r"\.?devcontainer\.json", _images("image")),
     (r"\.?devcontainer\.json", _features),
     (

@@ -16,9 +16,11 @@ from driftgate.project.versions import Value, matches_in, value_at
 _INPUTS = {f"{language.tools[0]}-version": language for language in LANGUAGES}
 _MAY_SET_UP = regex(r"-version\b|toolchain|container")
 _EXPRESSION = regex(r"\$\{\{\s*(env|matrix|inputs)\.([\w.-]+)\s*\}\}")
+_SETS_UP = regex(r"setup|cache|checkout")
 _TASK_RUNNER = r"make|just|task|mise run"
-_ELSEWHERE = regex(
-    r"""(?:\b(?:cd|pushd)|\s--(?:prefix|dir(?:ectory)?|cwd|project|manifest-path)|\s-[Cef])[ =]["']?([^\s"';&\[]+)"""
+_CD = regex(r"""\b(?:cd|pushd) ["']?([^\s"';&]+)""")
+_FOLDER_OPTION = regex(
+    r"""\s(?:--(?:prefix|dir(?:ectory)?|cwd|project|manifest-path)|-[Cefr])[ =]["']?([^\s"';&\[]+)"""
 )
 
 
@@ -27,12 +29,7 @@ def in_workflow(document: Document) -> Iterator[Pin]:
         return
     jobs = dig(load_data(document), "jobs")
     for keys in [("jobs", name) for name in jobs] if isinstance(jobs, dict) else [("runs",)]:
-        job = _Job(document, keys)
-        for pin in side_by_side(job.pins()):
-            folders = job.folders_built_with(pin.language)
-            yield from (pin._replace(folder=folder) for folder in folders)
-            if not folders:
-                yield pin._replace(role="spare")
+        yield from side_by_side(_Job(document, keys).pins())
 
 
 class _Job:
@@ -44,20 +41,24 @@ class _Job:
         self._steps: list[Any] = steps if isinstance(steps, list) else []
 
     def pins(self) -> Iterator[Pin]:
-        for keys in (*self._keys, "container"), (*self._keys, "container", "image"):
-            if image := value_at(self._document, *keys):
-                yield from in_image(image, f"{self._keys[-1]}")
-        for index, step in enumerate(self._steps):
-            keys = *self._keys, "steps", index
-            inputs, uses = dig(step, "with"), str(dig(step, "uses"))
-            is_rust = re.search(r"rust[\w-]*-toolchain@|-rs/toolchain@", uses)
-            for name in inputs if isinstance(inputs, dict) else ():
-                if language := RUST if is_rust and name == "toolchain" else _INPUTS.get(name):
-                    yield from self._resolved(language, (*keys, "with", name), keys)
-            if uses.startswith("dtolnay/rust-toolchain@") and not dig(inputs, "toolchain"):
-                action = value_at(self._document, *keys, "uses")
-                for ref in matches_in(self._document, r"@(\d+\.[\d.]+|[a-z]+)$", *action.span) if action else ():
-                    yield Pin(RUST, "pin", ref, f"{self._keys[-1]}")
+        """One for each folder that it builds, and a spare one if there is none."""
+        images = (value_at(self._document, *self._keys, "container", *inner) for inner in ((), ("image",)))
+        pins = [(0, pin) for image in images if image for pin in in_image(image, f"{self._keys[-1]}")]
+        pins += ((index, pin) for index in range(len(self._steps)) for pin in self._set_up_at(index))
+        for index, pin in pins:
+            folders = self._folders_built(pin.language, self._steps[index:])
+            yield from [pin._replace(folder=folder) for folder in folders] or [pin._replace(role="spare")]
+
+    def _set_up_at(self, index: int) -> Iterator[Pin]:
+        step = *self._keys, "steps", index
+        inputs, uses = dig(self._steps, index, "with"), value_at(self._document, *step, "uses")
+        is_rust = uses and re.search(r"rust[\w-]*-toolchain@|-rs/toolchain@", uses.text)
+        for name in inputs if isinstance(inputs, dict) else ():
+            if language := RUST if is_rust and name == "toolchain" else _INPUTS.get(name):
+                yield from self._resolved(language, (*step, "with", name), step)
+        if uses and uses.text.startswith("dtolnay/rust-toolchain@") and not dig(inputs, "toolchain"):
+            refs = matches_in(self._document, r"@(\d+\.[\d.]+|[a-z]+)$", *uses.span)
+            yield from (Pin(RUST, "pin", ref, f"{self._keys[-1]}") for ref in refs)
 
     def _resolved(self, language: Language, keys: Keys, step: Keys, role: Role = "pin") -> Iterator[Pin]:
         """The versions at a key, which may stand for a variable or a matrix."""
@@ -67,7 +68,7 @@ class _Job:
             places = self._places_of(expression[1], expression[2], step) if "with" in keys else []
             for place in places:
                 yield from self._resolved(language, place, step, "listed" if len(places) > 1 else "pin")
-        else:
+        elif "${{" not in value.text:
             slot = f"{keys[1]}" if keys[0] in ("jobs", "env") else ""
             yield from (Pin(language, role, line, slot) for line in _lines_of(value))
 
@@ -85,7 +86,7 @@ class _Job:
         members = dig(self._file, *keys)
         return [(*keys, index) for index in range(len(members))] if isinstance(members, list) else []
 
-    def folders_built_with(self, language: Language) -> list[str]:
+    def _folders_built(self, language: Language, steps: list[Any]) -> list[str]:
         """None of them where the language only runs a tool, or where the job's code is not this repository's."""
         if any(dig(step, "with", "repository") for step in self._steps if "checkout@" in str(dig(step, "uses"))):
             return []
@@ -93,20 +94,17 @@ class _Job:
         default = next(filter(None, defaults), "")
         building = re.compile(rf"(?m)^[^#\n]*?(?<![\w.-])(?:{language.builds}|{_TASK_RUNNER})(?![\w.-])")
         folders = []
-        for step in self._steps:
+        for step in steps:
             script = f"{dig(step, 'run') or dig(step, 'uses')}"
             if (command := building.search(script)) or dig(step, "with", "bundler-cache"):
-                line_end = command.end() + len(script[command.end() :].partition("\n")[0]) if command else 0
-                moves = _ELSEWHERE.findall(script, 0, line_end)
+                before, line = (script[: command.end()], script[command.start() :]) if command else ("", "")
+                moves = *_CD.findall(before)[-1:], *_FOLDER_OPTION.findall(line.partition("\n")[0])[:1]
                 home = dig(step, "working-directory") or dig(step, "with", "working-directory") or default
-                folders.append(posixpath.normpath(posixpath.join(str(home), *moves[-1:])))
-        if not folders and not any(dig(step, "run") for step in self._steps) and self._keys == ("runs",):
-            return [""]  # an action that only sets up, for the jobs that call it
-        return list(
-            dict.fromkeys(
-                folder.removeprefix(".") if folder == "." else folder for folder in folders if "$" not in folder
-            )
-        )
+                folders.append(posixpath.normpath(posixpath.join(str(home), *moves)))
+        # Where nothing else happens, the setup is for whatever comes after: an action's caller, above all.
+        if not folders and not any(dig(s, "run") or not _SETS_UP.search(str(dig(s, "uses"))) for s in steps[1:]):
+            folders.append(posixpath.normpath(str(default)))
+        return ["" if folder == "." else folder for folder in dict.fromkeys(folders) if "$" not in folder]
 
 
 def _lines_of(value: Value) -> list[Value]:

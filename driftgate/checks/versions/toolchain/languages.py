@@ -22,8 +22,8 @@ PYTHON = Language(
     2,
     r"pyproject\.toml|setup\.py|setup\.cfg|requirements\.txt|Pipfile",
     r"(?:python|pypy):|uv:(?:[\d.]+-)?python",
-    r"pip3? install\b.*\s(?:-e\b|[\"']?\.(?![\w/]))"
-    r"|(?:uv|poetry|pdm|pipenv|hatch) (?:sync|install|run|test)|pytest|tox|nox",
+    r"pip3? install\b.*\s(?:-[er]\b|[\"']?\.(?![\w/]))"
+    r"|(?:uv|poetry|pdm|pipenv|hatch) (?:sync|install|run|test)|pytest|unittest|tox|nox",
     r"(?:c?python|pypy|py)?[-@]?",
 )
 NODE = Language(
@@ -32,7 +32,7 @@ NODE = Language(
     1,
     r"package\.json",
     r"(?:(?:javascript|typescript)-)?node(?:js)?:|nodejs(?=\d+-debian)",
-    r"(?:npm|pnpm|bun)\b.* (?:ci|test|run|i(?:nstall)?(?!.* (?:-g|--global)\b))|yarn",
+    r"(?:npm|pnpm|bun)\b.* (?:ci|test|run|build|i(?:nstall)?(?=(?: +--?[\w=-]+)* *(?:$|[;&|#])))|yarn",
 )
 GO = Language("Go", ("go", "golang"), 2, r"go\.mod", r"go(?:lang)?:", r"go \w+|golangci-lint|goreleaser", r"(?:go|v)?")
 RUST = Language("Rust", ("rust",), 2, r"Cargo\.toml", r"rust:|cargo-chef:[\w.]+-rust-", r"cargo|cross|maturin")
@@ -45,7 +45,7 @@ JAVA = Language(
     r"(?:eclipse-temurin|openjdk|amazoncorretto|zulu-openjdk[\w-]*|sapmachine|java):|java(?=\d+-debian)"
     r"|(?:maven|gradle):[\w.-]*?(?:temurin-|jdk-?|corretto-)",
     r"mvnw?|gradlew?",
-    r"(?:(?!graal)[a-z]+-)*(?:1[._](?=[5-8]\b))?",
+    r"(?:(?!graal)[a-z]\w*-)*(?:1[._](?=[5-8]\b))?",
     depth=1,  # each vendor numbers its builds in its own way
 )
 DOTNET = Language(

@@ -17,7 +17,7 @@ from driftgate.project.versions import Value, rewriting
 # range   what the project allows; a `floor` is written as a bare version
 Role = Literal["pin", "listed", "spare", "target", "range", "floor"]
 
-_NUMBERS = r"(\d{1,4}(?:[._]\d{1,4}){0,3})(?:\.[xX*])*(?:t|[-+_@](?!dev|rc|alpha|beta|ea\b|nightly|preview).*)?"
+_NUMBERS = r"(\d{1,4}(?:[._]\d{1,4}){0,5})(?:\.[xX*])*(?:t|[-+_@](?!dev|rc|alpha|beta|ea\b|nightly|preview).*)?"
 _COMPACT = r"py(\d)(\d+)"  # py313
 
 

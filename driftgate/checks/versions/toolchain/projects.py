@@ -11,9 +11,10 @@ from driftgate.checks.versions.toolchain.languages import Language
 from driftgate.checks.versions.toolchain.pins import Pin
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized
+from driftgate.formats.ranges import Numbers
 from driftgate.inputs import Repo
-from driftgate.project.packages import in_scope
-from driftgate.repo.authored import EXAMPLES, SCAFFOLDS, in_folder, marked_generated
+from driftgate.project.packages import in_scope, is_in_use
+from driftgate.repo.authored import marked_generated
 from driftgate.repo.tree import is_within
 
 
@@ -26,6 +27,11 @@ class Toolchain(NamedTuple):
     # The ranges of each project that the pins may build. A folder that is no project itself has those below it.
     projects: list[list[Pin]]
 
+    def refusing(self, version: Numbers) -> Pin | None:
+        """The lowest range that a version is outside of, if no project allows it."""
+        refusals = [[b for b in own if b.allowed and not b.allowed.allows(version)] for own in self.projects]
+        return min((own[0] for own in refusals), key=lambda b: b.numbers, default=None) if all(refusals) else None
+
 
 @memoized
 def toolchains(repo: Repo) -> tuple[list[Toolchain], list[Unreadable]]:
@@ -33,8 +39,7 @@ def toolchains(repo: Repo) -> tuple[list[Toolchain], list[Unreadable]]:
     broken = []
     for path in sorted(filter(names_a_toolchain, repo.tree.entries)):
         # A lock counts as generated, so its folder says whether it is the project's own.
-        own = in_scope(repo, path) or (path.endswith(".lock") and _is_own_lock(repo, path))
-        if not own or in_folder(path, EXAMPLES, SCAFFOLDS):
+        if not (_is_own_lock(repo, path) if path.endswith(".lock") else is_in_use(repo, path)):
             continue
         try:
             document = repo.tree.document(path)
@@ -47,7 +52,7 @@ def toolchains(repo: Repo) -> tuple[list[Toolchain], list[Unreadable]]:
 
 
 def _is_own_lock(repo: Repo, path: str) -> bool:
-    return in_scope(repo, posixpath.join(posixpath.dirname(path), "pyproject.toml")) and not repo.excluded(path)
+    return is_in_use(repo, posixpath.join(posixpath.dirname(path), "pyproject.toml")) and not repo.excluded(path)
 
 
 def _home(path: str) -> str:

@@ -1,0 +1,76 @@
+"""Which differences between a language's versions are drift, and which are a choice."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from driftgate.checks.versions.partings import Parting
+from driftgate.checks.versions.toolchain.pins import Pin
+from driftgate.checks.versions.toolchain.projects import Toolchain
+from driftgate.core.rules import Rule
+
+
+class Conflict(NamedTuple):
+    """A pin, and the range that refuses it or the pin that left it behind."""
+
+    chain: Toolchain
+    pin: Pin
+    other: Pin
+    parting: Parting[Pin] | None = None
+
+
+def _is_a_job(pin: Pin) -> bool:
+    return pin.folder is not None
+
+
+def _is_called(pin: Pin, words: str) -> bool:
+    """By its file's path, or its job's or stage's name."""
+    name = pin.slot if re.fullmatch(r"[\w-]+", pin.slot) else ""
+    return re.search(rf"(?<![a-z])(?:{words})", f"{pin.value.path} {name}".lower()) is not None
+
+
+def _is_named_for_its_version(pin: Pin) -> bool:
+    line = r"[._-]?".join(map(str, pin.numbers[: pin.language.line]))
+    ages = "msrv|min|minimum|old|oldest|legacy|latest|next"
+    return _is_called(pin, rf"(?:[a-z]+|(?<!\d)){line}(?!\d)|(?:{ages})(?![a-z])")
+
+
+def _is_for_a_subfolder(conflict: Conflict) -> bool:
+    return conflict.pin.role == "target" and posixpath.dirname(conflict.pin.value.path) != conflict.chain.folder
+
+
+def _was_lowered_in_ci(conflict: Conflict) -> bool:
+    return conflict.other.numbers < conflict.pin.numbers and (_is_a_job(conflict.pin) or _is_a_job(conflict.other))
+
+
+def _most_jobs_stayed(conflict: Conflict) -> bool:
+    jobs = [pin for pin in conflict.chain.pins if _is_a_job(pin) and pin.role == "pin" and pin.numbers]
+    moved, stayed = (sum(map(side.agrees_with, jobs)) for side in (conflict.other, conflict.pin))
+    return _is_a_job(conflict.other) and stayed > moved
+
+
+RULES: tuple[Rule[Conflict], ...] = (
+    Rule("subfolder", "pass", _is_for_a_subfolder, "a tool's target in a subfolder is for the scripts there"),
+    Rule("outside-range", "block", lambda c: not c.parting, "the project's manifest does not allow this version"),
+    Rule(
+        "other-at-fault",
+        "pass",
+        lambda c: c.other.role == "target" or (c.other.role == "pin" and c.chain.refusing(c.other.numbers)),
+        "what moved is a tool's target, or is itself outside the range",
+    ),
+    Rule(
+        "named-for-it",
+        "pass",
+        lambda c: _is_named_for_its_version(c.pin) or _is_named_for_its_version(c.other),
+        "a file, job or stage with a name such as `node18` or `msrv` has its version on purpose",
+    ),
+    Rule(
+        "release-job",
+        "pass",
+        lambda c: _is_a_job(c.other) and _is_called(c.other, "releas|publish|docs|pages"),
+        "a job that publishes is often raised alone, for a tool that it runs",
+    ),
+    Rule("lowered-in-ci", "pass", _was_lowered_in_ci, "a step down in CI, or away from it, tests an older version"),
+    Rule("one-job", "advise", _most_jobs_stayed, "a job moved and most jobs did not, so it may have needs of its own"),
+    Rule("parted", "block", lambda c: True, "the two agreed until a commit changed one of them"),
+)
