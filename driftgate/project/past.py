@@ -1,6 +1,6 @@
 """Earlier versions of files. Each is read only when a search gets to it, and all searches of a run share one bound."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -102,7 +102,8 @@ def past_of(repo: Repo) -> Past | None:
 
 
 def _dropped(old: bytes, new: bytes) -> str:
-    return b"\n".join({*old.split(b"\n")}.difference(new.split(b"\n"))).decode(errors="replace").replace("\0", "")
+    fewer = Counter(old.split(b"\n")) - Counter(new.split(b"\n"))  # a like line may remain elsewhere in the file
+    return b"\n".join(fewer).decode(errors="replace").replace("\0", "")
 
 
 def changed_files(repo: Repo, among: Callable[[str], object]) -> list[str]:

@@ -34,7 +34,7 @@ def is_in_a_group(repo: Repo, path: str) -> bool:
 
 
 def release_configs_in(repo: Repo, folder: str) -> Iterator[str]:
-    """The names, among `RELEASE_CONFIGS`, of this folder's files that may configure a tool. One that is not text may."""
+    """The names of this folder's files that may configure a release tool. One that is not text may."""
     for name, words in RELEASE_CONFIGS.items():
         if (path := posixpath.join(folder, name)) in repo.tree.entries:
             try:

@@ -62,7 +62,45 @@ def test_unstaged_changes_count_in_the_working_tree(repo):
     repo.commit({**project("1.2.0"), "VERSION": "1.2.0"})
     repo.write({"VERSION": "1.3.0"})
     assert brief(repo.findings("versions", "--since", "HEAD"), "path", "line") == [("pyproject.toml", 3)]
+    assert brief(repo.findings("versions"), "path", "line") == [("pyproject.toml", 3)]
+
+
+def test_an_audit_finds_a_copy_that_an_earlier_release_left_behind(repo):
+    repo.commit({**project("1.2.0"), "my_shop/__init__.py": '__version__ = "1.2.0"\n', "VERSION": "0.9"})
+    parted = repo.commit(project("1.3.0"))
+    assert repo.stage(project("1.4.0")).hook("version-sync").status == 0
+    repo.commit()
+    evidence = f"both were 1.2.0 until {parted[:7]}"
+    assert brief(repo.findings("versions"), "path", "evidence") == [("my_shop/__init__.py", evidence)]
+    repo.driftgate("fix", "--write")
+    assert repo.read("my_shop/__init__.py") == '__version__ = "1.4.0"\n'
+
+
+def test_files_that_went_their_own_ways_are_no_copies(repo):
+    for ours, theirs in ("1.2.0", "1.2.0"), ("1.3.0", "1.2.0"), ("1.3.0", "2.0.0"):
+        repo.commit({**project(ours), "package.json": {"version": theirs}})
     assert repo.findings("versions") == []
+
+
+def test_a_commit_that_gives_two_copies_different_versions_is_blocked_once_and_not_fixed(repo):
+    repo.commit({**project("1.2.0"), "VERSION": "1.2.0"})
+    run = repo.stage({**project("1.3.0"), "VERSION": "1.30"}).hook("version-sync")
+    assert run.verdict == (1, ["pyproject.toml:3 versions.mismatch"])
+    repo.driftgate("fix", "--write")
+    assert repo.git("diff") == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "other"),
+    [
+        ("0.1.0", "0.2.0", {"package.json": {"name": "my-shop", "private": True, "version": "0.1.0"}}),
+        ("1.2.0", "1.3.0.dev0", {"CITATION.cff": "version: 1.2.0\n"}),
+    ],
+)
+def test_a_copy_that_may_stay_on_purpose_is_only_advice(repo, old, new, other):
+    repo.commit({**project(old), **other})
+    repo.commit(project(new))
+    assert brief(repo.findings("versions"), "confidence") == [("medium",)]
 
 
 def test_a_configured_group_replaces_the_guess(repo):
