@@ -52,7 +52,7 @@
   minimum_pre_commit_version: "3.2.0"
 - id: version-sync
   name: version-sync
-  description: Files that repeat a version agree with its source.
+  description: Files agree on the versions of packages, languages and hooks.
   entry: driftgate-hook version-sync
   language: python
   always_run: true

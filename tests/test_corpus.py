@@ -54,3 +54,19 @@ def test_the_replay_counts_the_commits_that_the_hook_blocks(repo, tmp_path):
     lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
     assert {f"== unjudged: acme/shop {unjudged[:12]}", "Commits: 3, of 1 repositories"} <= set(lines)
     assert "Blocked: 2, 1 right, 1 unjudged" in lines
+
+
+def test_findings_about_versions_are_counted_by_kind(repo, tmp_path):
+    images = dict.fromkeys(("Dockerfile", "Dockerfile.dev"), "FROM golang:1.24\n")
+    commit = repo.commit({"go.mod": "module shop\n\ngo 1.25\n", **images})
+    rows = f"repository\tcommit\tpart\tkinds\nacme/shop\t{commit}\ttuning\tversions\nacme/other\t0\ttuning\tall\n"
+    (tmp_path / "repositories.tsv").write_text(rows)
+    labels = "repository\tcheck\tpath\tsubject\tlabel\nacme/shop\tversions.toolchain\tDockerfile\tGo 1.24\tright\n"
+    (tmp_path / "findings.tsv").write_text(labels)
+    options = "--clones", f"{tmp_path}/{{name}}", "--tables", tmp_path
+    command = sys.executable, "-m", "benchmarks.corpus.versions", *options
+    lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert {" ".join(line.split()) for line in lines} >= {
+        "blocks versions.toolchain outside-range right in 1 of 2 (50%), 1 unjudged, in 1 repositories",
+        "With a group of two places or more: 1 of 1 (100%)",
+    }

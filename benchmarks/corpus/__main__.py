@@ -167,7 +167,7 @@ def main() -> None:
         report = audit(arguments.driftgate, name, clone, commit)
         return score(row, report, instruction_files(Snapshot(clone, commit)), labels[name], judgments[name])
 
-    part = [row for [row] in repositories.values() if row["part"] == arguments.part]
+    part = [row for [row] in repositories.values() if row["part"] == arguments.part and row["kinds"] in LABELED]
     with ThreadPoolExecutor(2) as pool:
         results = list(pool.map(result_of, [row for row in part if arguments.kinds in (None, row["kinds"])]))
     if arguments.mistakes:

@@ -42,6 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.corpus.replay", description=__doc__)
     parser.add_argument("--clones", required=True, help="where the repositories are, as in 'clones/{owner}/{name}'")
     parser.add_argument("--part", choices=("tuning", "held-out"), default="tuning", help="default: tuning")
+    parser.add_argument("--kinds", choices=("all", "versions"), default="all", help="of repositories; default: all")
     parser.add_argument("--repositories", type=int, default=20, help="the first so many that have enough commits")
     parser.add_argument("--commits", type=int, default=50, help="of each repository; default: 50")
     parser.add_argument("--hook", default="dead-references", help="its id; default: dead-references")
@@ -60,7 +61,7 @@ def main() -> None:
         return int(count) > arguments.commits
 
     part = [row for [row] in table(arguments.tables, "repositories.tsv").values() if row["part"] == arguments.part]
-    chosen = [row for row in part if row["kinds"] == "all" and is_long_enough(row)][: arguments.repositories]
+    chosen = [row for row in part if row["kinds"] == arguments.kinds and is_long_enough(row)][: arguments.repositories]
     with ThreadPoolExecutor(2) as pool:
         runs = pool.map(lambda row: replay(row, clone_of(arguments.clones, row), hook, arguments.commits), chosen)
         replayed = [entry for run in runs for entry in run]
