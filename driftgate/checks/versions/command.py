@@ -112,7 +112,7 @@ def _rows(places: list[tuple[Value, str]]) -> Iterator[str]:
 
 
 def _problem(finding: Finding) -> str:
-    state = "could not verify: " if finding.level == "unverified" else "" if finding.blocking else "perhaps: "
+    state = "unverified: " if finding.level == "unverified" else "" if finding.blocking else "perhaps: "
     return f"{lines.location(finding) or finding.check}: {state}{lines.sentence(finding)}"
 
 

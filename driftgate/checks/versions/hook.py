@@ -106,8 +106,9 @@ def shared_tools(repo: Repo) -> tuple[list[Hook], list[Unreadable]]:
     for path in (path for name in HOOK_CONFIGS for path in repo.tree.named(name) if is_in_use(repo, path)):
         try:
             config = repo.tree.document(path)
-            entries = dig(load_data(config), "repos")
-            for index in range(len(entries)) if isinstance(entries, list) else ():
+            if not isinstance(entries := dig(load_data(config), "repos") or [], list):
+                raise Unreadable(path, "`repos` should be a list")
+            for index in range(len(entries)):
                 if (one := _hook(repo, config, index, broken)) and one.installed:
                     hooks.append(one)
         except Unreadable as error:
@@ -142,9 +143,13 @@ def _installs_its_own(entry: Any, tool: str) -> bool:
 
 
 def _installed(repo: Repo, folder: str, tool: str, installer: _Installer, broken: list[Unreadable]) -> list[Installed]:
-    """A lock speaks only for a tool that a manifest names: any other came in with something else."""
+    """The nearest manifests decide. A tool that only a lock names came in with something else, and does not count."""
     installed: dict[Value, Installed] = {}
+    depth = 0
     for path in _manifests(repo, folder, installer.manifests):
+        if installed and path.count("/") > depth:
+            break
+        depth = path.count("/")
         try:
             if not (stated := _values(repo.tree.document(path), tool)):
                 continue
@@ -153,7 +158,7 @@ def _installed(repo: Repo, folder: str, tool: str, installer: _Installer, broken
             )
             locked = next(
                 (
-                    [Installed(v, installer.locks[posixpath.basename(lock)]) for v in values]
+                    [Installed(v, installer.locks[posixpath.basename(lock)]) for v in values[:1]]
                     for lock in locks
                     if (values := _values(repo.tree.document(lock), tool))
                 ),
@@ -184,12 +189,14 @@ def _locks_above(repo: Repo, path: str, names: tuple[str, ...]) -> Iterator[str]
 
 
 def _values(document: Document, tool: str) -> list[Value]:
-    """Each version or range of the tool, at the first place after its name where it is written."""
+    """Each version or range of the tool, wherever it is written after its name."""
     values: list[Value] = []
     for text in dict.fromkeys(dependencies(document).get(key_of(tool), ())):
         name = re.escape(tool).replace(r"\-", "[-_]")
-        match = re.search(rf"(?<![\w-]){name}(?![\w-]).*?(?:\n.*?)??({re.escape(text)})", document.text, re.IGNORECASE)
-        values += [Value(document, text, known_span=match.span(1))] if match else ()
+        pattern = rf"(?i)(?<![\w-]){name}(?![\w-])[^#\n]*?(?:\n\W*version.*?)??({re.escape(text)})"
+        for match in re.finditer(pattern, document.text):
+            if "#" not in document.text[document.text.rfind("\n", 0, match.start()) + 1 : match.start()]:
+                values.append(Value(document, text, known_span=match.span(1)))
     return values
 
 
@@ -218,9 +225,10 @@ def _repair(hook: Hook, installed: Installed) -> tuple[str, tuple[Edit, ...]]:
             is_lock = posixpath.basename(there.path) in (*_PYTHON.locks, *_NPM.locks)
             return f"{'' if is_lock else f'change it to {version} in {there.path}, and '}run `{command}`", ()
         is_compiled = re.search(r"--hash=|# via ", there.document.text)
-        pinned = matches_in(there.document, r"\d[\d.]*", *there.span) if installed.exact and not is_compiled else []
+        same = [one.value for one in hook.installed if one.exact and one.value.path == there.path and not is_compiled]
+        pinned = [matches_in(there.document, r"\d[\d.]*", *value.span)[0] for value in same]
         remedy = f"{'compile it again with' if is_compiled else 'change it to'} {version} in {there.path}"
-        return remedy, rewriting(pinned[0], version) if pinned else ()
+        return remedy, tuple(edit for value in pinned for edit in rewriting(value, version))
     if hook.is_frozen:
         return f"run `pre-commit autoupdate --freeze --repo {hook.address}`, and install the version that it takes", ()
     if any(name in hook.address for name in _NO_MORE_TAGS):
@@ -228,7 +236,7 @@ def _repair(hook: Hook, installed: Installed) -> tuple[str, tuple[Edit, ...]]:
             f"this mirror is archived, so add `{hook.tool}@{installed.exact}` to its `additional_dependencies`",
             (),
         )
-    if not installed.exact:
+    if installed.exact.count(".") < version.count("."):  # `0.11` is a range too, and no tag
         return "change `rev` to a version in that range", ()
     return f"change `rev` to {revision.text.removesuffix(version)}{installed.exact}", rewriting(
         revision, installed.exact

@@ -22,7 +22,7 @@ The hook for ruff
   v0.9.2   rev      .pre-commit-config.yaml:3
   ==0.9.2  pin      requirements.txt:1
 
-Dockerfile:1: this is Node.js 20-slim, but package.json:4 requires >=22. Fix: change it to 22-slim
+Dockerfile:1: this is Node.js 20, but package.json:4 requires >=22. Fix: change it to 22-slim
 """
 
 

@@ -66,6 +66,7 @@ def test_a_manifest_that_lags_is_raised(repo):
         ),
         ({CONFIG: config("v0.11.5"), "requirements.txt": "ruff==0.9.2\n    # via -r dev.in\n"}, "compile it again"),
         ({CONFIG: config("v0.1.0"), **LOOSE}, "a version in that range"),
+        ({CONFIG: config("v0.9.2"), "mise.toml": '[tools]\nruff = "0.11"\n'}, "a version in that range"),
         (
             {
                 CONFIG: config("v3.1.0", "https://github.com/pre-commit/mirrors-prettier"),
@@ -87,6 +88,7 @@ def test_what_another_tool_writes_gets_its_command(repo, files, remedy):
     "files",
     [
         {CONFIG: config("v0.9.2"), **LOOSE},
+        {CONFIG: config("v0.9.2"), **LOOSE, "old/requirements.txt": "ruff==0.5.0\n"},
         {CONFIG: config("a" * 40 + " # frozen: v0.9.2"), "requirements.txt": "ruff==0.9.2\n"},
         {CONFIG: config("a" * 40), "requirements.txt": "ruff==0.9.2\n"},
         {CONFIG: config("v0.1.0"), "pyproject.toml": "", "uv.lock": lock("0.9.2")},
@@ -106,6 +108,18 @@ def test_what_another_tool_writes_gets_its_command(repo, files, remedy):
 def test_what_agrees_or_is_another_tool(repo, files):
     repo.commit(files)
     assert repo.findings(CHECK) == []
+
+
+def test_each_pin_of_a_manifest_is_raised_and_no_comment(repo):
+    text = '[dependency-groups]\n# ruff==0.9.2 came first\ndev = ["ruff=={0}"]\nlint = ["ruff=={0}"]\n'
+    repo.commit({CONFIG: config("v0.11.5"), "pyproject.toml": text.format("0.9.2")})
+    repo.driftgate("fix", "--write")
+    assert repo.read("pyproject.toml") == text.format("0.11.5")
+
+
+def test_a_forgotten_dash_is_unverified(repo):
+    repo.commit({CONFIG: f"repos:\n  repo: {RUFF}\n  rev: v0.1.0\n", **LOOSE})
+    assert repo.status(CHECK) == "unverified"
 
 
 def test_a_hook_that_already_differed_blocks_no_update(repo):

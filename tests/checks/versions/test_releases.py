@@ -71,7 +71,7 @@ LISTED = [
             'version_variables = ["docs/conf.py:release:nf"]\n'
         },
         "docs/conf.py",
-        'pre_release = "9.9.9"\nrelease: str = "{}"\n',
+        '# since release 2.0\npre_release = "9.9.9"\nrelease: str = "{}"\n',
     ),
     (
         {
@@ -135,6 +135,7 @@ def test_a_listed_file_that_the_tool_cannot_update(repo, config):
     "files",
     [
         {**please(version="0.0.0"), "package.json": {"version": "0.1.0"}},
+        {**please(), "package.json": {"version": "1.5.0-dev"}},
         {**please("a.clj"), "a.clj": '"1.4.1-SNAPSHOT" ; x-release-please-version'},
         {**please("a.md"), "a.md": "shop@v1 <!-- x-release-please-major -->"},
         {**please({"type": "json", "path": "a.json", "jsonpath": "$..v"}), "a.json": {"a": {"v": "1.4.0"}}},
@@ -155,10 +156,16 @@ def test_what_the_tool_would_accept(repo, files):
 
 
 def test_a_bare_search_only_guesses_which_number_is_meant(repo):
-    repo.commit({".bumpversion.toml": BUMP + 'filename = "a.md"\n', "a.md": "Needs Python 3.12.\n"})
+    repo.commit({".bumpversion.toml": BUMP + 'filename = "a.md"\n', "a.md": "Needs Python 3.12.1.\n"})
     assert len(repo.findings(CHECK)) == 1
     repo.driftgate("fix", "--write")
-    assert repo.read("a.md") == "Needs Python 3.12.\n"
+    assert repo.read("a.md") == "Needs Python 3.12.1.\n"
+
+
+def test_a_number_of_another_form_is_not_the_version(repo):
+    repo.commit({".cz.toml": CZ.format("values.yaml:version"), "values.yaml": "postgres:\n  version: 15.4\n"})
+    [finding] = repo.findings(CHECK)
+    assert "will not find it" in finding["message"]
 
 
 def test_a_lock_that_the_tool_lists_is_reported_once(repo):
@@ -173,6 +180,7 @@ def test_a_lock_that_the_tool_lists_is_reported_once(repo):
         (".bumpversion.cfg", "current_version = 1\n[bumpversion]\n", "not valid INI"),
         (".cz.toml", CZ.format("a.py:("), "is no regular expression"),
         ("release-please-config.json", "{", "not valid JSON"),
+        ("release-please-config.json", '{"packages": ["."]}', "should map each folder"),
     ],
 )
 def test_a_broken_config_is_unverified(repo, path, text, cause):

@@ -10,8 +10,11 @@ NODE = {"package.json": {"engines": {"node": ">=22"}}}
 GO = {"go.mod": "module shop\n\ngo 1.25.0\n"}
 RUST = {"Cargo.toml": '[package]\nname = "shop"\nrust-version = "1.85"\n'}
 RUBY = {"shop.gemspec": 'Gem::Specification.new do |s|\n  s.required_ruby_version = ">= 3.3"\nend\n'}
-JAVA = {"pom.xml": "<project><properties><java.version>21</java.version></properties></project>"}
-DOTNET = {"src/Shop/Shop.csproj": "<Project><TargetFramework>net9.0</TargetFramework></Project>"}
+JAVA_21 = "<properties><java.version>21</java.version></properties>"
+JAVA = {"pom.xml": f"<project>{JAVA_21}</project>"}
+FRAMEWORKS = "<TargetFrameworks>net9.0;net8.0</TargetFrameworks>"
+DOTNET = {"src/Shop/Shop.csproj": f"<Project><PropertyGroup>{FRAMEWORKS}</PropertyGroup></Project>"}
+DOTNET_IMAGES = "FROM mcr.microsoft.com/dotnet/sdk:{}\nFROM mcr.microsoft.com/dotnet/aspnet:9.0\n"
 
 
 def job(language, version, run, name="test", more=""):
@@ -54,7 +57,23 @@ def places(repo, *words):
         (PYTHON, ".gitlab-ci.yml", "test:\n  image: python:{}\n", "3.10", "3.12"),
         (NODE, ".nvmrc", "v{}\n", "20", "22"),
         (NODE, ".node-version", "{}", "20", "22"),
-        (NODE, "compose.yaml", 'services:\n  web:\n    image: "node:{}-alpine"\n', "20", "22"),
+        (NODE, "compose.yaml", 'services:\n  web:\n    image: "node:{}-alpine"\n    volumes: [.:/app]\n', "20", "22"),
+        (
+            NODE,
+            ".gitlab-ci.yml",
+            "a:\n  image:\n    name: &i node:{}\n  script: [!reference [b, c], npm ci]\n",
+            "20",
+            "22",
+        ),
+        (NODE, ".gitlab-ci.yml", "image: node:{}\n", "20", "22"),
+        (
+            NODE,
+            ".circleci/config.yml",
+            "jobs:\n  a:\n    docker:\n    - image: cimg/node:{}\n    steps: [run: yarn]\n",
+            "20",
+            "22",
+        ),
+        (NODE, "Dockerfile", "FROM --platform=linux/amd64 \\\n  node:{}\n", "20", "22"),
         (NODE, CI, workflow(job("node", "{}.x", "npm ci")), "20", "22"),
         (NODE, CI, workflow(job("node", "${{{{ env.NODE }}}}", "yarn"), head="env:\n  NODE: {}\n"), "20", "22"),
         (NODE, CI, "jobs:\n  test:\n    container: node:{}\n    steps:\n      - run: npm test\n", "20", "22"),
@@ -81,6 +100,8 @@ def places(repo, *words):
         (RUST, CI, "jobs:\n  a:\n    steps:\n    - uses: dtolnay/rust-toolchain@{}\n", "1.80", "1.85"),
         (RUBY, ".ruby-version", "ruby-{}\n", "3.1", "3.3"),
         (JAVA, "Dockerfile", "FROM maven:3.9-eclipse-temurin-{}\n", "17", "21"),
+        ({"build.gradle": "sourceCompatibility = JavaVersion.VERSION_21"}, ".java-version", "{}", "17", "21"),
+        ({"build.gradle": "sourceCompatibility '21'"}, ".java-version", "{}", "17", "21"),
         (JAVA, ".java-version", "temurin-{}\n", "17", "21"),
         (JAVA, CI, workflow(job("java", "{}", "./mvnw verify")), "8", "21"),
         (DOTNET, "Dockerfile", "FROM mcr.microsoft.com/dotnet/aspnet:{}\n", "8.0", "9.0"),
@@ -152,6 +173,14 @@ def test_each_version_of_a_matrix_must_be_in_the_range(repo):
         {**GO, "Dockerfile": "FROM golang:1.25\n", "go.mod": "module shop\n\ngo 1.25.3\n"},
         {**DOTNET, CI: workflow(job("dotnet", "|\n            8.0.x\n            9.0.x", "dotnet test"))},
         {**DOTNET, "global.json": {"sdk": {"version": "6.0.100", "rollForward": "latestMajor"}}},
+        {**PYTHON, "compose.yml": "services:\n  client:\n    image: python:3.8\n"},
+        {**PYTHON, ".gitlab-ci.yml": "deploy:\n  image: python:3.9\n  script: [pip install awscli]\n"},
+        {
+            "a.csproj": f"<Project><PropertyGroup><!-- {FRAMEWORKS} --></PropertyGroup></Project>",
+            "Dockerfile": "FROM mcr.microsoft.com/dotnet/sdk:8.0\n",
+        },
+        {"pom.xml": f"<project><profiles><profile>{JAVA_21}</profile></profiles></project>", ".java-version": "17"},
+        {"build.gradle": "languageVersion = JavaLanguageVersion.of(21)\n", ".java-version": "17"},
         {**JAVA, ".sdkmanrc": "java=20.3.0.r11-grl\n"},
     ],
 )
@@ -211,6 +240,13 @@ def test_lowering_the_floor_leaves_the_tools_targets_behind(repo):
         [{"Dockerfile": "FROM node:20"}, {"Dockerfile": "FROM node:22"}, {".nvmrc": "20"}],
         [{".nvmrc": "20", "Dockerfile": "FROM node:20"}, {"Dockerfile": "FROM node:lts"}],
         [{".nvmrc": "20", "Dockerfile": "FROM node:20"}, {"Dockerfile": "FROM node:22\nFROM node:20"}],
+        [{**DOTNET, "Dockerfile": DOTNET_IMAGES.format(version)} for version in ("9.0", "10.0")],
+        [
+            {".python-version": "3.12", ".readthedocs.yml": "build: {tools: {python: '3.12'}}"},
+            {".python-version": "3.13"},
+        ],
+        [{".nvmrc": "20", CI: workflow(job("node", 20, "npm ci", more="    name: Oldest\n"))}, {".nvmrc": "22"}],
+        [{".nvmrc": "20", ".gitlab-ci.yml": "test-node20:\n  image: node:20\n"}, {".nvmrc": "22"}],
         [{**NODE, ".nvmrc": "22", "api/package.json": {}, "api/.nvmrc": "22"}, {"api/.nvmrc": "24"}],
     ],
 )
@@ -234,6 +270,7 @@ def test_catching_up_is_no_new_drift(repo):
     assert places(repo) == [(".node-version", 1)]
 
 
+MATRIX_JOB = job("node", "${{ matrix.v }}", "npm ci", more="    strategy: {matrix: {v: [20, 22]}}\n")
 MYPY = '[project]\nrequires-python = ">=3.10"\n[tool.mypy]\npython_version = "{}"\n'
 CASES = {
     "subfolder": [{**PYTHON, "scripts/ruff.toml": 'target-version = "py38"\n'}],
@@ -242,6 +279,10 @@ CASES = {
     "named-for-it": [{".nvmrc": "20", "Dockerfile.node20": "FROM node:20"}, {".nvmrc": "22"}],
     "release-job": [{CI: node_ci(v, 20, names=("publish", "test"))} for v in (20, 24)],
     "lowered-in-ci": [{".nvmrc": "22", CI: node_ci(22)}, {CI: node_ci(20)}],
+    "in-the-matrix": [
+        {"Dockerfile": "FROM node:20", CI: workflow(MATRIX_JOB, job("node", version, "npm ci", "lint"))}
+        for version in (20, 22)
+    ],
     "one-job": [{CI: node_ci(20, 20, 20)}, {CI: node_ci(20, 20, 22)}],
     "parted": [{CI: node_ci(20, 20, 20)}, {CI: node_ci(22, 20, 22)}],
 }
@@ -263,6 +304,8 @@ def test_each_rule_decides_its_case(repo, rule):
         ("mise.toml", "[tools\n", "not valid TOML"),
         (CI, "jobs: [\n  node-version: 20", "not valid YAML"),
         (".devcontainer.json", "{", "not valid JSON"),
+        ("shop.csproj", "<Project>", "not valid XML"),
+        ("compose.yml", "services: [\n  image: node:20", "not valid YAML"),
     ],
 )
 def test_a_file_that_cannot_be_parsed_is_unverified_and_hides_no_other(repo, path, text, cause):

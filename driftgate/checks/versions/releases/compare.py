@@ -10,6 +10,7 @@ from driftgate.checks.versions.releases.tools import releases_in
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding, Place, Related, found
 from driftgate.formats.document import Document
+from driftgate.formats.ranges import leading_numbers
 from driftgate.formats.version import parse_version
 from driftgate.inputs import Repo
 from driftgate.project.packages import PLACEHOLDER, own_version
@@ -79,6 +80,7 @@ class _Comparison:
         if own and any(own.span[0] <= value.span[0] < own.span[1] for value in others):
             self._leaders.append(own)
             return [own]
+        others = [value for value in others if len(leading_numbers(value.text)) == len(leading_numbers(record.text))]
         if len({value.text for value in others}) != 1:
             return None
         goes_on = any(re.match(r"[-+]?\w", document.text[value.span[1] : value.span[1] + 2]) for value in others)

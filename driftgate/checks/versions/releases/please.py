@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from driftgate.checks.versions.releases.mirrors import VERSION, Mirror, Release, below, listed
+from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
 from driftgate.formats.data import dig, load_data
 from driftgate.formats.document import Document
@@ -34,7 +35,9 @@ def release_please(repo: Repo, config: Document, _folder: str) -> Iterator[Relea
     manifest = next(filter(repo.tree.is_file, places), None)
     data = load_data(config)
     packages = dig(data, "packages")
-    for folder in packages if isinstance(packages, dict) and manifest else ():
+    if not isinstance(packages, dict):
+        raise Unreadable(config.path, "`packages` should map each folder to its settings")
+    for folder in packages if manifest else ():
         settings = data | packages[folder] if isinstance(packages[folder], dict) else data
         own = (below(folder, name) for name in _OWN_FILES.get(str(settings.get("release-type", "node")), ()))
         mirrors = [Mirror(path, read=_own, leads=True, optional=True) for path in own]
@@ -43,7 +46,8 @@ def release_please(repo: Repo, config: Document, _folder: str) -> Iterator[Relea
 
 
 def _own(document: Document) -> list[Value]:
-    return list(filter(None, [own_version(document)]))
+    """A development version lies between two releases, and the manifest records the earlier one."""
+    return [value] if (value := own_version(document)) and "dev" not in value.text else []
 
 
 def _extra_file(folder: str, entry: Any) -> Mirror:

@@ -29,6 +29,7 @@ from driftgate.project.versions import Value, value_at, values_in
 
 _PROVIDERS = {"npm": "package.json", "cargo": "Cargo.toml", "composer": "composer.json"}
 _PROVIDERS |= dict.fromkeys(("pep621", "poetry", "uv"), "pyproject.toml")
+_SEMVER = rf"(?=\d+\.\d+\.\d){ANY_VERSION}"
 _OWN_FORM = ("serialize", "include_bumps", "exclude_bumps", "version_template")  # such a mirror may rightly differ
 
 
@@ -116,7 +117,7 @@ def _semantic_release(_repo: Repo, config: Document, folder: str) -> Iterator[Re
 
 
 def _assigned(name: str, document: Document) -> list[Value] | None:
-    pattern = rf"""(?<![\w.-]){re.escape(name)}["']?(?:: *\w+ *(?==))?[ \t]*(?::=|==|[:=@ ])\s*["']?v?({ANY_VERSION})"""
+    pattern = rf"""(?<![\w.-]){re.escape(name)}["']?(?:: *\w+ *(?==))?[ \t]*(?::=|==|[:=@ ])\s*["']?v?({_SEMVER})"""
     return values_in(document, pattern=pattern)[:1] or None
 
 

@@ -65,7 +65,7 @@ def _bound_together(chain: Toolchain) -> Iterator[list[Pin]]:
 
 
 def _outside_range(chain: Toolchain) -> Iterator[Conflict]:
-    for pin in (pin for pin in chain.pins if pin.role in ("pin", "listed", "target") and pin.numbers):
+    for pin in (pin for pin in chain.pins if pin.role in ("pin", "loose", "listed", "target") and pin.numbers):
         if bound := chain.refusing(pin.numbers):
             yield Conflict(chain, pin, bound)
 
@@ -85,12 +85,17 @@ def _subject(pin: Pin) -> str:
     return f"{pin.language.name} {dotted(pin.numbers[: pin.language.line])}"
 
 
+def _shown(pin: Pin) -> str:
+    """Without what a file puts around the numbers, as in `go1.24` or `22-alpine`."""
+    return pin.value.text if pin.value.text.startswith(tuple("<>=~^")) else dotted(pin.numbers)
+
+
 def _finding(conflict: Conflict, rule: Rule[Conflict]) -> Finding:
     _, pin, other, parting = conflict
     wanted = _wanted(conflict)
-    named, there = f"{pin.language.name} {pin.value.text}", other.value
+    named, there = f"{pin.language.name} {_shown(pin)}", other.value
     if parting:
-        message = f"this is {named}, but {there.where} has {there.text}"
+        message = f"this is {named}, but {there.where} has {_shown(other)}"
         evidence = f"both had {dotted(min(pin.numbers, parting.was.numbers, key=len))} {parting.when}"
     else:
         message = f"this is {named}, but {there.where} requires {there.text}{' or later' * (other.role == 'floor')}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from driftgate.checks.versions.toolchain.images import in_dockerfile, in_image
+from driftgate.checks.versions.toolchain.images import in_dockerfile, in_image, in_services
 from driftgate.checks.versions.toolchain.jobs import in_workflow
 from driftgate.checks.versions.toolchain.languages import (
     DOTNET,
@@ -46,13 +46,23 @@ def _matching(language: Language, role: Role, pattern: str, command: str = "") -
     )
 
 
-def _images(key: str = "", pattern: str = "") -> Reader:
-    def read(document: Document) -> Iterator[Pin]:
-        images = values_in(document, key, pattern)
-        for index, image in enumerate(images):
-            yield from in_image(image, f"{index}/{len(images)}")
+def _in_xml(language: Language, parent: str, tags: str, pattern: str) -> Reader:
+    """The highest version in these children of a root's child. A Maven profile lies deeper, and is not always on."""
+
+    def read(document: Document) -> list[Pin]:
+        from driftgate.formats.xmlfile import parse_xml
+
+        roots = [root for _, listed in parse_xml(document).items() for root in listed.elements()]
+        groups = [group for root in roots if (listed := root.get(parent)) for group in listed.elements()]
+        elements = [e for group in groups for tag, own in group.items() if tag in tags.split() for e in own.elements()]
+        values = [value for e in elements for value in matches_in(document, pattern, e.start, e.end)]
+        return sorted((Pin(language, "floor", value, tags) for value in values), key=lambda pin: pin.numbers)[-1:]
 
     return read
+
+
+def _own_image(document: Document) -> Iterable[Pin]:
+    return in_image(image, "image") if (image := value_at(document, "image")) else ()
 
 
 def _features(document: Document) -> Iterator[Pin]:
@@ -71,6 +81,7 @@ def _global_json(document: Document) -> Iterable[Pin]:
 
 _EACH_LINE = r"^[ \t]*([^#\s][^#\n]*)"
 _QUOTED = r"""["']([^"'\n]+)["']"""
+_GRADLE = r"build\.gradle(?:\.kts)?"
 _MISE_KEYS = ("tools.{}", "tools.{}.version", "tools.{}[*]")
 _CLASSIFIER = _matching(PYTHON, "listed", r"^[^#\n]*?Programming Language :: Python :: (\d+\.\d+)")
 _MYPY_INI = _matching(PYTHON, "target", r"^\[mypy\].*\n(?:(?!\[).*\n)*?python_version *[=:] *(\S+)")
@@ -113,7 +124,7 @@ _FILES: tuple[tuple[str, Reader], ...] = (
         _matching(PYTHON, "target", rf"\n\[metadata\]\n(?:.+\n)*?python-versions = {_QUOTED}", "poetry lock"),
     ),
     (r"Pipfile", _at(PYTHON, "pin", "requires.python_version")),
-    (r"\.readthedocs\.ya?ml", _at(PYTHON, "pin", "build.tools.python")),
+    (r"\.readthedocs\.ya?ml", _at(PYTHON, "loose", "build.tools.python")),
     (r"package\.json", _at(NODE, "range", "engines.node", "devEngines.runtime[name=node].version")),
     (r"package\.json", _at(NODE, "pin", "volta.node")),
     (r"go\.mod|go\.work", _matching(GO, "floor", r"^go (\S+)")),
@@ -121,27 +132,24 @@ _FILES: tuple[tuple[str, Reader], ...] = (
     (r"Cargo\.toml", _at(RUST, "floor", "package.rust-version", "workspace.package.rust-version")),
     (r"Gemfile", _matching(RUBY, "range", rf"^ruby[ (]{_QUOTED}")),
     (r"[^/]+\.gemspec", _matching(RUBY, "range", rf"^[^#\n]*\.required_ruby_version *=[^\"'\n]*{_QUOTED}")),
-    (r"pom\.xml", _matching(JAVA, "floor", r"<(?:java\.version|maven\.compiler\.(?:release|target))>([\d.]+)<")),
     (
-        r"build\.gradle(?:\.kts)?",
-        _matching(
-            JAVA,
-            "floor",
-            r"^[^/\n]*?(?:JavaLanguageVersion\.of\(|jvmToolchain\(|sourceCompatibility *=? *(?:JavaVersion\.VERSION_)?)"
-            r"[\"']?(\d[\d._]*)",
-        ),
+        r"pom\.xml",
+        _in_xml(JAVA, "properties", "java.version maven.compiler.release maven.compiler.target", r">([\d.]+)$"),
     ),
+    (
+        _GRADLE,
+        _matching(JAVA, "floor", r"^[^/\n]*?sourceCompatibility[ =]*(?:[\w.]+N_|\W)?(\d[\d._]*)"),
+    ),
+    # Gradle finds or downloads its toolchain, whichever Java starts it.
+    (_GRADLE, _matching(JAVA, "pin", r"^[^/\n]*?(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)")),
     (
         r"[^/]+\.[cf]sproj|Directory\.Build\.props",
-        _matching(DOTNET, "floor", r"<TargetFrameworks?>(?:[^<]*;)?net(\d+\.\d+)[^<;]*<"),
+        _in_xml(DOTNET, "PropertyGroup", "TargetFramework TargetFrameworks", r"\bnet(\d+\.\d+)"),
     ),
     (r"(?:[^/]+\.)?(?:[dD]ocker|Container)file(?:[._-](?!md$|[^/]*ignore$)[^/]+)?", in_dockerfile),
-    (r"\.?devcontainer\.json", _images("image")),
+    (r"\.?devcontainer\.json", _own_image),
     (r"\.?devcontainer\.json", _features),
-    (
-        r"(?:docker-)?compose[\w.-]*\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml",
-        _images(pattern=r"""^[ \t-]*image: *["']?([^\s"']+)"""),
-    ),
+    (r"(?:docker-)?compose[\w.-]*\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml", in_services),
     (r"\A\.github/(?:workflows/[^/]+|actions/.+/action)\.ya?ml", in_workflow),
 )
 _ANY_FILE = regex(f"(?:^|/)(?:{'|'.join(dict.fromkeys(name for name, _ in _FILES))})$")

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from driftgate.checks.versions.toolchain.languages import LANGUAGES
-from driftgate.checks.versions.toolchain.pins import Pin
+from driftgate.checks.versions.toolchain.pins import Pin, Role, home_of
 from driftgate.core.lazy import regex
+from driftgate.formats.data import Keys, dig, load_data
 from driftgate.formats.document import Document
-from driftgate.project.versions import Value
+from driftgate.project.versions import Value, value_at
 
 # Anyone may publish an image named `node`, and number it as they like.
 _PUBLISHER = (
@@ -16,10 +17,19 @@ _PUBLISHER = (
     r"|(?:\S*/)?(?:library|cimg|circleci|devcontainers|lambda|astral-sh|distroless|lukemathwalker|azul|amd64|arm\w+)/)?"
 )
 _OWN_NUMBER = r"(?:(?:dev|[\d.]+)-(?=\d))?"  # devcontainers/python:1-3.13
-_FROM = regex(r"(?im)^[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?[ \t]*$")
+_GAP = r"(?:[ \t]|\\\n)+"
+_FROM = regex(rf"(?im)^[ \t]*FROM{_GAP}(?:--\S+{_GAP})*(\S+)(?:{_GAP}AS{_GAP}(\S+))?[ \t]*$")
 _ARG = regex(r"(?im)^[ \t]*ARG[ \t]+(.*)")
 _DEFAULT = regex(r"""(\w+)=["']?([^\s"']*)""")
 _VARIABLE = regex(r"\$(?:(\w+)|\{(\w+)(?::?-([^}]*))?\})")
+# Where an image is named, and how many of those keys lead to its service or job.
+_IMAGE_KEYS: tuple[tuple[Keys, int], ...] = (
+    (("services", "*", "image"), 2),
+    (("image",), 1),
+    (("*", "image"), 1),
+    (("jobs", "*", "docker", 0, "image"), 2),
+    (("executors", "*", "docker", 0, "image"), 2),
+)
 _MAX_LENGTH = 500  # of an image's name; arguments that repeat each other would double it without end
 
 
@@ -37,7 +47,41 @@ def in_dockerfile(document: Document) -> Iterator[Pin]:
         for default in _DEFAULT.finditer(document.text, *line.span(1)):
             arguments[default[1]] = _expanded(document, *default.span(2), arguments)
     for index, stage in enumerate(stages):
-        yield from _pins(document, _expanded(document, *stage.span(1), arguments), stage[2] or f"{index}/{len(stages)}")
+        pins = _pins(document, _expanded(document, *stage.span(1), arguments), stage[2] or f"{index}/{len(stages)}")
+        yield from (pin._replace(name=stage[2] or "") for pin in pins)
+
+
+def in_services(document: Document) -> Iterator[Pin]:
+    """The images of Compose's services, and of the jobs of GitLab CI and CircleCI."""
+    data = load_data(document) if "image" in document.text else None
+    for key, depth in _IMAGE_KEYS:
+        for keys in _places(data, key):
+            owner = dig(data, *keys[:depth])
+            image = value_at(document, *keys) or value_at(document, *keys, "name")
+            for pin in in_image(image, str(keys)) if image else ():
+                is_job = keys[0] != "services"
+                is_used = _may_build(owner, pin) if is_job else _mounts_the_code(owner)
+                named = pin._replace(name=str(keys[depth - 1]), folder=home_of(document.path) if is_job else None)
+                yield named if is_used else named._replace(role="spare")
+
+
+def _places(data: Any, steps: Keys) -> Iterator[Keys]:
+    if not steps:
+        yield ()
+        return
+    for step in data if steps[0] == "*" and isinstance(data, dict) else steps[:1]:
+        if (inner := dig(data, step)) is not None:
+            yield from ((step, *rest) for rest in _places(inner, steps[1:]))
+
+
+def _mounts_the_code(service: Any) -> bool:
+    return re.search(r"'(?:\.|\$\{?PWD)", str(dig(service, "volumes"))) is not None
+
+
+def _may_build(job: Any, pin: Pin) -> bool:
+    """One with no commands of its own lends its image to others."""
+    commands = [own for key in ("before_script", "script", "steps") if (own := dig(job, key))]
+    return not commands or pin.language.is_built_by(re.sub(r"['\"]|\\n", "\n", str(commands))) is not None
 
 
 def in_image(image: Value, slot: str) -> Iterator[Pin]:
@@ -66,4 +110,5 @@ def _pins(document: Document, image: _Traced, slot: str) -> Iterator[Pin]:
             tag = Value(document, match[1][:length], known_span=(offsets[0], offsets[0] + length))
             look_up = f"docker buildx imagetools inspect {name[: match.start(1)]}{{}}{name[match.start(1) + length :]}"
             if not match[1][length:].startswith((".", *"0123456789")):
-                yield Pin(language, "pin", tag, slot, command=look_up if digest else "")
+                role: Role = "loose" if re.search(language.runtime_images, name) else "pin"
+                yield Pin(language, role, tag, slot, command=look_up if digest else "")

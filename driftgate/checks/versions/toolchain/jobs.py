@@ -17,7 +17,6 @@ _INPUTS = {f"{language.tools[0]}-version": language for language in LANGUAGES}
 _MAY_SET_UP = regex(r"-version\b|toolchain|container")
 _EXPRESSION = regex(r"\$\{\{\s*(env|matrix|inputs)\.([\w.-]+)\s*\}\}")
 _SETS_UP = regex(r"setup|cache|checkout")
-_TASK_RUNNER = r"make|just|task|mise run"
 _CD = regex(r"""\b(?:cd|pushd) ["']?([^\s"';&]+)""")
 _FOLDER_OPTION = regex(
     r"""\s(?:--(?:prefix|dir(?:ectory)?|cwd|project|manifest-path)|-[Cefr])[ =]["']?([^\s"';&\[]+)"""
@@ -47,7 +46,8 @@ class _Job:
         pins += ((index, pin) for index in range(len(self._steps)) for pin in self._set_up_at(index))
         for index, pin in pins:
             folders = self._folders_built(pin.language, self._steps[index:])
-            yield from [pin._replace(folder=folder) for folder in folders] or [pin._replace(role="spare")]
+            named = pin._replace(name=f"{self._keys[-1]} {dig(self._data, 'name') or ''}")
+            yield from [named._replace(folder=folder) for folder in folders] or [named._replace(role="spare")]
 
     def _set_up_at(self, index: int) -> Iterator[Pin]:
         step = *self._keys, "steps", index
@@ -92,11 +92,10 @@ class _Job:
             return []
         defaults = (dig(scope, "defaults", "run", "working-directory") for scope in (self._data, self._file))
         default = next(filter(None, defaults), "")
-        building = re.compile(rf"(?m)^[^#\n]*?(?<![\w.-])(?:{language.builds}|{_TASK_RUNNER})(?![\w.-])")
         folders = []
         for step in steps:
             script = f"{dig(step, 'run') or dig(step, 'uses')}"
-            if (command := building.search(script)) or dig(step, "with", "bundler-cache"):
+            if (command := language.is_built_by(script)) or dig(step, "with", "bundler-cache"):
                 before, line = (script[: command.end()], script[command.start() :]) if command else ("", "")
                 moves = *_CD.findall(before)[-1:], *_FOLDER_OPTION.findall(line.partition("\n")[0])[:1]
                 home = dig(step, "working-directory") or dig(step, "with", "working-directory") or default

@@ -1,6 +1,9 @@
 """The languages whose versions are compared. A new one is a row here, and a row for each of its files in `files.py`."""
 
+import re
 from typing import NamedTuple
+
+_TASK_RUNNER = r"make|just|task|mise run"
 
 
 class Language(NamedTuple):
@@ -14,6 +17,10 @@ class Language(NamedTuple):
     builds: str  # commands that need a version which the project allows
     prefix: str = "v?"  # what a pin may have before its numbers
     depth: int = 3  # how many numbers mean the same in every place
+    runtime_images: str = r"(?!)"  # those that follow what the project targets, and not the tools that build it
+
+    def is_built_by(self, script: str) -> re.Match[str] | None:
+        return re.search(rf"(?m)^[^#\n]*?(?<![\w.-])(?:{self.builds}|{_TASK_RUNNER})(?![\w.-])", script)
 
 
 PYTHON = Language(
@@ -56,5 +63,6 @@ DOTNET = Language(
     r"dotnet(?:/(?:core/)?(?:sdk|aspnet|runtime))?:",
     r"dotnet (?:build|test|restore|publish|pack|run)",
     depth=2,  # an SDK's third number is not its runtime's
+    runtime_images=r"/(?:aspnet|runtime):",
 )
 LANGUAGES = (PYTHON, NODE, GO, RUST, RUBY, JAVA, DOTNET)

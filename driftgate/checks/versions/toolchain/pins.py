@@ -1,5 +1,6 @@
 """A place that names a version of a language."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple, Self
@@ -11,11 +12,12 @@ from driftgate.formats.ranges import Numbers, Range, at_least, dotted, leading_n
 from driftgate.project.versions import Value, rewriting
 
 # pin     a version that runs
+# loose   one that runs, and only has to be in the range
 # listed  one of several that are tested or supported
 # spare   installed beside a newer one, or in a job that does not build the project
 # target  the oldest version, as a tool or a lock file was told it
 # range   what the project allows; a `floor` is written as a bare version
-Role = Literal["pin", "listed", "spare", "target", "range", "floor"]
+Role = Literal["pin", "loose", "listed", "spare", "target", "range", "floor"]
 
 _NUMBERS = r"(\d{1,4}(?:[._]\d{1,4}){0,5})(?:\.[xX*])*(?:t|[-+_@](?!dev|rc|alpha|beta|ea\b|nightly|preview).*)?"
 _COMPACT = r"py(\d)(\d+)"  # py313
@@ -27,6 +29,7 @@ class Pin(NamedTuple):
     value: Value
     slot: str  # tells it from the file's other pins, in every version of the file
     folder: str | None = None  # where it builds, if not where its file is
+    name: str = ""  # of its job, service or stage
     command: str = ""  # what writes it, if a tool does; `{}` stands for the version
     read: "Callable[[Document], Iterable[Pin]] | None" = None  # what found it
 
@@ -81,6 +84,11 @@ class Pin(NamedTuple):
     def edits_to(self, version: Numbers) -> tuple[Edit, ...]:
         new = None if self.command or self.role in ("range", "floor") else self.respelled(version)
         return rewriting(self.value, new) if new else ()
+
+
+def home_of(path: str) -> str:
+    """The folder that a file speaks for, which is not the hidden one that its tool keeps it in."""
+    return re.sub(r"(?:^|/)\.(?:config|devcontainer|github|circleci|mise)(?:/.*)?$", "", posixpath.dirname(path))
 
 
 def side_by_side(pins: Iterable[Pin]) -> Iterator[Pin]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from driftgate.checks.versions.toolchain.files import names_a_toolchain, pins_in
 from driftgate.checks.versions.toolchain.languages import Language
-from driftgate.checks.versions.toolchain.pins import Pin
+from driftgate.checks.versions.toolchain.pins import Pin, home_of
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized
 from driftgate.formats.ranges import Numbers
@@ -45,7 +45,7 @@ def toolchains(repo: Repo) -> tuple[list[Toolchain], list[Unreadable]]:
             document = repo.tree.document(path)
             is_generated = not path.endswith(".lock") and marked_generated(document, repo.attributes)
             for pin in () if is_generated else pins_in(document, path):
-                by_language[pin.language].append((_home(path) if pin.folder is None else pin.folder, pin))
+                by_language[pin.language].append((home_of(path) if pin.folder is None else pin.folder, pin))
         except Unreadable as error:
             broken.append(error)
     return [chain for language, pins in by_language.items() for chain in _by_project(repo, language, pins)], broken
@@ -53,11 +53,6 @@ def toolchains(repo: Repo) -> tuple[list[Toolchain], list[Unreadable]]:
 
 def _is_own_lock(repo: Repo, path: str) -> bool:
     return is_in_use(repo, posixpath.join(posixpath.dirname(path), "pyproject.toml")) and not repo.excluded(path)
-
-
-def _home(path: str) -> str:
-    """The folder that a file speaks for, which is not the hidden one that its tool keeps it in."""
-    return re.sub(r"(?:^|/)\.(?:config|devcontainer|github|circleci|mise)(?:/.*)?$", "", posixpath.dirname(path))
 
 
 def _by_project(repo: Repo, language: Language, pins: list[tuple[str, Pin]]) -> Iterator[Toolchain]:

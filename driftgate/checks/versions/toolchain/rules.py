@@ -25,8 +25,7 @@ def _is_a_job(pin: Pin) -> bool:
 
 def _is_called(pin: Pin, words: str) -> bool:
     """By its file's path, or its job's or stage's name."""
-    name = pin.slot if re.fullmatch(r"[\w-]+", pin.slot) else ""
-    return re.search(rf"(?<![a-z])(?:{words})", f"{pin.value.path} {name}".lower()) is not None
+    return re.search(rf"(?<![a-z])(?:{words})", f"{pin.value.path} {pin.name}".lower()) is not None
 
 
 def _is_named_for_its_version(pin: Pin) -> bool:
@@ -41,6 +40,12 @@ def _is_for_a_subfolder(conflict: Conflict) -> bool:
 
 def _was_lowered_in_ci(conflict: Conflict) -> bool:
     return conflict.other.numbers < conflict.pin.numbers and (_is_a_job(conflict.pin) or _is_a_job(conflict.other))
+
+
+def _is_in_the_matrix(conflict: Conflict) -> bool:
+    tested = [pin for pin in conflict.chain.pins if _is_a_job(pin) and pin.role == "listed" and pin.numbers]
+    pairs = (conflict.pin, conflict.other), (conflict.other, conflict.pin)
+    return any(_is_a_job(one) and any(map(other.agrees_with, tested)) for one, other in pairs)
 
 
 def _most_jobs_stayed(conflict: Conflict) -> bool:
@@ -71,6 +76,7 @@ RULES: tuple[Rule[Conflict], ...] = (
         "a job that publishes is often raised alone, for a tool that it runs",
     ),
     Rule("lowered-in-ci", "pass", _was_lowered_in_ci, "a step down in CI, or away from it, tests an older version"),
+    Rule("in-the-matrix", "pass", _is_in_the_matrix, "a job may differ from a version that a matrix still tests"),
     Rule("one-job", "advise", _most_jobs_stayed, "a job moved and most jobs did not, so it may have needs of its own"),
     Rule("parted", "block", lambda c: True, "the two agreed until a commit changed one of them"),
 )
