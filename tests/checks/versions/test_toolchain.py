@@ -93,6 +93,7 @@ def places(repo, *words):
             "22",
         ),
         (GO, "Dockerfile", "FROM golang:{}-alpine\n", "1.24.2", "1.25.0"),
+        (GO, ".devcontainer.json", '{{"image": "mcr.microsoft.com/devcontainers/go:{}"}}', "1.24", "1.25"),
         (GO, ".tool-versions", "golang {}\n", "1.24.2", "1.25.0"),
         (GO, CI, workflow(job("go", "'{}'", "go test ./...")), "1.24", "1.25"),
         (RUST, "rust-toolchain.toml", '[toolchain]\nchannel = "{}"\n', "1.80", "1.85"),
@@ -181,6 +182,8 @@ def test_each_version_of_a_matrix_must_be_in_the_range(repo):
         },
         {"pom.xml": f"<project><profiles><profile>{JAVA_21}</profile></profiles></project>", ".java-version": "17"},
         {"build.gradle": "languageVersion = JavaLanguageVersion.of(21)\n", ".java-version": "17"},
+        {**RUST, ".devcontainer.json": {"image": "mcr.microsoft.com/devcontainers/rust:1.0.9-bookworm"}},
+        {**NODE, ".devcontainer.json": {"image": "mcr.microsoft.com/devcontainers/javascript-node:4-bookworm"}},
         {**JAVA, ".sdkmanrc": "java=20.3.0.r11-grl\n"},
     ],
 )

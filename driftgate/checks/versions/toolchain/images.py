@@ -16,7 +16,8 @@ _PUBLISHER = (
     r"(?:(?:docker\.io|mcr\.microsoft\.com)/"
     r"|(?:\S*/)?(?:library|cimg|circleci|devcontainers|lambda|astral-sh|distroless|lukemathwalker|azul|amd64|arm\w+)/)?"
 )
-_OWN_NUMBER = r"(?:(?:dev|[\d.]+)-(?=\d))?"  # devcontainers/python:1-3.13
+# A devcontainer has a number of its own, which is low or has three parts: `python:1-3.13`, and alone in `rust:1.0.9`.
+_OWN_NUMBER = r"(?:(?:dev|[\d.]+)-(?=\d)|(?![0-4](?:\.[0-4])?(?![\d.])|\d+\.\d+\.\d))"
 _GAP = r"(?:[ \t]|\\\n)+"
 _FROM = regex(rf"(?im)^[ \t]*FROM{_GAP}(?:--\S+{_GAP})*(\S+)(?:{_GAP}AS{_GAP}(\S+))?[ \t]*$")
 _ARG = regex(r"(?im)^[ \t]*ARG[ \t]+(.*)")
