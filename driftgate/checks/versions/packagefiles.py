@@ -36,7 +36,7 @@ def package_pairs(repo: Repo, check: str, declared: Set[str]) -> Iterator[Versio
         yield from (VersionPair(first.value, file.value, reason) for file in others if file.agrees_with(first))
     left_behind, obstacles = partings(repo, check, packages)
     yield from obstacles
-    yield from (_pair(own) for own in left_behind if bare(own[0].was.value.text) != PLACEHOLDER)
+    yield from (_pair(own) for own in left_behind if not _is_meant(own[0]))
 
 
 def _folders_due(repo: Repo) -> list[str]:
@@ -60,15 +60,19 @@ def _pair(own: list[Parting[VersionFile]]) -> VersionPair:
     )
 
 
+def _is_meant(parting: Parting[VersionFile]) -> bool:
+    """A placeholder binds nothing, and a file that describes the last release waits for the next."""
+    is_unreleased = re.search("dev|SNAPSHOT", parting.ahead.value.text) is not None
+    waits = is_unreleased and parting.behind.value.path.endswith(_OF_THE_LAST_RELEASE)
+    return waits or bare(parting.was.value.text) == PLACEHOLDER
+
+
 def _is_doubtful(parting: Parting[VersionFile]) -> bool:
     behind, ahead, was, commit = parting
     document = behind.value.document
     is_private = document.path.endswith("package.json") and dig(load_data(document), "private") is True
-    return (
-        may_agree_by_chance(was.value.text, ahead.name, behind.name)
-        or bool(commit and is_private and bare(was.value.text) in SCAFFOLD_DEFAULTS)  # never set, and never read
-        or (document.path.endswith(_OF_THE_LAST_RELEASE) and re.search("dev|SNAPSHOT", ahead.value.text) is not None)
-    )
+    was_never_set = commit is not None and is_private and bare(was.value.text) in SCAFFOLD_DEFAULTS
+    return was_never_set or may_agree_by_chance(was.value.text, ahead.name, behind.name)
 
 
 def may_agree_by_chance(version: str, one: str, other: str) -> bool:

@@ -90,17 +90,20 @@ def test_a_commit_that_gives_two_copies_different_versions_is_blocked_once_and_n
     assert repo.git("diff") == ""
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "other"),
-    [
-        ("0.1.0", "0.2.0", {"package.json": {"name": "my-shop", "private": True, "version": "0.1.0"}}),
-        ("1.2.0", "1.3.0.dev0", {"CITATION.cff": "version: 1.2.0\n"}),
-    ],
-)
-def test_a_copy_that_may_stay_on_purpose_is_only_advice(repo, old, new, other):
-    repo.commit({**project(old), **other})
-    repo.commit(project(new))
+def test_a_private_manifest_that_was_never_set_is_only_advice(repo):
+    repo.commit({**project("0.1.0"), "package.json": {"name": "my-shop", "private": True, "version": "0.1.0"}})
+    repo.commit(project("0.2.0"))
     assert brief(repo.findings("versions"), "confidence") == [("medium",)]
+
+
+def test_a_citation_follows_releases_and_not_development_versions(repo):
+    repo.commit({**project("1.2.0"), "CITATION.cff": "version: 1.2.0\n"})
+    run = repo.stage(project("1.3.0.dev0")).hook("version-sync")
+    assert (run.status, run.out) == (0, "")
+    repo.commit({})
+    assert repo.findings("versions") == []
+    repo.commit(project("1.3.0"))
+    assert brief(repo.findings("versions"), "path", "confidence") == [("CITATION.cff", "high")]
 
 
 def test_a_configured_group_replaces_the_guess(repo):

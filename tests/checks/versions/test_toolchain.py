@@ -277,6 +277,7 @@ MATRIX_JOB = job("node", "${{ matrix.v }}", "npm ci", more="    strategy: {matri
 MYPY = '[project]\nrequires-python = ">=3.10"\n[tool.mypy]\npython_version = "{}"\n'
 CASES = {
     "subfolder": [{**PYTHON, "scripts/ruff.toml": 'target-version = "py38"\n'}],
+    "fetches-its-own": [{"go.mod": "go 1.25\n", "Dockerfile": "FROM golang:1.22\nENV GOTOOLCHAIN=auto\n"}],
     "outside-range": [{**NODE, ".nvmrc": "20"}],
     "other-at-fault": [{"pyproject.toml": MYPY.format("3.10")}, {"pyproject.toml": MYPY.format("3.12")}],
     "named-for-it": [{".nvmrc": "20", "Dockerfile.node20": "FROM node:20"}, {".nvmrc": "22"}],

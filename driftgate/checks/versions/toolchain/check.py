@@ -48,8 +48,8 @@ def toolchain(repo: Repo) -> Iterator[Output]:
         value = conflict.pin.value
         decided.setdefault((value.path, value.span), []).append((conflict, next(rulings(RULES, conflict)).rule))
     for own in decided.values():
-        conflict, rule = min(own, key=lambda pair: ("block", "advise", "pass").index(pair[1].verdict))
-        if rule.verdict != "pass":
+        conflict, rule = max(own, key=lambda pair: pair[1].verdict == "block")
+        if rule.verdict == "block":
             yield _finding(conflict, rule)
         elif repo.verbose:
             value = conflict.pin.value
@@ -107,9 +107,8 @@ def _finding(conflict: Conflict, rule: Rule[Conflict]) -> Finding:
         message,
         evidence=evidence,
         remedy=_remedy(pin, other, wanted),
-        confidence="high" if rule.verdict == "block" else "medium",
         related=[Related(there.path, there.line, f"has {there.text}")],
-        edits=pin.edits_to(wanted) if wanted and rule.verdict == "block" and pin.role != "listed" else (),
+        edits=pin.edits_to(wanted) if wanted and pin.role != "listed" else (),
         rule=rule.name,
     )
 

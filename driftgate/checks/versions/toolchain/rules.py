@@ -38,6 +38,11 @@ def _is_for_a_subfolder(conflict: Conflict) -> bool:
     return conflict.pin.role == "target" and posixpath.dirname(conflict.pin.value.path) != conflict.chain.folder
 
 
+def _fetches_its_own(conflict: Conflict) -> bool:
+    text = conflict.pin.value.document.text
+    return conflict.pin.language.name == "Go" and re.search(r"GOTOOLCHAIN\W+auto", text) is not None
+
+
 def _was_lowered_in_ci(conflict: Conflict) -> bool:
     return conflict.other.numbers < conflict.pin.numbers and (_is_a_job(conflict.pin) or _is_a_job(conflict.other))
 
@@ -56,6 +61,7 @@ def _most_jobs_stayed(conflict: Conflict) -> bool:
 
 RULES: tuple[Rule[Conflict], ...] = (
     Rule("subfolder", "pass", _is_for_a_subfolder, "a tool's target in a subfolder is for the scripts there"),
+    Rule("fetches-its-own", "pass", _fetches_its_own, "with `GOTOOLCHAIN=auto`, Go fetches the version that it needs"),
     Rule("outside-range", "block", lambda c: not c.parting, "the project's manifest does not allow this version"),
     Rule(
         "other-at-fault",
@@ -77,6 +83,6 @@ RULES: tuple[Rule[Conflict], ...] = (
     ),
     Rule("lowered-in-ci", "pass", _was_lowered_in_ci, "a step down in CI, or away from it, tests an older version"),
     Rule("in-the-matrix", "pass", _is_in_the_matrix, "a job may differ from a version that a matrix still tests"),
-    Rule("one-job", "advise", _most_jobs_stayed, "a job moved and most jobs did not, so it may have needs of its own"),
+    Rule("one-job", "pass", _most_jobs_stayed, "a job that moved while most jobs stayed has needs of its own"),
     Rule("parted", "block", lambda c: True, "the two agreed until a commit changed one of them"),
 )
