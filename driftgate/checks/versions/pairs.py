@@ -25,6 +25,10 @@ _PACKAGE = regex(r"\[\[package\]\].*+((?:\n(?![ \t]*\[).*+)*+)")
 _FIELD = regex(r"\n[ \t]*(name|version|source)[ \t]*=[ \t]*[\"']?(\{.*|[^\"'\n]*)")
 _FETCHED = regex(r'\nsource = (?:"|\{ registry)')
 _LOCAL_SOURCE = regex(r"""\{\s*(?:editable|virtual)\s*=\s*["']([^"']*)""")
+_WORKSPACES = {  # by manifest: its lock, and the keys of its workspace
+    "Cargo.toml": ("Cargo.lock", ("workspace",)),
+    "pyproject.toml": ("uv.lock", ("tool", "uv", "workspace")),
+}
 
 
 class VersionPair(NamedTuple):
@@ -115,6 +119,8 @@ def _located(value: Value) -> Value:
 
 
 def _uv_lock(repo: Repo, path: str) -> Iterator[VersionPair | Unreadable]:
+    if _workspace_root(repo, manifest := _beside(path, "pyproject.toml")) != manifest:
+        return  # uv neither reads nor writes a member's own lock
     for entries in _local_packages(repo.tree.document(path)).values():
         for entry in entries:
             local = _LOCAL_SOURCE.match(entry.source)
@@ -150,19 +156,22 @@ def _crate(locks: set[str], repo: Repo, path: str) -> Iterator[VersionPair]:
 
 
 def _workspace_root(repo: Repo, path: str) -> str:
-    """The manifest of the workspace that a crate belongs to, or its own."""
+    """The manifest of the workspace that a package belongs to, or its own."""
     folder = home = posixpath.dirname(path)
+    lock, keys = _WORKSPACES[name := posixpath.basename(path)]
     while True:
-        root = posixpath.join(folder, "Cargo.toml")
-        workspace = dig(load_data(repo.tree.document(root)), "workspace") if repo.tree.is_file(root) else None
+        root = posixpath.join(folder, name)
+        workspace = dig(load_data(repo.tree.document(root)), *keys) if repo.tree.is_file(root) else None
         if isinstance(workspace, dict):
             inner = home.removeprefix(folder).lstrip("/")
             listed = any(matches(pattern, inner) for pattern in _paths(workspace.get("members")))
-            excluded = any(f"{inner}/".startswith(f"{prefix}/") for prefix in _paths(workspace.get("exclude")))
+            excluded = any(
+                f"{inner}/".startswith(f"{p}/") or matches(p, inner) for p in _paths(workspace.get("exclude"))
+            )
             if not inner or (listed and not excluded) or inner in _paths(workspace.get("members")):
                 return root
             # A path dependency is a member without being listed, and then has no lock of its own.
-            if not excluded and not repo.tree.is_file(_beside(path, "Cargo.lock")):
+            if not excluded and not repo.tree.is_file(_beside(path, lock)):
                 return root
         if not folder:
             return path

@@ -41,6 +41,19 @@ def test_one_finding_mends_both_places_in_an_npm_lock(repo):
     assert repo.read("package-lock.json").count("1.1.0") == 2
 
 
+@pytest.mark.parametrize(
+    ("workspace", "is_read"),
+    [('members = ["libs/*"]', False), ('members = ["libs/*"]\nexclude = ["libs/c*"]', True), ("members = []", True)],
+)
+def test_uv_reads_no_lock_of_a_workspace_member(repo, workspace, is_read):
+    files = {
+        "pyproject.toml": f"[tool.uv.workspace]\n{workspace}\n",
+        "libs/cart/pyproject.toml": '[project]\nname = "cart"\nversion = "2.0.0"\n',
+        "libs/cart/uv.lock": '[[package]]\nname = "cart"\nversion = "1.0.0"\nsource = { editable = "." }\n',
+    }
+    assert stale(repo, files) == [("libs/cart/uv.lock", 3, "1.0.0")] * is_read
+
+
 def test_test_data_is_left_alone(repo):
     assert stale(repo, {"fixtures/package.json": {"version": "2.0.0"}, "fixtures/package-lock.json": NPM_LOCK}) == []
 

@@ -168,6 +168,13 @@ def test_a_number_of_another_form_is_not_the_version(repo):
     assert "will not find it" in finding["message"]
 
 
+def test_restoring_a_marker_passes_though_the_file_fell_behind_without_it(repo):
+    repo.commit({**please("about.py"), "about.py": '__version__ = "1.0.0"\n'})
+    assert {row["subject"] for row in repo.findings(CHECK)} == {"1.0.0", "an `x-release-please-version` marker"}
+    repo.stage({"about.py": '__version__ = "1.0.0"  # x-release-please-version\n'})
+    assert repo.hook("version-sync").status == 0
+
+
 def test_a_lock_that_the_tool_lists_is_reported_once(repo):
     files = {"package.json": {"version": "1.4.0"}, "package-lock.json": {"version": "1.3.0"}}
     repo.commit({**please("package-lock.json"), **files})

@@ -174,6 +174,9 @@ def test_each_version_of_a_matrix_must_be_in_the_range(repo):
         {**GO, "Dockerfile": "FROM golang:1.25\n", "go.mod": "module shop\n\ngo 1.25.3\n"},
         {**DOTNET, CI: workflow(job("dotnet", "|\n            8.0.x\n            9.0.x", "dotnet test"))},
         {**DOTNET, "global.json": {"sdk": {"version": "6.0.100", "rollForward": "latestMajor"}}},
+        {**PYTHON, CI: workflow(job("python", "3.9", "pip install --ignore-requires-python ."))},
+        {**RUST, "Dockerfile": "FROM rust:1.60\nRUN cargo build --ignore-rust-version\n"},
+        {**JAVA, CI: workflow(job("java", "11", "./mvnw verify -Djava.version=11"))},
         {**PYTHON, "compose.yml": "services:\n  client:\n    image: python:3.8\n"},
         {**PYTHON, ".gitlab-ci.yml": "deploy:\n  image: python:3.9\n  script: [pip install awscli]\n"},
         {
@@ -277,7 +280,7 @@ MATRIX_JOB = job("node", "${{ matrix.v }}", "npm ci", more="    strategy: {matri
 MYPY = '[project]\nrequires-python = ">=3.10"\n[tool.mypy]\npython_version = "{}"\n'
 CASES = {
     "subfolder": [{**PYTHON, "scripts/ruff.toml": 'target-version = "py38"\n'}],
-    "fetches-its-own": [{"go.mod": "go 1.25\n", "Dockerfile": "FROM golang:1.22\nENV GOTOOLCHAIN=auto\n"}],
+    "waived": [{"go.mod": "go 1.25\n", "Dockerfile": "FROM golang:1.22\nENV GOTOOLCHAIN=auto\n"}],
     "outside-range": [{**NODE, ".nvmrc": "20"}],
     "other-at-fault": [{"pyproject.toml": MYPY.format("3.10")}, {"pyproject.toml": MYPY.format("3.12")}],
     "named-for-it": [{".nvmrc": "20", "Dockerfile.node20": "FROM node:20"}, {".nvmrc": "22"}],
@@ -286,6 +289,9 @@ CASES = {
     "in-the-matrix": [
         {"Dockerfile": "FROM node:20", CI: workflow(MATRIX_JOB, job("node", version, "npm ci", "lint"))}
         for version in (20, 22)
+    ],
+    "tested-images": [
+        {CI: workflow(MATRIX_JOB), "Dockerfile.a": "FROM node:20", "Dockerfile.b": f"FROM node:{v}"} for v in (20, 22)
     ],
     "one-job": [{CI: node_ci(20, 20, 20)}, {CI: node_ci(20, 20, 22)}],
     "parted": [{CI: node_ci(20, 20, 20)}, {CI: node_ci(22, 20, 22)}],

@@ -59,6 +59,8 @@ class _Comparison:
                 continue
             if own is None and not is_glob:  # a pattern may well take in files that hold no version
                 yield self._nothing_found(mirror, path)
+                # What fell behind for want of a marker is stale already, and not only once the marker is back.
+                own = [value] if mirror.is_marked and (value := own_version(tree.document(path))) else []
             values += own or ()
         return values
 

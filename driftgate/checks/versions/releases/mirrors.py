@@ -21,6 +21,7 @@ class Mirror(NamedTuple):
     read: Callable[[Document], list[Value] | None] | None = None  # versions that it overwrites; None for no marker
     search: str = ""  # a regex with `VERSION` in it, where the tool replaces the current version and no other
     leads: bool = False  # a release by hand may have raised it before the tool's own record
+    is_marked: bool = False  # a marker says where the version is
     optional: bool = False
     is_glob: bool = False
     excluded: tuple[str, ...] = ()

@@ -64,9 +64,10 @@ def _extra_file(folder: str, entry: Any) -> Mirror:
     if kind == "xml" and (tag := re.search(r"/(\w+)$", str(settings.get("xpath")))):
         return mirror._replace(sought=f"`{settings['xpath']}`", search=f"<{tag[1]}>{VERSION}<")
     if kind is None and path.endswith((".json", ".yaml", ".yml", ".toml")):
-        return mirror._replace(sought="a `version` key or an `x-release-please-version` marker", read=_keyed_or_marked)
+        sought = "a `version` key or an `x-release-please-version` marker"
+        return mirror._replace(sought=sought, read=_keyed_or_marked, is_marked=True)
     if kind == "generic" or (kind is None and not path.endswith(".xml")):
-        return mirror._replace(sought="an `x-release-please-version` marker", read=_marked)
+        return mirror._replace(sought="an `x-release-please-version` marker", read=_marked, is_marked=True)
     return mirror
 
 

@@ -18,6 +18,7 @@ class Language(NamedTuple):
     prefix: str = "v?"  # what a pin may have before its numbers
     depth: int = 3  # how many numbers mean the same in every place
     runtime_images: str = r"(?!)"  # those that follow what the project targets, and not the tools that build it
+    waiver: str = r"(?!)"  # tells a build to go on with a version that the manifest does not allow
 
     def is_built_by(self, script: str) -> re.Match[str] | None:
         return re.search(rf"(?m)^[^#\n]*?(?<![\w.-])(?:{self.builds}|{_TASK_RUNNER})(?![\w.-])", script)
@@ -32,6 +33,7 @@ PYTHON = Language(
     r"pip3? install\b.*\s(?:-[er]\b|[\"']?\.(?![\w/]))"
     r"|(?:uv|poetry|pdm|pipenv|hatch) (?:sync|install|run|test)|pytest|unittest|tox|nox",
     r"(?:c?python|pypy|py)?[-@]?",
+    waiver=r"--ignore-requires-python",
 )
 NODE = Language(
     "Node.js",
@@ -41,8 +43,25 @@ NODE = Language(
     r"(?:(?:javascript|typescript)-)?node(?:js)?:|nodejs(?=\d+-debian)",
     r"(?:npm|pnpm|bun)\b.* (?:ci|test|run|build|i(?:nstall)?(?=(?: +--?[\w=-]+)* *(?:$|[;&|#])))|yarn",
 )
-GO = Language("Go", ("go", "golang"), 2, r"go\.mod", r"go(?:lang)?:", r"go \w+|golangci-lint|goreleaser", r"(?:go|v)?")
-RUST = Language("Rust", ("rust",), 2, r"Cargo\.toml", r"rust:|cargo-chef:[\w.]+-rust-", r"cargo|cross|maturin")
+GO = Language(
+    "Go",
+    ("go", "golang"),
+    2,
+    r"go\.mod",
+    r"go(?:lang)?:",
+    r"go \w+|golangci-lint|goreleaser",
+    r"(?:go|v)?",
+    waiver=r"GOTOOLCHAIN\W+auto",
+)
+RUST = Language(
+    "Rust",
+    ("rust",),
+    2,
+    r"Cargo\.toml",
+    r"rust:|cargo-chef:[\w.]+-rust-",
+    r"cargo|cross|maturin",
+    waiver=r"--ignore-rust-version",
+)
 RUBY = Language("Ruby", ("ruby",), 2, r"Gemfile|.+\.gemspec", r"ruby:", r"bundler?|rake|rails|rspec", r"(?:ruby-)?")
 JAVA = Language(
     "Java",
@@ -54,6 +73,7 @@ JAVA = Language(
     r"mvnw?|gradlew?",
     r"(?:(?!graal)[a-z]\w*-)*(?:1[._](?=[5-8]\b))?",
     depth=1,  # each vendor numbers its builds in its own way
+    waiver=r"-D(?:java\.version|maven\.compiler\.(?:release|target))=",
 )
 DOTNET = Language(
     ".NET",

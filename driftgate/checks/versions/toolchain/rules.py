@@ -38,19 +38,27 @@ def _is_for_a_subfolder(conflict: Conflict) -> bool:
     return conflict.pin.role == "target" and posixpath.dirname(conflict.pin.value.path) != conflict.chain.folder
 
 
-def _fetches_its_own(conflict: Conflict) -> bool:
-    text = conflict.pin.value.document.text
-    return conflict.pin.language.name == "Go" and re.search(r"GOTOOLCHAIN\W+auto", text) is not None
+def _is_waived(conflict: Conflict) -> bool:
+    return re.search(conflict.pin.language.waiver, conflict.pin.value.document.text) is not None
 
 
 def _was_lowered_in_ci(conflict: Conflict) -> bool:
     return conflict.other.numbers < conflict.pin.numbers and (_is_a_job(conflict.pin) or _is_a_job(conflict.other))
 
 
+def _is_tested(chain: Toolchain, pin: Pin) -> bool:
+    return any(_is_a_job(p) and p.role == "listed" and p.numbers and pin.agrees_with(p) for p in chain.pins)
+
+
 def _is_in_the_matrix(conflict: Conflict) -> bool:
-    tested = [pin for pin in conflict.chain.pins if _is_a_job(pin) and pin.role == "listed" and pin.numbers]
     pairs = (conflict.pin, conflict.other), (conflict.other, conflict.pin)
-    return any(_is_a_job(one) and any(map(other.agrees_with, tested)) for one, other in pairs)
+    return any(_is_a_job(one) and _is_tested(conflict.chain, other) for one, other in pairs)
+
+
+def _are_tested_images(conflict: Conflict) -> bool:
+    pins = conflict.pin, conflict.other
+    are_two_images = len({pin.value.path for pin in pins if _is_called(pin, "dockerfile|containerfile")}) == 2
+    return are_two_images and all(_is_tested(conflict.chain, pin) for pin in pins)
 
 
 def _most_jobs_stayed(conflict: Conflict) -> bool:
@@ -61,7 +69,7 @@ def _most_jobs_stayed(conflict: Conflict) -> bool:
 
 RULES: tuple[Rule[Conflict], ...] = (
     Rule("subfolder", "pass", _is_for_a_subfolder, "a tool's target in a subfolder is for the scripts there"),
-    Rule("fetches-its-own", "pass", _fetches_its_own, "with `GOTOOLCHAIN=auto`, Go fetches the version that it needs"),
+    Rule("waived", "pass", _is_waived, "the file overrides the manifest, as `GOTOOLCHAIN=auto` or `-Djava.version` do"),
     Rule("outside-range", "block", lambda c: not c.parting, "the project's manifest does not allow this version"),
     Rule(
         "other-at-fault",
@@ -83,6 +91,7 @@ RULES: tuple[Rule[Conflict], ...] = (
     ),
     Rule("lowered-in-ci", "pass", _was_lowered_in_ci, "a step down in CI, or away from it, tests an older version"),
     Rule("in-the-matrix", "pass", _is_in_the_matrix, "a job may differ from a version that a matrix still tests"),
+    Rule("tested-images", "pass", _are_tested_images, "two Dockerfiles may differ where a matrix tests both versions"),
     Rule("one-job", "pass", _most_jobs_stayed, "a job that moved while most jobs stayed has needs of its own"),
     Rule("parted", "block", lambda c: True, "the two agreed until a commit changed one of them"),
 )
