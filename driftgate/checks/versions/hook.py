@@ -61,6 +61,10 @@ class Installed(NamedTuple):
     def exact(self) -> str:
         return match[1] if (match := _EXACT.fullmatch(self.value.text)) else ""
 
+    @property
+    def is_locked(self) -> bool:
+        return posixpath.basename(self.value.path) in (*_PYTHON.locks, *_NPM.locks)
+
     def allows(self, version: str) -> bool:
         if self.exact:
             return same_so_far(leading_numbers(self.exact), leading_numbers(version))
@@ -138,8 +142,9 @@ def _hook(repo: Repo, config: Document, index: int, broken: list[Unreadable]) ->
 
 
 def _installs_its_own(entry: Any, tool: str) -> bool:
-    """`additional_dependencies` can replace the version that the revision brings."""
-    return bool(re.search(rf"'additional_dependencies': \[[^\]]*'{re.escape(tool)}[@=]", repr(dig(entry, "hooks"))))
+    """`additional_dependencies` can replace the version that the revision brings, and `language` can leave it out."""
+    added = rf"'additional_dependencies': \[[^\]]*'{re.escape(tool)}[@=]"
+    return bool(re.search(rf"{added}|'language': '(?:system|unsupported)'", repr(dig(entry, "hooks"))))
 
 
 def _installed(repo: Repo, folder: str, tool: str, installer: _Installer, broken: list[Unreadable]) -> list[Installed]:
@@ -204,14 +209,17 @@ def _finding(hook: Hook) -> Finding:
     """The subject is the tool, so a hook that already differed is not new each time that one side moves."""
     installed = hook.installed[0]
     there, (remedy, edits) = installed.value, _repair(hook, installed)
+    # Nobody chose a lock's patch number, and bots move it and the revision on different days.
+    is_slight = installed.is_locked and leading_numbers(installed.exact)[:2] == leading_numbers(hook.revision.text)[:2]
     return found(
         CHECK,
         hook.revision.place,
         hook.tool,
         f"the hook runs {hook.tool} {hook.revision.text}, but {there.where} has {installed.exact or there.text}",
         remedy=remedy,
+        confidence="medium" if is_slight else "high",
         related=[Related(there.path, there.line, f"installs {hook.tool} {installed.exact or there.text}")],
-        edits=edits,
+        edits=() if is_slight else edits,
     )
 
 
@@ -222,8 +230,10 @@ def _repair(hook: Hook, installed: Installed) -> tuple[str, tuple[Edit, ...]]:
     if leading_numbers(version) > leading_numbers(there.text):
         if installed.command:
             command = installed.command.format(tool=hook.tool, version=version)
-            is_lock = posixpath.basename(there.path) in (*_PYTHON.locks, *_NPM.locks)
-            return f"{'' if is_lock else f'change it to {version} in {there.path}, and '}run `{command}`", ()
+            return (
+                f"{'' if installed.is_locked else f'change it to {version} in {there.path}, and '}run `{command}`",
+                (),
+            )
         is_compiled = re.search(r"--hash=|# via ", there.document.text)
         same = [one.value for one in hook.installed if one.exact and one.value.path == there.path and not is_compiled]
         pinned = [matches_in(there.document, r"\d[\d.]*", *value.span)[0] for value in same]

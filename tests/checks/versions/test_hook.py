@@ -43,6 +43,15 @@ def test_a_revision_that_lags_is_raised(repo, address, files):
     assert repo.status(CHECK) == "pass"
 
 
+@pytest.mark.parametrize(
+    ("files", "confidence"),
+    [({**LOOSE, "uv.lock": lock("0.9.7")}, "medium"), ({"requirements.txt": "ruff==0.9.7\n"}, "high")],
+)
+def test_a_patch_number_blocks_only_where_a_manifest_pins_it(repo, files, confidence):
+    repo.commit({CONFIG: config("v0.9.2"), **files})
+    assert brief(repo.findings(CHECK), "confidence") == [(confidence,)]
+
+
 def test_the_config_of_prek(repo):
     text = f'[[repos]]\nrepo = "{RUFF}"\nrev = "v0.9.2"\n'
     repo.commit({"prek.toml": text, "requirements.txt": "ruff==0.11.5\n"})
@@ -102,6 +111,7 @@ def test_what_another_tool_writes_gets_its_command(repo, files, remedy):
             CONFIG: config("v0.1.0", more="        additional_dependencies: [ruff==0.9.2]\n"),
             "requirements.txt": "ruff==0.9.2",
         },
+        {CONFIG: config("v0.1.0", more="        language: system\n"), "requirements.txt": "ruff==0.9.2"},
         {CONFIG: "repos: [local, {repo: local}, {rev: [1]}]\n", "requirements.txt": "ruff==0.9.2\n"},
     ],
 )

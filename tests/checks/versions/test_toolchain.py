@@ -176,6 +176,7 @@ def test_each_version_of_a_matrix_must_be_in_the_range(repo):
         {**DOTNET, "global.json": {"sdk": {"version": "6.0.100", "rollForward": "latestMajor"}}},
         {**PYTHON, CI: workflow(job("python", "3.9", "pip install --ignore-requires-python ."))},
         {**RUST, "Dockerfile": "FROM rust:1.60\nRUN cargo build --ignore-rust-version\n"},
+        {**RUST, CI: "jobs:\n  licenses:\n    steps:\n    - uses: acme/deny@v2\n      with: {rust-version: '1.60'}\n"},
         {**JAVA, CI: workflow(job("java", "11", "./mvnw verify -Djava.version=11"))},
         {**PYTHON, "compose.yml": "services:\n  client:\n    image: python:3.8\n"},
         {**PYTHON, ".gitlab-ci.yml": "deploy:\n  image: python:3.9\n  script: [pip install awscli]\n"},
@@ -281,6 +282,13 @@ MYPY = '[project]\nrequires-python = ">=3.10"\n[tool.mypy]\npython_version = "{}
 CASES = {
     "subfolder": [{**PYTHON, "scripts/ruff.toml": 'target-version = "py38"\n'}],
     "waived": [{"go.mod": "go 1.25\n", "Dockerfile": "FROM golang:1.22\nENV GOTOOLCHAIN=auto\n"}],
+    "members": [
+        {
+            "package.json": {"private": True, "engines": {"node": ">=22"}},
+            "lib/package.json": {},
+            CI: workflow(MATRIX_JOB),
+        }
+    ],
     "outside-range": [{**NODE, ".nvmrc": "20"}],
     "other-at-fault": [{"pyproject.toml": MYPY.format("3.10")}, {"pyproject.toml": MYPY.format("3.12")}],
     "named-for-it": [{".nvmrc": "20", "Dockerfile.node20": "FROM node:20"}, {".nvmrc": "22"}],
@@ -296,6 +304,13 @@ CASES = {
     "one-job": [{CI: node_ci(20, 20, 20)}, {CI: node_ci(20, 20, 22)}],
     "parted": [{CI: node_ci(20, 20, 20)}, {CI: node_ci(22, 20, 22)}],
 }
+
+
+def test_a_job_that_publishes_may_stay_behind_a_job_but_not_behind_a_pin_file(repo):
+    repo.commit({CI: node_ci(20, 20, names=("publish", "test"))})
+    assert repo.stage({CI: node_ci(20, 22, names=("publish", "test"))}).hook("version-sync").status == 0
+    repo.commit({".nvmrc": "20", CI: node_ci(20, names=("publish",))})
+    assert repo.stage({".nvmrc": "22"}).hook("version-sync").status == 1
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)

@@ -16,7 +16,7 @@ from driftgate.project.versions import Value, matches_in, value_at
 _INPUTS = {f"{language.tools[0]}-version": language for language in LANGUAGES}
 _MAY_SET_UP = regex(r"-version\b|toolchain|container")
 _EXPRESSION = regex(r"\$\{\{\s*(env|matrix|inputs)\.([\w.-]+)\s*\}\}")
-_SETS_UP = regex(r"setup|cache|checkout")
+_SETS_UP = regex(r"setup|toolchain|cache|checkout")
 _CD = regex(r"""\b(?:cd|pushd) ["']?([^\s"';&]+)""")
 _FOLDER_OPTION = regex(
     r"""\s(?:--(?:prefix|dir(?:ectory)?|cwd|project|manifest-path)|-[Cefr])[ =]["']?([^\s"';&\[]+)"""
@@ -101,7 +101,7 @@ class _Job:
                 home = dig(step, "working-directory") or dig(step, "with", "working-directory") or default
                 folders.append(posixpath.normpath(posixpath.join(str(home), *moves)))
         # Where nothing else happens, the setup is for whatever comes after: an action's caller, above all.
-        if not folders and not any(dig(s, "run") or not _SETS_UP.search(str(dig(s, "uses"))) for s in steps[1:]):
+        if not folders and not any(dig(s, "run") or not _SETS_UP.search(str(dig(s, "uses"))) for s in steps):
             folders.append(posixpath.normpath(str(default)))
         return ["" if folder == "." else folder for folder in dict.fromkeys(folders) if "$" not in folder]
 

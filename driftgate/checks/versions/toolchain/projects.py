@@ -26,6 +26,7 @@ class Toolchain(NamedTuple):
     pins: list[Pin]
     # The ranges of each project that the pins may build. A folder that is no project itself has those below it.
     projects: list[list[Pin]]
+    has_members: bool  # other projects lie below it
 
     def refusing(self, version: Numbers) -> Pin | None:
         """The lowest range that a version is outside of, if no project allows it."""
@@ -71,7 +72,8 @@ def _by_project(repo: Repo, language: Language, pins: list[tuple[str, Pin]]) -> 
             own[place] = pin
     for folder, own in sorted(members.items()):
         below = [ranges[folder]] if folder in ranges else [ranges[f] for f in ranges if is_within(f, folder)]
-        yield Toolchain(language, folder, list(own.values()), below)
+        has_members = any(is_within(other, folder) for other in ranges if other != folder)
+        yield Toolchain(language, folder, list(own.values()), below, has_members)
 
 
 def _project_of(folder: str, projects: dict[str, list[Pin]]) -> str:

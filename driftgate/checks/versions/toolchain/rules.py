@@ -8,6 +8,7 @@ from driftgate.checks.versions.partings import Parting
 from driftgate.checks.versions.toolchain.pins import Pin
 from driftgate.checks.versions.toolchain.projects import Toolchain
 from driftgate.core.rules import Rule
+from driftgate.formats.data import dig, load_data
 
 
 class Conflict(NamedTuple):
@@ -42,6 +43,17 @@ def _is_waived(conflict: Conflict) -> bool:
     return re.search(conflict.pin.language.waiver, conflict.pin.value.document.text) is not None
 
 
+def _tests_the_members(conflict: Conflict) -> bool:
+    manifest = conflict.other.value.document
+    is_private = manifest.path.endswith("package.json") and dig(load_data(manifest), "private") is True
+    return is_private and conflict.chain.has_members and conflict.pin.role == "listed"
+
+
+def _is_about_publishing(conflict: Conflict) -> bool:
+    jobs = (pin for pin in (conflict.pin, conflict.other) if _is_a_job(pin))
+    return _is_a_job(conflict.other) and any(_is_called(job, "releas|publish|docs|pages") for job in jobs)
+
+
 def _was_lowered_in_ci(conflict: Conflict) -> bool:
     return conflict.other.numbers < conflict.pin.numbers and (_is_a_job(conflict.pin) or _is_a_job(conflict.other))
 
@@ -70,6 +82,7 @@ def _most_jobs_stayed(conflict: Conflict) -> bool:
 RULES: tuple[Rule[Conflict], ...] = (
     Rule("subfolder", "pass", _is_for_a_subfolder, "a tool's target in a subfolder is for the scripts there"),
     Rule("waived", "pass", _is_waived, "the file overrides the manifest, as `GOTOOLCHAIN=auto` or `-Djava.version` do"),
+    Rule("members", "pass", _tests_the_members, "a matrix tests a monorepo's packages, and not its private root"),
     Rule("outside-range", "block", lambda c: not c.parting, "the project's manifest does not allow this version"),
     Rule(
         "other-at-fault",
@@ -86,8 +99,8 @@ RULES: tuple[Rule[Conflict], ...] = (
     Rule(
         "release-job",
         "pass",
-        lambda c: _is_a_job(c.other) and _is_called(c.other, "releas|publish|docs|pages"),
-        "a job that publishes is often raised alone, for a tool that it runs",
+        _is_about_publishing,
+        "a job that publishes may be raised alone, or stay when another job is raised",
     ),
     Rule("lowered-in-ci", "pass", _was_lowered_in_ci, "a step down in CI, or away from it, tests an older version"),
     Rule("in-the-matrix", "pass", _is_in_the_matrix, "a job may differ from a version that a matrix still tests"),
