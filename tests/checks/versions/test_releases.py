@@ -136,6 +136,13 @@ def test_a_listed_file_that_the_tool_cannot_update(repo, config):
     [
         {**please(version="0.0.0"), "package.json": {"version": "0.1.0"}},
         {**please(), "package.json": {"version": "1.5.0-dev"}},
+        {
+            "release-please-config.json": {
+                "packages": {".": {"release-type": "python", "extra-files": ["pyproject.toml"]}}
+            },
+            MANIFEST: {".": "1.4.0"},
+            "pyproject.toml": PROJECT,
+        },
         {**please("a.clj"), "a.clj": '"1.4.1-SNAPSHOT" ; x-release-please-version'},
         {**please("a.md"), "a.md": "shop@v1 <!-- x-release-please-major -->"},
         {**please({"type": "json", "path": "a.json", "jsonpath": "$..v"}), "a.json": {"a": {"v": "1.4.0"}}},

@@ -173,6 +173,7 @@ def test_each_version_of_a_matrix_must_be_in_the_range(repo):
         {**NODE, "Dockerfile": "FROM acme/node:1.2\nFROM node:${UNSET}\n", "examples/Dockerfile": "FROM node:16\n"},
         {**GO, "Dockerfile": "FROM golang:1.25\n", "go.mod": "module shop\n\ngo 1.25.3\n"},
         {**DOTNET, CI: workflow(job("dotnet", "|\n            8.0.x\n            9.0.x", "dotnet test"))},
+        {**DOTNET, CI: workflow(job("dotnet", "|\n            8.0.x\n            9.0.x ", "dotnet test"))},
         {**DOTNET, "global.json": {"sdk": {"version": "6.0.100", "rollForward": "latestMajor"}}},
         {**PYTHON, CI: workflow(job("python", "3.9", "pip install --ignore-requires-python ."))},
         {**RUST, "Dockerfile": "FROM rust:1.60\nRUN cargo build --ignore-rust-version\n"},

@@ -39,9 +39,11 @@ def release_please(repo: Repo, config: Document, _folder: str) -> Iterator[Relea
         raise Unreadable(config.path, "`packages` should map each folder to its settings")
     for folder in packages if manifest else ():
         settings = data | packages[folder] if isinstance(packages[folder], dict) else data
-        own = (below(folder, name) for name in _OWN_FILES.get(str(settings.get("release-type", "node")), ()))
+        own = [below(folder, name) for name in _OWN_FILES.get(str(settings.get("release-type", "node")), ())]
         mirrors = [Mirror(path, read=_own, leads=True, optional=True) for path in own]
-        mirrors += (_extra_file(folder, entry) for entry in listed(settings.get("extra-files")))
+        for extra in (_extra_file(folder, entry) for entry in listed(settings.get("extra-files"))):
+            needs_no_marker = extra.is_marked and extra.path in own  # its version is updated anyway
+            mirrors.append(extra._replace(read=lambda document: _marked(document) or []) if needs_no_marker else extra)
         yield Release("release-please", config, value_at(repo.tree.document(manifest or ""), folder), mirrors)
 
 

@@ -107,4 +107,4 @@ class _Job:
 
 
 def _lines_of(value: Value) -> list[Value]:
-    return matches_in(value.document, r"^[ \t]+(\S+)$", *value.span) if "\n" in value.text else [value]
+    return matches_in(value.document, r"^[ \t]+(\S+)[ \t\r]*$", *value.span) if "\n" in value.text else [value]
