@@ -84,6 +84,11 @@ def own_version(document: Document) -> Value | None:
     return None
 
 
+def is_private(manifest: Document) -> bool:
+    """Whether it is a `package.json` that npm will not publish."""
+    return manifest.path.endswith("package.json") and dig(load_data(manifest), "private") is True
+
+
 def package_folders(repo: Repo) -> list[str]:
     """Each folder that holds a manifest is a package of its own."""
     folders = set()

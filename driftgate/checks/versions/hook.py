@@ -230,10 +230,8 @@ def _repair(hook: Hook, installed: Installed) -> tuple[str, tuple[Edit, ...]]:
     if leading_numbers(version) > leading_numbers(there.text):
         if installed.command:
             command = installed.command.format(tool=hook.tool, version=version)
-            return (
-                f"{'' if installed.is_locked else f'change it to {version} in {there.path}, and '}run `{command}`",
-                (),
-            )
+            first = "" if installed.is_locked else f"change it to {version} in {there.path}, and "
+            return f"{first}run `{command}`", ()
         is_compiled = re.search(r"--hash=|# via ", there.document.text)
         same = [one.value for one in hook.installed if one.exact and one.value.path == there.path and not is_compiled]
         pinned = [matches_in(there.document, r"\d[\d.]*", *value.span)[0] for value in same]

@@ -8,12 +8,12 @@ from driftgate.checks.versions.pairs import VersionPair
 from driftgate.checks.versions.partings import Parting, partings
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
-from driftgate.formats.data import dig, load_data
 from driftgate.inputs import Repo
 from driftgate.project.packages import (
     PLACEHOLDER,
     SCAFFOLD_DEFAULTS,
     VersionFile,
+    is_private,
     may_hold_version,
     members,
     package_folders,
@@ -69,9 +69,9 @@ def _is_meant(parting: Parting[VersionFile]) -> bool:
 
 def _is_doubtful(parting: Parting[VersionFile]) -> bool:
     behind, ahead, was, commit = parting
-    document = behind.value.document
-    is_private = document.path.endswith("package.json") and dig(load_data(document), "private") is True
-    was_never_set = commit is not None and is_private and bare(was.value.text) in SCAFFOLD_DEFAULTS
+    was_never_set = (
+        commit is not None and is_private(behind.value.document) and bare(was.value.text) in SCAFFOLD_DEFAULTS
+    )
     return was_never_set or may_agree_by_chance(was.value.text, ahead.name, behind.name)
 
 

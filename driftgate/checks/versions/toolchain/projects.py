@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from driftgate.checks.versions.toolchain.files import names_a_toolchain, pins_in
@@ -26,7 +26,11 @@ class Toolchain(NamedTuple):
     pins: list[Pin]
     # The ranges of each project that the pins may build. A folder that is no project itself has those below it.
     projects: list[list[Pin]]
-    has_members: bool  # other projects lie below it
+    all_folders: Collection[str]  # of the language's projects, in the whole repository
+
+    @property
+    def has_members(self) -> bool:
+        return any(is_within(other, self.folder) for other in self.all_folders if other != self.folder)
 
     def refusing(self, version: Numbers) -> Pin | None:
         """The lowest range that a version is outside of, if no project allows it."""
@@ -72,8 +76,7 @@ def _by_project(repo: Repo, language: Language, pins: list[tuple[str, Pin]]) -> 
             own[place] = pin
     for folder, own in sorted(members.items()):
         below = [ranges[folder]] if folder in ranges else [ranges[f] for f in ranges if is_within(f, folder)]
-        has_members = any(is_within(other, folder) for other in ranges if other != folder)
-        yield Toolchain(language, folder, list(own.values()), below, has_members)
+        yield Toolchain(language, folder, list(own.values()), below, ranges.keys())
 
 
 def _project_of(folder: str, projects: dict[str, list[Pin]]) -> str:

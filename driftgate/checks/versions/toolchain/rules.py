@@ -8,7 +8,7 @@ from driftgate.checks.versions.partings import Parting
 from driftgate.checks.versions.toolchain.pins import Pin
 from driftgate.checks.versions.toolchain.projects import Toolchain
 from driftgate.core.rules import Rule
-from driftgate.formats.data import dig, load_data
+from driftgate.project.packages import is_private
 
 
 class Conflict(NamedTuple):
@@ -44,9 +44,7 @@ def _is_waived(conflict: Conflict) -> bool:
 
 
 def _tests_the_members(conflict: Conflict) -> bool:
-    manifest = conflict.other.value.document
-    is_private = manifest.path.endswith("package.json") and dig(load_data(manifest), "private") is True
-    return is_private and conflict.chain.has_members and conflict.pin.role == "listed"
+    return conflict.pin.role == "listed" and is_private(conflict.other.value.document) and conflict.chain.has_members
 
 
 def _is_about_publishing(conflict: Conflict) -> bool:
