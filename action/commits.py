@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.engine.policy import Options
+from driftgate.hub.files import FILES
 from driftgate.hub.manifests import manifest_file
-from driftgate.hub.standard import FILES
 from driftgate.repo.clones import BRANCHES_AND_TAGS, empty_clone, fetch
 from driftgate.repo.git import Git, GitError, decode_path, locate, origin_url, slug_of
 from driftgate.repo.history import History

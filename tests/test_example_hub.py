@@ -77,7 +77,7 @@ def test_the_audit_of_a_drifted_service(member):
     repo = member("billing")
     repo.commit(DRIFT)
     assert sorted(brief(repo.report()["findings"], "check", "level", "path", "line")) == [
-        ("carried.modified", "drift", "AGENTS.md", 7),
+        ("carried.modified", "drift", "AGENTS.md", 9),
         ("hub.ci.permissions", "drift", CI, 7),
         ("hub.go.nonroot", "defect", "Dockerfile", 1),
         ("hub.go.race", "drift", CI, 12),

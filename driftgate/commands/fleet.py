@@ -21,9 +21,9 @@ from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
 from driftgate.engine.hubs import HubAddress, address_of, open_hub, reopen_hub
 from driftgate.hub.defaults import hub_defaults
+from driftgate.hub.files import read_files
 from driftgate.hub.manifests import Hub, HubError
 from driftgate.hub.registry import REGISTRY, find_member, read_registry
-from driftgate.hub.standard import read_files
 from driftgate.repo.clock import stamp_time
 from driftgate.repo.git import origin_url, slug_of
 from driftgate.repo.remote import is_url, server_url, token_in, without_credentials

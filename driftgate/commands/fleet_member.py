@@ -1,10 +1,10 @@
 """One member's entry in a sweep: its clone, its audit, and the diff that would mend each finding."""
 
-import difflib
 import os
-from itertools import islice
 from typing import NamedTuple
 
+from driftgate.checks.carried.copies import by_unit
+from driftgate.checks.carried.copying import diff_lines
 from driftgate.core.config import Config
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.finding import Finding, short_digest
@@ -12,9 +12,7 @@ from driftgate.core.report import Report, Suppressed
 from driftgate.engine.audit import opened_audit
 from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options
-from driftgate.formats.document import Document
 from driftgate.hub.manifests import Hub
-from driftgate.hub.units import Unit, span_of
 from driftgate.inputs import Repo
 from driftgate.repo.clones import fetch_branches, init_clone
 from driftgate.repo.git import Git, GitError
@@ -27,8 +25,7 @@ from driftgate.reports.output import make_folder
 
 _MAX_DIFF_LINES = 200
 _MAX_LINE_LENGTH = 500
-_MAX_COMPARED_LINES = 5000  # difflib is quadratic
-_AGAINST_THE_HUB = ("carried.stale", "carried.modified", "carried.differs")
+_AGAINST_THE_HUB = ("carried.missing", "carried.stale", "carried.modified", "carried.differs")
 
 
 class FleetMember(NamedTuple):
@@ -162,20 +159,6 @@ def _diff_of_edits(repo: Repo, finding: Finding) -> list[str]:
 
 
 def _diff_against_hub(repo: Repo, finding: Finding) -> list[str]:
-    units = (unit for unit in repo.standard.units if unit.digest and unit.name == finding.subject)
-    unit = next((unit for unit in units if repo.tree.real_file(unit.path) == finding.path), None)
-    if unit is None:
-        return []
-    copy, original = (
-        _unit_lines(unit, repo.tree.document(unit.path)),
-        _unit_lines(unit, repo.hub.tree.document(unit.source)),
-    )
-    if max(len(copy), len(original)) > _MAX_COMPARED_LINES:
-        return []
-    return list(islice(difflib.unified_diff(copy, original, lineterm="", n=2), 2, None))
-
-
-def _unit_lines(unit: Unit, document: Document) -> list[str]:
-    span = span_of(unit, document) if unit.name else None
-    lines = document.text[span[0] : span[1]].split("\n") if span else document.lines
-    return lines[:-1] if lines[-1:] == [""] else lines  # the last line's end starts no line
+    units = (unit for unit, own in by_unit(repo).items() if finding.fingerprint in [f.fingerprint for f in own])
+    unit = next(units, None)
+    return diff_lines(repo, unit, [finding]) if unit else []

@@ -74,6 +74,7 @@ class Finding(NamedTuple):
     related: tuple[Related, ...]
     edits: tuple[Edit, ...]
     rule: str = ""  # the row of the check's table of rules that decided it
+    parts: frozenset[str] = frozenset()  # what it consists of, where a change can make it worse or mend some of it
     # The audit sets the rest.
     source_line: str = ""
     anchor: str = ""  # a digest of the source line, which tells findings of one fingerprint apart

@@ -10,6 +10,10 @@ from driftgate.engine.policy import Options
 
 def add_hub_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="the repository (default: this one)")
+    add_hub_options(parser)
+
+
+def add_hub_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--hub", metavar="PATH|URL", help="the standards repository (default: the config's `hub`)")
     parser.add_argument("--hub-ref", metavar="REF", help="the hub's branch, tag or commit (default: its tip)")
     parser.add_argument(

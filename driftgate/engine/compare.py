@@ -111,7 +111,11 @@ def _known(before: Before, candidates: list[Finding]) -> list[Finding]:
     findings = run_checks(
         before.repo.limited_to(paths), dict.fromkeys(finding.check for finding in candidates)
     ).findings
-    return [_moved(finding, before.renames) for finding in findings if finding.level != "unverified"]
+    known = [_moved(finding, before.renames) for finding in findings if finding.level != "unverified"]
+    # A finding that has parts is old if each of them is, whichever finding they belonged to.
+    parts = {(finding.check, finding.path, part) for finding in known for part in finding.parts}
+    old = (f for f in candidates if f.parts and all((f.check, f.path, part) in parts for part in f.parts))
+    return [*(finding for finding in known if not finding.parts), *old]
 
 
 def _moved(finding: Finding, renames: Mapping[str, str]) -> Finding:

@@ -2,6 +2,7 @@
 
 import codecs
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -95,6 +96,17 @@ class Document:
             return ()
         replacement = self.text[begin:start] + new + self.text[end:finish]
         return (Edit(self.path, "replace", first, last, tuple(replacement.split("\n")), reason),)
+
+    def with_text(self, text: str) -> "Document":
+        return Document(self.path, text.encode("utf-8", "replace"))
+
+    def with_spans(self, spans: Iterable[tuple[int, int, str]]) -> "Document":
+        """A copy with new text for each of these spans, which are in order."""
+        pieces, done = [], 0
+        for start, end, text in spans:
+            pieces += [self.text[done:start], text]
+            done = end
+        return self.with_text("".join([*pieces, self.text[done:]])) if pieces else self
 
     def error(self, cause: str, offset: int | None = None) -> Unreadable:
         return Unreadable(self.path, cause, None if offset is None else self.line_at(offset))

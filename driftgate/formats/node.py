@@ -35,6 +35,12 @@ class Node(NamedTuple):
         """A list's members; nothing for any other value."""
         return self.value if isinstance(self.value, list) else []
 
+    def walk(self) -> "Iterator[Node]":
+        """This value, and every one inside it."""
+        yield self
+        for child in self.value.values() if isinstance(self.value, dict) else self.elements():
+            yield from child.walk()
+
     def plain(self) -> Any:
         if isinstance(self.value, dict):
             return {key: node.plain() for key, node in self.value.items()}

@@ -24,6 +24,13 @@ def parse_yaml(document: Document) -> Node:
         raise document.error(f"not valid YAML: {str(error).splitlines()[0]}") from None
 
 
+def repeated_keys(document: Document) -> int:
+    """How many keys a mapping holds twice. `parse_yaml` keeps the last, and GitHub refuses such a workflow."""
+    builder = _Builder(document)
+    builder.root()
+    return builder.repeats
+
+
 def _scalar(event: Any) -> Node:
     span = event.start_mark.index, event.end_mark.index
     is_plain = not event.style and event.tag is None
@@ -37,7 +44,7 @@ class _Builder:
         self.document = document
         self.events = yaml.parse(document.text, Loader=_Loader)
         self.anchors: dict[str, tuple[Node, int]] = {}
-        self.count = 0
+        self.count = self.repeats = 0
 
     def root(self) -> Node:
         for event in self.events:
@@ -62,7 +69,9 @@ class _Builder:
             closer: Any = child
             # A block's end event lies at the next token, past any comments that belong to what follows.
             end = closer.end_mark.index if event.flow_style or not children else children[-1].end
-            node = Node(_mapping(children) if isinstance(event, yaml.MappingStartEvent) else children, "", start, end)
+            is_mapping = isinstance(event, yaml.MappingStartEvent)
+            node = Node(_mapping(children) if is_mapping else children, "", start, end)
+            self.repeats += len(children) // 2 - len({key.text for key in children[::2]}) if is_mapping else 0
         if event.anchor:
             self.anchors[event.anchor] = node, self.count - count_before
         return node

@@ -12,16 +12,17 @@ from driftgate.formats.markdown import find_heading, is_markdown
 from driftgate.formats.node import Node
 from driftgate.formats.workflow import jobs
 from driftgate.hub.divergences import LEDGER
+from driftgate.hub.files import FILES
 from driftgate.hub.host_tools import HOST_TOOLS
 from driftgate.hub.manifests import manifest_file
 from driftgate.hub.readme import README_MODEL
 from driftgate.hub.registry import DEFAULTS, MODELS, REGISTRY
 from driftgate.hub.repo_config import SECRETS
-from driftgate.hub.standard import FILES
 from driftgate.hub.types import TYPES
 from driftgate.repo.tree import Tree
 
 _STATUSES = ("cataloged", "backlog", "archived", "excluded")
+_COMPARED = ("intent", "subset", "merge", "verbatim")
 
 
 class Value(NamedTuple):
@@ -179,7 +180,7 @@ def _canonicals(hub: Manifests) -> Iterator[Fault]:
         sections = [section for section in entry.at("sections") if section.word("fidelity") == "verbatim"]
         names = [name for section in sections for name in section.at("name") if is_markdown(entry.word("path"))]
         verbatim_jobs = entry.at("contract.verbatimJobs")
-        compared = names or verbatim_jobs or entry.word("fidelity") in ("verbatim", "intent")
+        compared = names or verbatim_jobs or entry.at("pins") or entry.word("fidelity") in _COMPARED
         for source in entry.at("reference") or (entry.at("path") if compared else ()):
             if not hub.tree.is_file(source.text):
                 yield _lacking(source, f"the canonical {source.text}")
@@ -203,8 +204,11 @@ def _ledger(hub: Manifests) -> Iterator[Fault]:
             yield fault._replace(subject=name.text)
     units = _declared_units(hub)
     trees = [posixpath.normpath(tree.word("target") or tree.word("source")) + "/" for tree in hub.at(FILES, "trees")]
+    # A ruling on one of these may name a key, a line or a pin.
+    by_part = [e for e in hub.at(FILES, "baseline") if e.at("pins") or e.word("fidelity") == "subset"]
+    wholes = (*trees, *(f"{posixpath.normpath(entry.word('path'))} > " for entry in by_part))
     for unit in hub.at(LEDGER, "dispositions.path"):
-        if unit.text.casefold() not in units and not f"{unit.text}/".startswith(tuple(trees)):
+        if unit.text.casefold() not in units and not f"{unit.text}/".startswith(wholes):
             message = f"the ledger rules on {unit.text}, which the baseline does not declare"
             yield Fault(unit, unit.text, message, "correct the path, or remove the entry")
     for gap in hub.at(LEDGER, "gaps.path"):

@@ -12,13 +12,14 @@ from driftgate.formats.jsonfile import dump_by_line, parse_json
 from driftgate.formats.node import Node
 from driftgate.formats.schema import FLAG, TEXT, TEXTS, list_of, record
 from driftgate.hub.divergences import Ruling
+from driftgate.hub.files import FIDELITIES
 from driftgate.hub.manifests import PATH
-from driftgate.hub.standard import FIDELITIES, OwnedTree, Standard
-from driftgate.hub.units import RULES, Clause, Unit
+from driftgate.hub.standard import OwnedTree, Standard
+from driftgate.hub.units import RULES, Clause, Unit, marks_of
 from driftgate.repo import settings
 from driftgate.repo.tree import Tree
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # written only where a unit may differ, so that earlier releases go on reading every other lock
 
 _UNIT = record(
     ("path", "kind", "fidelity"),
@@ -29,6 +30,10 @@ _UNIT = record(
     source=PATH,
     hash=TEXT,
     past=TEXT,
+    template=FLAG,
+    pins=TEXT,
+    text=TEXT,
+    base=TEXT,
 )
 _RULINGS = list_of(record(Ruling._fields, unit=TEXT, disposition=TEXT, reason=TEXT))
 _SCHEMA = record(
@@ -54,6 +59,7 @@ class Lock(NamedTuple):
     repo: str | None  # the registry's name for this repository
     defaults: Settings
     standard: Standard
+    bases: Mapping[str, str]  # by path, the hub's text that each `merge` file has taken
 
 
 def read_lock(tree: Tree) -> Lock | None:
@@ -75,7 +81,9 @@ def read_lock(tree: Tree) -> Lock | None:
         past=past.__getitem__,
         has_history=lambda: data.get("history", False),
     )
-    return Lock(data.get("hub", ""), data.get("commit"), data.get("repo"), data.get("defaults", {}), standard)
+    merging = (row for row in data["units"] if row["fidelity"] == "merge" and "text" in row)
+    bases = {row["path"]: row.get("base", row["text"]) for row in merging}
+    return Lock(data.get("hub", ""), data.get("commit"), data.get("repo"), data.get("defaults", {}), standard, bases)
 
 
 def _checked(document: Document, root: Node) -> Any:
@@ -97,10 +105,10 @@ def _unplaced(value: Any) -> Node:
 
 def dump_lock(lock: Lock) -> str:
     standard = lock.standard
-    units = [_row(unit, standard) for unit in standard.units]
+    units = [_row(unit, lock) for unit in standard.units]
     return dump_by_line(
         {
-            "version": FORMAT_VERSION,
+            "version": FORMAT_VERSION if any(unit.may_differ for unit in standard.units) else 1,
             "hub": lock.hub,
             "commit": lock.commit,
             "repo": lock.repo,
@@ -130,18 +138,32 @@ def differences(old: Standard, new: Standard) -> list[str]:
 
 def _unit(row: Mapping[str, Any]) -> Unit:
     return Unit(
-        row["path"], row["kind"], row.get("name", ""), row["fidelity"], row.get("source", row["path"]), row.get("hash")
+        path=row["path"],
+        kind=row["kind"],
+        name=row.get("name", ""),
+        fidelity=row["fidelity"],
+        source=row.get("source", row["path"]),
+        digest=row.get("hash"),
+        template=row.get("template", False),
+        follows_pins=row.get("pins") == "follow",
+        text=row.get("text"),
     )
 
 
-def _row(unit: Unit, standard: Standard) -> dict[str, str]:
+def _row(unit: Unit, lock: Lock) -> dict[str, object]:
+    present = {unit.digest} if unit.text is None else marks_of(unit, unit.canonical)
+    has_past = unit.digest or unit.text is not None
     row = {
         "path": unit.path,
         "kind": unit.kind,
         "name": unit.name,
         "fidelity": unit.fidelity,
         "source": unit.source if unit.source != unit.path else "",
+        "template": unit.template,
+        "pins": "follow" * unit.follows_pins,
         "hash": unit.digest,
-        "past": " ".join(sorted(set(standard.past(unit)) - {unit.digest})) if unit.digest else "",
+        "past": " ".join(sorted(set(lock.standard.past(unit)) - present)) if has_past else "",
     }
-    return {key: value for key, value in row.items() if value}
+    base = lock.bases.get(unit.path, unit.text) if unit.fidelity == "merge" else unit.text
+    texts = {"text": unit.text, "base": None if base == unit.text else base}
+    return {key: value for key, value in row.items() if value} | {k: v for k, v in texts.items() if v is not None}

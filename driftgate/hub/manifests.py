@@ -40,7 +40,7 @@ class Hub:
         self.source = source  # the path or URL that the user gave
         self.tree = tree
         self.history = history
-        self._warn = warn or (lambda message: None)
+        self.warn = warn or (lambda message: None)
         self.memo: dict[Any, Any] = {}
 
     @property
@@ -56,7 +56,7 @@ class Hub:
     def warn_if_empty(self) -> None:
         """The wrong folder or branch would otherwise read as a hub that the repository satisfies."""
         if not any(map(self.manifest_path, _STEMS)) and not self.tree.is_folder("repo-config"):
-            self._warn(f"the hub {self.source} has no manifest, such as spec/files.json, so it asks for nothing")
+            self.warn(f"the hub {self.source} has no manifest, such as spec/files.json, so it asks for nothing")
 
     def manifest(self, stem: str, shape: schema.Schema) -> Any:
         """A manifest's values, or None if the hub has none. Unknown keys are dropped; a near miss gets a warning."""
@@ -79,7 +79,7 @@ class Hub:
             raise HubError(f"the hub's {error}") from None
 
     def _warn_of_key(self, message: str) -> None:
-        self._warn(f"the hub's {message}")
+        self.warn(f"the hub's {message}")
 
 
 def manifest_file(tree: Tree, stem: str) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from driftgate.core.lazy import memoized
 from driftgate.formats.schema import FLAG, TEXT, TEXTS, list_of, map_of, record
 from driftgate.hub.manifests import Hub, as_words
+from driftgate.repo.git import slug_of
 
 REGISTRY = "registry/repos"
 WORKING_BRANCH = "develop"  # the one that `hasDevelop` speaks of
@@ -21,15 +22,23 @@ _ENTRY = record(
     classificationPending=FLAG,
     hasDevelop=FLAG,
     profiles=map_of(TEXT),
+    vars=map_of(TEXT),
     publish=list_of(record(target=TEXT, mechanism=TEXT)),
 )
-_SCHEMA = record(owner=TEXT, defaults=record(**_INHERITED), repos=list_of(_ENTRY))
+_SCHEMA = record(owner=TEXT, defaults=record(**_INHERITED, vars=map_of(TEXT)), repos=list_of(_ENTRY))
 
 
 class Member(NamedTuple):
     name: str
     listed: bool
     entry: Mapping[str, Any]  # the registry's entry, over its defaults
+    owner: str = ""
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What `{{ repo.KEY }}` stands for."""
+        owner = {"owner": self.owner} if self.owner else {}
+        return {"name": self.name.rpartition("/")[2], **owner, **self.entry.get("vars", {})}
 
     @property
     def types(self) -> list[str]:
@@ -60,7 +69,7 @@ def read_registry(hub: Hub) -> Mapping[str, Any] | None:
     return registry
 
 
-def registry_defaults(hub: Hub) -> dict[str, str]:
+def registry_defaults(hub: Hub) -> dict[str, Any]:
     return {**DEFAULTS, **(read_registry(hub) or {}).get("defaults", {})}
 
 
@@ -68,9 +77,12 @@ def find_member(hub: Hub, name: str) -> Member:
     """The entry for `name` or `owner/name`. An unlisted repository gets the defaults and no types."""
     registry = read_registry(hub) or {}
     defaults = registry_defaults(hub)
-    short = name.rpartition("/")[2]
+    owner, _, short = name.rpartition("/")
+    owner = registry.get("owner") or owner  # before `origin`, which may be a fork
     for wanted in name.casefold(), short.casefold():
         for entry in registry.get("repos", ()):
             if entry["name"].casefold() == wanted:
-                return Member(entry["name"], True, defaults | entry)
-    return Member(short, False, defaults)
+                variables = {"vars": defaults.get("vars", {}) | entry.get("vars", {})}
+                stated = (slug_of(entry.get("url", "")) or entry["name"]).rpartition("/")[0]
+                return Member(entry["name"], True, defaults | entry | variables, stated or owner)
+    return Member(short, False, defaults, owner)

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from driftgate.core.config import BASELINE_PATH, CONFIG_PATHS, LOCK_PATH
@@ -10,105 +11,14 @@ from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document, is_binary
 from driftgate.formats.globs import expand_braces, matches
 from driftgate.formats.markdown import is_markdown
-from driftgate.formats.schema import FLAG, TEXT, TEXTS, list_of, record
 from driftgate.hub.divergences import Ruling, read_gaps, rulings_for
-from driftgate.hub.manifests import PATH, WORDS, Hub, HubError
+from driftgate.hub.files import FIDELITIES, FILES, read_files
+from driftgate.hub.manifests import Hub, HubError
 from driftgate.hub.registry import Member
 from driftgate.hub.repo_config import unclaimed_type_mechanisms
-from driftgate.hub.units import CONTRACT, Clause, Unit, clauses_of, digest_in, digest_of, past_digest, stored_digest
-from driftgate.repo.git import BlobError
-from driftgate.repo.history import History
-
-_MAX_RENAMES = 5  # each one followed costs two git commands
-
-FILES = "spec/files"
-FIDELITIES = ("presence", "intent", "interface", "verbatim")  # loosest first
-_FIDELITY = {"type": "string", "enum": FIDELITIES}
-_SECTION = {**record(("name",), name=TEXT, fidelity=_FIDELITY, appliesTo=WORDS), "type": ["string", "object"]}
-_ENTRY = record(
-    ("path",),
-    path=PATH,
-    fidelity=_FIDELITY,
-    appliesTo=WORDS,
-    reference=PATH,
-    sections=list_of(_SECTION),
-    contract=CONTRACT,
-)
-_TREE = record(("source",), source=PATH, target=PATH, include=TEXTS, prune=FLAG, appliesTo=WORDS)
-_SCHEMA = record(baseline=list_of(_ENTRY), trees=list_of(_TREE))
-
-
-class Revisions:
-    """One for each hub, shared by its members. Nothing is read until a copy differs."""
-
-    def __init__(self, hub: Hub) -> None:
-        self._history = hub.history
-        self._wanted: dict[str, dict[tuple[str, str], Unit]] = {}  # by source, then by kind and name
-        self._blobs: dict[str, list[str]] = {}
-        self._digests: dict[tuple[str, str, str], str | None] = {}  # by blob, kind and name
-        self._lacks_content = False
-
-    def expect(self, units: Iterable[Unit]) -> None:
-        """Units that may be asked for, so that one log serves them all and a revision is parsed once."""
-        for unit in units:
-            if unit.digest:
-                self._wanted.setdefault(unit.source, {})[unit.kind, unit.name] = unit
-
-    def digests(self, unit: Unit) -> Iterator[str]:
-        """Newest first, and read on demand: a search for a recent copy stops early."""
-        if self._history is None or not unit.digest:
-            return
-        if unit.source not in self._blobs:
-            self._blobs |= _blobs_by_path(self._history, self._wanted.keys() - self._blobs.keys())
-        for object_id in self._blobs[unit.source]:
-            key = object_id, unit.kind, unit.name
-            if key not in self._digests:
-                self._digests[key] = stored_digest(unit, object_id)
-                if self._digests[key] is None:
-                    self._read(self._history, object_id, unit.source)
-            if digest := self._digests[key]:
-                yield digest
-
-    def complete(self) -> bool:
-        return self._history is not None and self._history.complete and not self._lacks_content
-
-    def _read(self, history: History, object_id: str, source: str) -> None:
-        units = self._wanted[source].values()
-        try:
-            data = history.git.blob(object_id)
-            document = Document(source, data) if any(unit.name for unit in units) and not is_binary(data) else None
-            for unit in units:
-                key = object_id, unit.kind, unit.name
-                if not unit.name:
-                    self._digests[key] = digest_of(unit, data)
-                elif document:
-                    self._digests[key] = past_digest(unit, document)
-        except BlobError:
-            self._lacks_content = True
-        except Unreadable:
-            return
-
-
-def _blobs_by_path(history: History, paths: set[str], renames_left: int = _MAX_RENAMES) -> dict[str, list[str]]:
-    """Every content that each path has had, under its earlier names too."""
-    blobs: dict[str, list[str]] = {path: [] for path in paths}
-    adding_commits = set()
-    for change in history.changes(paths, "--full-history", "-m"):
-        if change.path in blobs and change.status != "D":
-            blobs[change.path].append(change.object_id)
-            if change.status == "A":
-                adding_commits.add(change.commit)
-    moves = [move for move in history.renames_in(adding_commits) if move.path in paths] if renames_left else []
-    if moves:
-        earlier = _blobs_by_path(history, {move.old_path for move in moves}, renames_left - 1)
-        for move in moves:
-            blobs[move.path] += earlier[move.old_path]
-    return {path: list(dict.fromkeys(ids)) for path, ids in blobs.items()}
-
-
-@memoized
-def revisions_of(hub: Hub) -> Revisions:
-    return Revisions(hub)
+from driftgate.hub.revisions import revisions_of
+from driftgate.hub.templates import rendered, require_known
+from driftgate.hub.units import Clause, Unit, clauses_of, digest_in, digest_of, marks_of
 
 
 class OwnedTree(NamedTuple):
@@ -130,13 +40,9 @@ class Standard(NamedTuple):
     clauses: list[Clause]
     outlines: dict[str, list[str]]  # every section that the manifest names in a file, for any member
     retired: list[Ruling]  # the hub's own files, of which members must hold no copy
-    past: Callable[[Unit], Iterable[str]]
+    past: Callable[[Unit], Iterable[str]]  # the hashes that a unit, or its values and pins, have had
     has_history: Callable[[], bool]
-
-
-@memoized
-def read_files(hub: Hub) -> Mapping[str, Any]:
-    return hub.manifest(FILES, _SCHEMA) or {}
+    earlier: Callable[[Unit], Iterable[Document]] = lambda unit: ()  # newest first; a lock holds none
 
 
 def standard_for(hub: Hub, member: Member, *, is_hub: bool) -> Standard:
@@ -145,12 +51,19 @@ def standard_for(hub: Hub, member: Member, *, is_hub: bool) -> Standard:
     entries = applicable_entries(hub, member)
     declared = [unit for entry in entries for unit in _units_of(entry, member)]
     declared += [unit for tree in trees for unit in _units_in(hub, tree)]
-    strictest: dict[tuple[str, str, str], Unit] = {}
-    for unit in sorted(declared, key=lambda unit: FIDELITIES.index(unit.fidelity)):
-        strictest[unit.path, unit.kind if unit.name else "", unit.name.casefold()] = unit
-    units = [_with_digest(hub, strictest[key]) for key in sorted(strictest)]
+    units = [_with_content(hub, member, unit) for unit in _strictest(declared, is_hub)]
     revisions = revisions_of(hub)
     revisions.expect(units)
+
+    def earlier(unit: Unit) -> Iterator[Document]:
+        for content in revisions.contents(unit.source):
+            if not is_binary(content):
+                yield Document(unit.path, _filled_in(unit, member, content))
+
+    @cache
+    def marks(unit: Unit) -> set[str]:
+        return {mark for revision in earlier(unit) for mark in marks_of(unit, revision)}
+
     return Standard(
         units=units,
         trees=sorted(trees),
@@ -158,9 +71,33 @@ def standard_for(hub: Hub, member: Member, *, is_hub: bool) -> Standard:
         clauses=sorted({clause for e in entries for clause in clauses_of(e["path"], e.get("contract", {}))}),
         outlines={} if is_hub else _outlines(hub, {unit.path for unit in units if unit.kind == "section"}),
         retired=[] if is_hub else _retired(hub),
-        past=revisions.digests,
+        past=lambda unit: marks(unit) if unit.may_differ else revisions.digests(unit),
         has_history=revisions.complete,
+        earlier=earlier,
     )
+
+
+def _strictest(declared: list[Unit], is_hub: bool) -> list[Unit]:
+    """One unit for each thing, though a file may have to hold several subsets."""
+    following = {unit.path for unit in declared if unit.follows_pins}
+    strictest: dict[tuple[str, str, str, str], Unit] = {}
+    for unit in sorted(declared, key=lambda unit: (FIDELITIES.index(unit.fidelity), unit.may_differ)):
+        if is_hub and unit.template and unit.path == unit.source:  # the template itself
+            unit = unit._replace(fidelity="presence", template=False, follows_pins=False)
+        elif unit.path in following and unit.is_copy:
+            unit = unit._replace(follows_pins=True)
+        subset = unit.source if unit.fidelity == "subset" else ""
+        strictest[unit.path, unit.kind if unit.name else "", unit.name.casefold(), subset] = unit
+    return [strictest[key] for key in sorted(strictest)]
+
+
+def hub_copy(hub: Hub, member: Member, unit: Unit) -> bytes:
+    """The hub's file for a unit, with the member's variables in it."""
+    return _filled_in(unit, member, hub.tree.read(unit.source))
+
+
+def _filled_in(unit: Unit, member: Member, content: bytes) -> bytes:
+    return rendered(Document(unit.source, content).raw_text, member.variables).encode() if unit.template else content
 
 
 @memoized
@@ -205,12 +142,16 @@ def applicable_entries(hub: Hub, member: Member) -> list[Mapping[str, Any]]:
 
 def _units_of(entry: Mapping[str, Any], member: Member) -> Iterator[Unit]:
     path, source = entry["path"], entry.get("reference", entry["path"])
-    yield Unit(path, "file", "", entry.get("fidelity", "presence"), source)
+    file = Unit(path, "file", "", entry.get("fidelity", "presence"), source)
+    file = file._replace(template=entry.get("template", False), follows_pins=entry.get("pins") == "follow")
+    yield file
     for section in _sections(entry) if is_markdown(path) else ():
         if member.governed_by(section):
-            yield Unit(path, "section", section["name"].strip(), section.get("fidelity", "presence"), source)
+            yield file._replace(
+                kind="section", name=section["name"].strip(), fidelity=section.get("fidelity", "presence")
+            )
     for job in entry.get("contract", {}).get("verbatimJobs", ()):
-        yield Unit(path, "job", job, "verbatim", source)
+        yield file._replace(kind="job", name=job, fidelity="verbatim")
 
 
 def _owned_tree(declared: Mapping[str, Any]) -> OwnedTree:
@@ -229,9 +170,25 @@ def _units_in(hub: Hub, tree: OwnedTree) -> Iterator[Unit]:
             yield Unit(posixpath.normpath(f"{tree.target}/{relative}"), "tree-file", "", "verbatim", path)
 
 
-def _with_digest(hub: Hub, unit: Unit) -> Unit:
+def _with_content(hub: Hub, member: Member, unit: Unit) -> Unit:
     unit = unit._replace(source=hub.tree.real_file(unit.source) or unit.source)
     try:
+        if unit.may_differ and hub.tree.is_file(unit.source):
+            return _with_text(hub, member, unit)
         return unit._replace(digest=digest_in(unit, hub.tree, unit.source)) if unit.fidelity == "verbatim" else unit
     except Unreadable as error:
-        raise HubError(f"the hub's {error}") from None
+        raise HubError(f"the hub's {Unreadable(unit.source, error.cause, error.line)}") from None
+
+
+def _with_text(hub: Hub, member: Member, unit: Unit) -> Unit:
+    template = hub.tree.document(unit.source)
+    if unit.template:
+        require_known(template, member.variables, member.name)
+    text = rendered(template.raw_text, member.variables) if unit.template else template.raw_text
+    if unit.fidelity == "verbatim":
+        unit = unit._replace(digest=digest_of(unit, text.encode()))
+    if unit.kind != "file" or not (unit.follows_pins or unit.is_copy):
+        return unit
+    unit = unit._replace(text=text)
+    unit.require_readable()
+    return unit

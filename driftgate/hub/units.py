@@ -10,6 +10,7 @@ from driftgate.core.lazy import regex
 from driftgate.formats.document import Document, is_binary
 from driftgate.formats.markdown import find_heading, opens_section, section_end
 from driftgate.formats.schema import TEXT, TEXTS, map_of, record
+from driftgate.hub.pins import COMMIT_PIN, Pin, pins_in, without_pins
 from driftgate.repo.tree import Tree, blob_id
 
 CONTRACT = record(
@@ -25,10 +26,6 @@ RULES = ("requiredJobKeys", "requiredCheckName", "artifactNameToken", "requireTo
 Kind = Literal["file", "section", "job", "tree-file"]
 _DIGEST_LENGTH = 12
 _SHA1_LENGTH = 40
-PIN = regex(
-    r"""(\buses:[ \t]*["']?[^\s@"']++@)[0-9a-fA-F]{40}\b(["']?)(?:[ \t]+#[ \t]*v?[0-9][^\s]*(?=[ \t]*$))?""",
-    re.MULTILINE,
-)
 NEEDS = regex(r"^( +)needs:(?:\s*\[[^\[\]]*\].*|.*(?:\n(?:\1 *- .*|\1 +#.*))*)", re.MULTILINE)
 
 
@@ -55,9 +52,35 @@ class Unit(NamedTuple):
     path: str
     kind: Kind
     name: str  # of the section or job
-    fidelity: str  # presence, intent, verbatim or interface
+    fidelity: str  # one of FIDELITIES
     source: str  # the canonical's path in the hub
     digest: str | None = None  # the canonical's; None unless the unit is verbatim and the hub has it
+    template: bool = False
+    follows_pins: bool = False
+    text: str | None = None  # the canonical of a file that may differ, with the member's variables in it
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether the hub's file can stand in for an absent one."""
+        return self.fidelity in ("subset", "merge", "verbatim")
+
+    @property
+    def may_differ(self) -> bool:
+        """Whether a hash of the hub's file is too little to judge the copy by."""
+        return self.template or self.follows_pins or self.fidelity in ("merge", "subset")
+
+    @property
+    def canonical(self) -> Document:
+        """`text`, under the copy's name, which tells its format."""
+        return Document(self.path, (self.text or "").encode(errors="replace"))
+
+    def require_readable(self) -> None:
+        if self.follows_pins:
+            pins_in(self.canonical, True)
+        if self.fidelity == "subset":
+            from driftgate.formats.subset.reading import parse
+
+            parse(self.canonical)
 
     @property
     def label(self) -> str:
@@ -84,7 +107,7 @@ def digest_in(unit: Unit, tree: Tree, path: str) -> str | None:
 def digest_of(unit: Unit, data: bytes) -> str | None:
     if unit.kind == "tree-file" or (unit.kind == "file" and is_binary(data)):
         return blob_id(data)[:_DIGEST_LENGTH]
-    return _digest_part(unit, Document(unit.source, data))
+    return _digest_part(unit, Document(unit.path if unit.may_differ else unit.source, data))
 
 
 def stored_digest(unit: Unit, object_id: str) -> str | None:
@@ -100,16 +123,49 @@ def past_digest(unit: Unit, revision: Document) -> str | None:
         return None
 
 
+def marks_of(unit: Unit, revision: Document) -> set[str]:
+    """The hashes by which a copy, one of its values or one of its pins is known to come from this revision."""
+    marks = [past_digest(unit, revision)] if unit.fidelity == "verbatim" else []
+    try:
+        if unit.follows_pins and not unit.name:
+            marks += map(pin_mark, pins_in(revision, True))
+        if unit.fidelity == "subset":
+            from driftgate.formats.subset.gaps import leaves
+
+            marks += (value_mark(way.label, node.text) for way, node in leaves(revision) if node.key_start is not None)
+    except Unreadable:
+        pass
+    return set(filter(None, marks))
+
+
+def pin_mark(pin: Pin) -> str:
+    return value_mark(pin.name, pin.ref)
+
+
+def value_mark(label: str, text: str) -> str:
+    return short_digest(f"{label}\0{text}", _DIGEST_LENGTH)
+
+
 def normalize(text: str) -> str:
     """Masks what each repository owns: its action pins, and each job's `needs`."""
     text = text.replace("\r", "\n")
     if "uses:" in text:
-        text = PIN.sub(r"\1<pin>\2", text)
+        text = COMMIT_PIN.sub(r"\1<pin>\2", text)
     return NEEDS.sub(r"\1needs: <needs>", text) if "needs:" in text else text
 
 
+def compared_lines(unit: Unit, document: Document) -> list[tuple[int, str]]:
+    """The unit's lines as they are hashed, each with its number in the file."""
+    document = without_pins(document) if unit.follows_pins else document
+    start, end = (span_of(unit, document) if unit.name else None) or (0, len(document.text))
+    first = document.line_at(start)
+    kept = NEEDS.sub(lambda needs: f"{needs[1]}needs:" + "\n\0" * needs[0].count("\n"), document.text[start:end])
+    lines = enumerate(COMMIT_PIN.sub(r"\1\2", kept).removesuffix("\n").split("\n"), first)
+    return [(number, line) for number, line in lines if line != "\0"]
+
+
 def _digest_part(unit: Unit, document: Document) -> str | None:
-    text = _text_of(unit, document)
+    text = _text_of(unit, without_pins(document) if unit.follows_pins else document)
     return None if text is None else short_digest(normalize(text), _DIGEST_LENGTH)
 
 

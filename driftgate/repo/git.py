@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from typing import IO, NamedTuple, Self
 
@@ -96,10 +96,10 @@ class Git:
         if arguments not in self._begun:
             self._begun[arguments] = self._start(arguments, subprocess.PIPE)
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def run(self, *arguments: str, stdin: bytes = b"", fine: Container[int] = (0,)) -> bytes:
         process = self._begun.pop(arguments, None) or self._start(arguments, subprocess.PIPE)
         output, errors = process.communicate(stdin)
-        if process.returncode:
+        if process.returncode not in fine:
             raise GitError(failure_of(arguments[0], errors))
         return output
 

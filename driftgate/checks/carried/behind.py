@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from driftgate.checks.carried import SHARED_FILES
 from driftgate.checks.carried.copies import copy_from_hub, exempt_the_hub, with_ruling
+from driftgate.checks.carried.locking import bases_of
 from driftgate.core.check import check
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import NotApplicable, Unavailable, Unreadable
@@ -12,10 +13,11 @@ from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.core.wording import listing
 from driftgate.hub.defaults import defaults_for
+from driftgate.hub.files import read_files
 from driftgate.hub.lock import differences
 from driftgate.hub.manifests import Hub
-from driftgate.hub.standard import read_files
-from driftgate.hub.units import Unit, digest_in
+from driftgate.hub.standard import hub_copy
+from driftgate.hub.units import Unit, digest_in, digest_of
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 from driftgate.repo.history import FileChange, History
@@ -55,9 +57,11 @@ def lock_behind(repo: Repo) -> Iterator[Finding]:
             "the lock is behind the hub" if lock.commit != hub.commit else "the lock does not match the hub's commit"
         )
         evidence = f"they differ on {listing(changed)}"
-        yield found(
-            "carried.lock-behind", Place(LOCK_PATH), "", message, evidence=evidence, remedy="run `driftgate lock`"
-        )
+    elif taken := [path for path, base in bases_of(repo).items() if base != lock.bases.get(path)]:
+        message, evidence = "the lock has not recorded a merge", f"the hub's changes are now in {listing(taken)}"
+    else:
+        return
+    yield found("carried.lock-behind", Place(LOCK_PATH), "", message, evidence=evidence, remedy="run `driftgate lock`")
 
 
 @check(
@@ -92,7 +96,7 @@ def trailing(repo: Repo) -> Iterator[Finding]:
     differing = {}
     for unit, path in copies.items():
         try:
-            if digest_in(unit, repo.tree, path) != digest_in(unit, repo.hub.tree, unit.source):
+            if digest_in(unit, repo.tree, path) != digest_of(unit, hub_copy(repo.hub, repo.member, unit)):
                 differing[unit] = path
         except Unreadable as error:
             yield unreadable("carried.trailing", error)

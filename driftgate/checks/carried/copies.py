@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 
 from driftgate.checks.carried import SHARED_FILES
+from driftgate.checks.carried.differences import differences, noun_of, parts_of
 from driftgate.core.check import Level, check
 from driftgate.core.errors import NotApplicable, Unreadable
-from driftgate.core.finding import Finding, Place, found, unreadable
+from driftgate.core.finding import Finding, Fingerprint, Place, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.core.wording import listing
 from driftgate.hub.standard import OwnedTree
-from driftgate.hub.units import Unit, digest_in, digest_of, span_of
+from driftgate.hub.units import Unit, span_of
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
@@ -28,9 +29,9 @@ _SHARED_SECTION = {
 
 
 def copy_from_hub(repo: Repo, findings: list[Finding]) -> list[Finding]:
-    from driftgate.checks.carried.copying import with_copy
+    from driftgate.checks.carried.copying import with_copies
 
-    return [with_copy(repo, finding) for finding in findings]
+    return with_copies(repo, findings)
 
 
 @check(
@@ -78,10 +79,10 @@ def not_stood_up(repo: Repo) -> Iterator[Finding]:
     good={"ruff.toml": _LINT_CONFIG},
 )
 def missing(repo: Repo) -> Iterator[Finding]:
-    """A file, section, job or folder that the hub requires is absent.
+    """A file, section, job, folder, key or line that the hub requires is absent.
 
     Agents and CI rely on the baseline being there. An absent file is a defect. An absent section or interface workflow
-    is drift, since it may only have been renamed.
+    is drift, since it may only have been renamed. So is a key or a line of a `subset` file.
 
     Applies: The hub's `spec/files.json` declares something for this repository.
     """
@@ -103,13 +104,14 @@ def missing(repo: Repo) -> Iterator[Finding]:
     good={"AGENTS.md": _RELEASES},
 )
 def stale(repo: Repo) -> Iterator[Finding]:
-    """A verbatim copy equals an earlier revision of the hub's canonical.
+    """A shared file, or a value or pin in it, is behind the hub.
 
-    The hub has moved on and the copy has not. Nobody edited it, so replacing it loses nothing.
+    The hub has moved on and the copy has not: it equals an earlier revision, has a change still to merge, or pins an
+    older version. The fix loses nothing that was written here.
 
-    Applies: The hub declares a verbatim file, section, job or tree for this repository.
+    Applies: The hub declares something `verbatim`, `merge` or `subset` for this repository, or has it follow pins.
     """
-    return _findings_of(repo, "carried.stale", _is_verbatim)
+    return _findings_of(repo, "carried.stale", _is_compared)
 
 
 @check(
@@ -122,13 +124,14 @@ def stale(repo: Repo) -> Iterator[Finding]:
     good={"AGENTS.md": _RELEASES},
 )
 def modified(repo: Repo) -> Iterator[Finding]:
-    """A verbatim copy matches no revision of the hub's canonical.
+    """A verbatim copy, or a value of a `subset` file, matches no revision of the hub's.
 
-    Someone changed shared text in one repository. The change belongs in the hub, or nowhere.
+    Someone changed shared text in one repository. The change belongs in the hub, or nowhere. Each further edit
+    of a verbatim copy is new drift.
 
-    Applies: The hub declares a verbatim file, section, job or tree for this repository.
+    Applies: The hub declares something `verbatim` or `subset` for this repository.
     """
-    return _findings_of(repo, "carried.modified", _is_verbatim)
+    return _findings_of(repo, "carried.modified", lambda unit: unit.fidelity in ("verbatim", "subset"))
 
 
 @check(
@@ -175,26 +178,40 @@ def _is_verbatim(unit: Unit) -> bool:
     return unit.fidelity == "verbatim"
 
 
+def _is_compared(unit: Unit) -> bool:
+    return unit.is_copy or unit.follows_pins
+
+
 def _findings_of(repo: Repo, check: str, governs: Callable[[Unit], bool]) -> Iterator[Finding]:
     if not any(map(governs, repo.standard.units)):
         raise NotApplicable("the hub declares nothing of this kind for this repository")
-    return (finding for finding in _compare(repo) if finding.check == check)
+    absent_trees = [tree for tree in repo.standard.trees if _wholly_absent(repo, tree)]
+    findings = [with_ruling(repo, tree.target, _absent_tree(tree)) for tree in absent_trees]
+    covered = tuple(tree.target + "/" for tree in absent_trees)
+    for unit, own in by_unit(repo).items():
+        findings += [] if unit.kind == "tree-file" and unit.path.startswith(covered) else own
+    return (finding for finding in findings if finding.check == check)
 
 
 @memoized
-def _compare(repo: Repo) -> list[Finding]:
-    standard = repo.standard
-    absent_trees = [tree for tree in standard.trees if _wholly_absent(repo, tree)]
-    findings = [with_ruling(repo, tree.target, _absent_tree(tree)) for tree in absent_trees]
-    covered = tuple(tree.target + "/" for tree in absent_trees)
-    for unit in standard.units:
-        if unit.kind == "tree-file" and unit.path.startswith(covered):
-            continue
+def by_unit(repo: Repo) -> dict[Unit, list[Finding]]:
+    """Where two units of one file find the same fault, it belongs to the one that has a copy to offer."""
+    findings: dict[Unit, list[Finding]] = {unit: [] for unit in repo.standard.units}
+    seen: set[tuple[Fingerprint, int | None]] = set()
+    for unit in sorted(findings, key=lambda unit: unit.digest is None and unit.text is None):
         try:
-            findings += [with_ruling(repo, unit.label, finding) for finding in _compare_unit(repo, unit)]
+            own = [_ruled_on(repo, unit, finding) for finding in _compare_unit(repo, unit)]
         except Unreadable as error:
-            findings += [unreadable(check, error) for check in ("carried.missing", "carried.stale", "carried.modified")]
+            own = [unreadable(check, error) for check in ("carried.missing", "carried.stale", "carried.modified")]
+        findings[unit] = [f for f in own if (f.fingerprint, f.line) not in seen]
+        seen.update((finding.fingerprint, finding.line) for finding in own)
     return findings
+
+
+def _ruled_on(repo: Repo, unit: Unit, finding: Finding) -> Finding:
+    """A ruling may name one key, line or pin of a file."""
+    narrow = with_ruling(repo, f"{unit.path} > {finding.subject}", finding)
+    return with_ruling(repo, unit.label, finding) if narrow is finding else narrow
 
 
 def _wholly_absent(repo: Repo, tree: OwnedTree) -> bool:
@@ -212,7 +229,7 @@ def _compare_unit(repo: Repo, unit: Unit) -> Iterator[Finding]:
     if path is None:
         if repo.tree.opaque(unit.path):
             raise Unreadable(unit.path, "it leads out of the repository, or into a submodule")
-        is_wanted_folder = not _is_verbatim(unit) and repo.tree.resolve(unit.path) is not None
+        is_wanted_folder = not _is_compared(unit) and repo.tree.resolve(unit.path) is not None
         if not unit.name and not is_wanted_folder:
             yield _absent(unit, unit.path)
         return
@@ -224,69 +241,18 @@ def _compare_unit(repo: Repo, unit: Unit) -> Iterator[Finding]:
             yield _absent(unit, path)
             return
         place = document.place(*span)._replace(column=None)
-    if _is_verbatim(unit):
-        yield from _compare_content(repo, unit, path, place)
+    yield from differences(repo, unit, path, place)
 
 
 def _absent(unit: Unit, path: str) -> Finding:
     if unit.name:
-        message = f"the hub requires {_noun(unit)}, and it is absent"
+        message = f"the hub requires {noun_of(unit)}, and it is absent"
         remedy = f"copy the {unit.kind} from the hub's {unit.source}"
         return found("carried.missing", Place(path), unit.name, message, remedy=remedy, level="drift")
-    remedy = (
-        f"copy {unit.source} from the hub" if _is_verbatim(unit) else f"add it; the hub's {unit.source} is the model"
-    )
+    remedy = f"copy {unit.source} from the hub" if unit.is_copy else f"add it; the hub's {unit.source} is the model"
     if unit.fidelity == "presence" and unit.source == unit.path:
         remedy = "add it"
     level: Level = "drift" if unit.fidelity == "interface" else "defect"
-    return found(
-        "carried.missing", Place(path), "", "the hub requires this file, and it is absent", remedy=remedy, level=level
-    )
-
-
-def _compare_content(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding]:
-    noun, canonical = _noun(unit), f"the hub's {unit.source}"
-    if unit.digest is None:
-        message = f"{noun} cannot be compared: the hub declares it verbatim and lacks it"
-        for check_id in "carried.stale", "carried.modified":
-            yield found(check_id, place, unit.name, message, remedy=f"restore it in {canonical}", level="unverified")
-        return
-    digest = digest_in(unit, repo.tree, path)
-    if digest == unit.digest:
-        return
-    if digest and digest in repo.standard.past(unit):
-        message, evidence = f"{noun} is behind the hub", f"it equals an earlier revision of {canonical}"
-        yield found(
-            "carried.stale", place, unit.name, message, evidence=evidence, remedy=f"replace it from {canonical}"
-        )
-    elif repo.standard.has_history():
-        message = f"{noun} was changed here"
-        evidence = _hidden_difference(repo, unit, path) or f"it matches no revision of {canonical}"
-        remedy = f"restore it from {canonical}, and propose the change there"
-        yield found("carried.modified", place, unit.name, message, evidence=evidence, remedy=remedy)
-    else:
-        blind = "the hub is shallow or has no history, so stale cannot be told from modified"
-        remedy = f"compare it with {canonical}, then replace it"
-        yield found("carried.differs", place, unit.name, f"{noun} differs from the hub", evidence=blind, remedy=remedy)
-        for check_id in "carried.stale", "carried.modified":
-            remedy = "use a full clone of the hub (`git fetch --unshallow`), and write the lock from it"
-            yield found(check_id, Place(), "", blind, remedy=remedy, level="unverified")
-
-
-def _hidden_difference(repo: Repo, unit: Unit, path: str) -> str | None:
-    """Names a difference that nobody would see with the two files side by side."""
-    if unit.name:
-        return None
-    try:
-        text = repo.tree.document(path).text
-    except Unreadable:
-        return None
-    clean = {"line ends or encoding": text, "final newline": text.rstrip("\n") + "\n"}
-    for cause, content in clean.items():
-        if digest_of(unit, content.encode()) == unit.digest:
-            return f"it differs from the hub's {unit.source} only in its {cause}"
-    return None
-
-
-def _noun(unit: Unit) -> str:
-    return f'the {unit.kind} "{unit.name}"' if unit.name else "this file"
+    message = "the hub requires this file, and it is absent"
+    finding = found("carried.missing", Place(path), "", message, remedy=remedy, level=level)
+    return finding._replace(parts=parts_of(unit)) if unit.fidelity == "subset" else finding

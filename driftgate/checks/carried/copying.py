@@ -1,78 +1,141 @@
-"""The edits that copy a file, section or job from the hub, or refresh the lock.
+"""The edits that bring a file, section or job in line with the hub, or refresh the lock.
 
 A copy keeps what is the repository's own: its line ends and encoding, its action pins, and each job's `needs`.
 """
 
+import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
+from driftgate.checks.carried.adapting import adapted, with_pins_raised
+from driftgate.checks.carried.copies import by_unit
+from driftgate.checks.carried.locking import copy_of, lock_for, merge_of
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import Unavailable, Unreadable
 from driftgate.core.finding import Edit, Finding
-from driftgate.core.lazy import memoized, regex
+from driftgate.core.lazy import regex
 from driftgate.fix.splices import narrowed, splice_of, spliced
 from driftgate.formats.document import Document, is_binary
 from driftgate.formats.markdown import headings, opens_section
-from driftgate.hub.defaults import defaults_for
-from driftgate.hub.lock import Lock, dump_lock
-from driftgate.hub.units import NEEDS, PIN, Unit, digest_of, span_of
+from driftgate.hub.lock import dump_lock
+from driftgate.hub.pins import Pin, by_name, exchanged, fit_for_new_use, in_turn, pins_in
+from driftgate.hub.standard import hub_copy
+from driftgate.hub.units import NEEDS, Unit, digest_of, span_of
 from driftgate.inputs import Repo
 from driftgate.repo.editorconfig import EditorConfig
 from driftgate.repo.tree import EXECUTABLE
 
 _KEY = regex(r"^( *)[\"']?([\w-]+)[\"']?:", re.MULTILINE)
+_MAX_COMPARED_LINES = 5000  # difflib is quadratic
 
 
-def with_copy(repo: Repo, finding: Finding) -> Finding:
-    """The finding with its edits, or with the reason why it can have none."""
+def with_copies(repo: Repo, findings: list[Finding]) -> list[Finding]:
+    """Each finding with its edits, or with the reason why it can have none.
+
+    A unit's safe findings share one edit. One that waits for approval has its own.
+    """
+    units = {(f.fingerprint, f.line): unit for unit, own in by_unit(repo).items() for f in own}
+    groups: dict[tuple[Unit | None, int | None], list[int]] = {}
+    for index, finding in enumerate(findings):
+        unit = units.get((finding.fingerprint, finding.line))
+        is_shared = unit is not None and finding.check in ("carried.missing", "carried.stale")
+        groups.setdefault((unit, None if is_shared else index), []).append(index)
+    repaired = list(findings)
+    for (unit, _), indexes in groups.items():
+        for index, finding in zip(indexes, _repaired(repo, unit, [findings[i] for i in indexes]), strict=True):
+            repaired[index] = finding
+    return repaired
+
+
+def _repaired(repo: Repo, unit: Unit | None, findings: list[Finding]) -> list[Finding]:
     try:
-        return finding._replace(edits=tuple(_edits(repo, finding)))
+        edits, refused = _unit_edits(repo, unit, findings) if unit else (_other_edits(repo, findings[0]), {})
     except Unavailable as error:
-        return finding._replace(no_fix=f"copying needs the hub: {error.remedy}")
+        edits, refused = [], {finding.subject: f"copying needs the hub: {error.remedy}" for finding in findings}
     except Unreadable as error:
-        return finding._replace(no_fix=error.cause)
+        edits, refused = [], {finding.subject: error.cause for finding in findings}
+    return [
+        f._replace(no_fix=refused[f.subject]) if f.subject in refused else f._replace(edits=tuple(edits))
+        for f in findings
+    ]
 
 
-def _edits(repo: Repo, finding: Finding) -> list[Edit]:
-    """Raises `Unreadable` where the copy could not be made to match."""
+def diff_lines(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> list[str]:
+    """The hunks that would mend these findings of a unit. A conflict is shown with git's markers."""
+    findings = [finding for finding in findings if finding.level != "unverified"]
+    own = copy_of(repo, unit) if repo.tree.is_file(unit.path) else Document(unit.path, b"")
+    if findings and own.text and unit.fidelity == "merge" and merge_of(repo, unit).conflicts:
+        new = own.with_text(merge_of(repo, unit).text)
+    elif edits := findings and _unit_edits(repo, unit, findings)[0]:
+        new = Document(unit.path, _result_of(repo, edits[0]))
+    else:
+        return []
+    if max(len(own.lines), len(new.lines)) > _MAX_COMPARED_LINES:
+        raise own.error(f"it has more than {_MAX_COMPARED_LINES:,} lines")
+    old_lines, new_lines = (side.text.removesuffix("\n").split("\n") if side.text else [] for side in (own, new))
+    return list(islice(difflib.unified_diff(old_lines, new_lines, lineterm="", n=2), 2, None))
+
+
+def _other_edits(repo: Repo, finding: Finding) -> list[Edit]:
     if finding.check == "carried.lock-behind":
-        return [_lock_edit(repo)]
-    for unit in _by_real_path(repo).get(finding.path or "", ()):
-        if unit.name == finding.subject:
-            return [_edit_for(repo, unit)]
-    if finding.check == "carried.missing" and not finding.subject:  # a whole tree
-        inside = [u for u in repo.standard.units if u.kind == "tree-file" and u.path.startswith(f"{finding.path}/")]
-        return [_whole_copy(repo, unit) for unit in inside]
-    return []
+        old = repo.membership.lock
+        text = dump_lock(lock_for(repo, old.hub if old else repo.hub.source))
+        return [_rewriting(repo, LOCK_PATH, text, "refresh the lock")]
+    inside = [u for u in repo.standard.units if u.kind == "tree-file" and u.path.startswith(f"{finding.path}/")]
+    return [_whole_copy(repo, unit) for unit in inside]
 
 
-def _lock_edit(repo: Repo) -> Edit:
-    hub, member, old = repo.hub, repo.member, repo.membership.lock
-    name = member.name if member.listed else None
-    lock = Lock(old.hub if old else hub.source, hub.commit, name, defaults_for(hub, member), repo.standard)
-    copy = repo.tree.document(LOCK_PATH)
-    content = spliced(copy, repo.tree.read(LOCK_PATH), [narrowed(copy, 0, len(copy.text), dump_lock(lock))])
-    return Edit(copy.path, "write", 0, 0, (), "refresh the lock", content)
+def _unit_edits(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> tuple[list[Edit], dict[str, str]]:
+    """Also gives, by subject, why a finding is not mended by them. Raises `Unreadable` where none can be."""
+    if not repo.tree.is_file(unit.path):
+        return [_whole_copy(repo, unit)] if unit.is_copy and (unit.digest or unit.text is not None) else [], {}
+    if unit.digest and any(finding.subject == unit.name for finding in findings):
+        return [_copy_edit(repo, unit, findings)], {}
+    if unit.text is None:
+        return [], {}
+    own = copy_of(repo, unit)
+    new, refused = adapted(repo, unit, findings)
+    reason = f"follow the hub's {unit.source}"
+    if new.text == own.text:
+        return [], refused
+    if [finding.check for finding in findings] == ["carried.modified"]:  # several may be approved in one run
+        start, end, _, text, _ = narrowed(own, 0, len(own.text), new.text)
+        if edits := repo.tree.document(unit.path).replacing(start, end, text, reason):
+            return list(edits), refused
+    return [_rewriting(repo, unit.path, new.text, reason)], refused
 
 
-@memoized
-def _by_real_path(repo: Repo) -> dict[str, list[Unit]]:
-    by_path: dict[str, list[Unit]] = {}
-    for unit in repo.standard.units:
-        if unit.digest:
-            by_path.setdefault(repo.tree.follow(unit.path) or unit.path, []).append(unit)
-    return by_path
+def _rewriting(repo: Repo, path: str, text: str, reason: str) -> Edit:
+    copy = repo.tree.document(path)
+    content = spliced(copy, repo.tree.read(path), [narrowed(copy, 0, len(copy.text), text)])
+    return Edit(copy.path, "write", 0, 0, (), reason, content)
 
 
-def _edit_for(repo: Repo, unit: Unit) -> Edit:
-    content = repo.hub.tree.read(unit.source)
-    exists = repo.tree.is_file(unit.path)
-    if not exists or unit.kind == "tree-file" or is_binary(content) or is_binary(repo.tree.read(unit.path)):
+def _result_of(repo: Repo, edit: Edit) -> bytes:
+    if edit.whole_file:
+        return edit.content
+    copy = repo.tree.document(edit.path)
+    return spliced(copy, repo.tree.read(edit.path), [splice_of(copy, edit)])
+
+
+def _hub_content(repo: Repo, unit: Unit) -> bytes:
+    """The lock holds it for a file that may differ."""
+    return hub_copy(repo.hub, repo.member, unit) if unit.text is None else unit.text.encode(errors="replace")
+
+
+def _copy_edit(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> Edit:
+    content = _hub_content(repo, unit)
+    if unit.kind == "tree-file" or is_binary(content) or is_binary(repo.tree.read(unit.path)):
         return _whole_copy(repo, unit)
-    copy, canonical = repo.tree.document(unit.path), repo.hub.tree.document(unit.source)
-    original = repo.tree.read(unit.path)
-    edit = _part_edit(unit, copy, canonical) if unit.name else _file_edit(unit, copy, original, canonical)
-    result = edit.content if edit.whole_file else spliced(copy, original, [splice_of(copy, edit)])
+    copy = repo.tree.document(unit.path)
+    canonical = _with_own_pins(unit, Document(unit.path, content), copy_of(repo, unit))
+    if unit.name:
+        edit = _part_edit(unit, copy, canonical)
+    else:
+        canonical = with_pins_raised(repo, unit, canonical, {finding.subject for finding in findings})[0]
+        edit = _rewriting(repo, unit.path, _with_own_needs(canonical.text, copy.text), f"copy the hub's {unit.source}")
+    result = _result_of(repo, edit)
     if digest_of(unit, result) != unit.digest:
         raise Unreadable(copy.path, f"the hub's text would not read as {unit.label} here, so copy it by hand")
     if unit.kind == "job":
@@ -81,10 +144,10 @@ def _edit_for(repo: Repo, unit: Unit) -> Edit:
 
 
 def _whole_copy(repo: Repo, unit: Unit) -> Edit:
-    path, content = repo.tree.follow(unit.path) or unit.path, repo.hub.tree.read(unit.source)
+    executable = repo.hub.tree.entries[unit.source].mode == EXECUTABLE
+    path, content = repo.tree.follow(unit.path) or unit.path, _hub_content(repo, unit)
     if unit.kind == "file" and b"\0" not in content:  # a tree's bytes must stay the hub's
         content = _with_ends_for(repo, path, content)
-    executable = repo.hub.tree.entries[unit.source].mode == EXECUTABLE
     return Edit(path, "write", 0, 0, (), f"copy the hub's {unit.source}", content, executable)
 
 
@@ -98,15 +161,9 @@ def _with_ends_for(repo: Repo, path: str, content: bytes) -> bytes:
     return content.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n" if wanted == "crlf" else b"\n")
 
 
-def _file_edit(unit: Unit, copy: Document, original: bytes, canonical: Document) -> Edit:
-    text = _with_own_pins_and_needs(canonical.text, copy.text, copy.text)
-    content = spliced(copy, original, [narrowed(copy, 0, len(copy.text), text)])
-    return Edit(copy.path, "write", 0, 0, (), f"copy the hub's {unit.source}", content)
-
-
 def _part_edit(unit: Unit, copy: Document, canonical: Document) -> Edit:
     source, own = span_of(unit, canonical) or (0, 0), span_of(unit, copy)
-    text = _with_own_pins_and_needs(canonical.text[slice(*source)], copy.text[slice(*own)] if own else "", copy.text)
+    text = _with_own_needs(canonical.text[slice(*source)], copy.text[slice(*own)] if own else "")
     reason = f"copy it from the hub's {unit.source}"
     if own:
         return Edit(copy.path, "replace", copy.line_at(own[0]), copy.line_at(own[1]), tuple(text.split("\n")), reason)
@@ -146,35 +203,26 @@ def _require_needed_jobs(unit: Unit, copy: Document) -> None:
             raise Unreadable(copy.path, f"the hub's job {unit.name} needs {job.text}, which this workflow lacks")
 
 
-def _with_own_pins_and_needs(canonical: str, own_part: str, own_file: str) -> str:
-    in_part, in_file = _pins(own_part), _pins(own_file)
+def _with_own_pins(unit: Unit, canonical: Document, own: Document) -> Document:
+    """Those of the same section or job come first, and then the file's first of each action."""
 
-    def pinned(match: re.Match[str]) -> str:
-        """An action may be pinned to several commits: they are taken in turn, and the last serves for the rest."""
-        pins = in_part.get(_action(match)) or in_file.get(_action(match), [])[:1]
-        if not pins:
-            return match[0]
-        own = pins.pop(0) if len(pins) > 1 else pins[0]
-        return match[1] + own.string[own.end(1) : own.start(2)] + match[2] + own.string[own.end(2) : own.end()]
+    def within_unit(document: Document) -> list[Pin]:
+        start, end = (span_of(unit, document) or (0, 0)) if unit.name else (0, len(document.text))
+        return [pin for pin in pins_in(document, unit.follows_pins) if start <= pin.start < end]
 
-    text = PIN.sub(pinned, canonical)
+    in_file = {name: pins[:1] for name, pins in by_name(pins_in(own, unit.follows_pins)).items()}
+    ours = [pin for pins in (in_file | by_name(within_unit(own))).values() for pin in pins]
+    repinned = exchanged(canonical, in_turn(within_unit(canonical), ours))
+    return fit_for_new_use(repinned, own, canonical, unit.follows_pins)
+
+
+def _with_own_needs(text: str, own_part: str) -> str:
     own_needs = dict(_needs_by_job(own_part))
     for job, needs in reversed(list(_needs_by_job(text))):
         own = own_needs.get(job)
         if own and own[1] == needs[1] and not _names_a_dropped_job(own[0], own_part, text):
             text = text[: needs.start()] + own[0] + text[needs.end() :]
     return text
-
-
-def _pins(text: str) -> dict[str, list[re.Match[str]]]:
-    by_action: dict[str, list[re.Match[str]]] = {}
-    for pin in PIN.finditer(text):
-        by_action.setdefault(_action(pin), []).append(pin)
-    return by_action
-
-
-def _action(pin: re.Match[str]) -> str:
-    return re.sub(r"""uses:[ \t]*["']?""", "", pin[1]).casefold()
 
 
 def _needs_by_job(text: str) -> Iterator[tuple[str, re.Match[str]]]:

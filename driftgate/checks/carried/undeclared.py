@@ -9,8 +9,9 @@ from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.formats.markdown import headings, opens_section
 from driftgate.hub.divergences import Ruling, read_gaps
+from driftgate.hub.files import FILES
 from driftgate.hub.manifests import Hub
-from driftgate.hub.standard import FILES, undeclared_paths
+from driftgate.hub.standard import undeclared_paths
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 

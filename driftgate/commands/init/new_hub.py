@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from driftgate.commands.init.yaml_text import inline
 from driftgate.core.errors import DriftgateError
 from driftgate.fix.writer import write_changes
+from driftgate.hub.files import FILES
 from driftgate.hub.manifests import MANIFEST_SUFFIXES
-from driftgate.hub.standard import FILES
 from driftgate.repo.disk import FolderTree
 from driftgate.repo.git import Git, Location, repository_name
 from driftgate.repo.tree import File, Tree

@@ -82,8 +82,8 @@ def test_a_revision_under_the_canonicals_earlier_name_is_stale(repo, hub, carrie
     [
         ("# Mine\n\n## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nnew\n\n\n## Own\nanything\n", []),
         ("Style\n-----\nBe brief.\n```\n## Not a heading\n```\n### Detail\nnew", []),
-        ("\n## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nold\n", [("carried.stale", 2)]),
-        ("## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nmine\n", [("carried.modified", 1)]),
+        ("\n## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nold\n", [("carried.stale", 8)]),
+        ("## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nmine\n", [("carried.modified", 7)]),
         ("```\n## Style\n```\n", [("carried.missing", None)]),
     ],
 )
@@ -215,7 +215,7 @@ def test_a_repository_can_be_its_own_hub(repo):
     entry = {**section("Style"), "path": "CLAUDE.md", "reference": "AGENTS.md"}
     declare(repo, {".driftgate.yml": "hub: .", "AGENTS.md": "## Style\nold\n", "CLAUDE.md": "## Style\nold\n"}, entry)
     repo.write({"AGENTS.md": "## Style\nnew\n"})
-    assert brief(repo.findings("carried")) == [("carried.stale", "CLAUDE.md", 1, "Style")]
+    assert brief(repo.findings("carried")) == [("carried.stale", "CLAUDE.md", 2, "Style")]
 
 
 def test_without_a_hub_nothing_applies(repo):

@@ -1,0 +1,84 @@
+"""The text of a file that may differ, once it has what the hub asks: its changes, its keys and its pins."""
+
+from collections.abc import Collection, Sequence
+
+from driftgate.checks.carried.differences import gaps_of, order_of
+from driftgate.checks.carried.locking import copy_of, merge_of
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding
+from driftgate.formats.document import Document
+from driftgate.formats.subset.filling import filled
+from driftgate.hub.merging import is_broken_by
+from driftgate.hub.pins import exchanged, pins_in, with_floors
+from driftgate.hub.units import Unit, digest_of
+from driftgate.inputs import Repo
+
+Adapted = tuple[Document, dict[str, str]]  # and by subject, why a finding is not mended in it
+
+
+def adapted(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> Adapted:
+    """Mends these findings and no others. Raises `Unreadable` where a merge cannot be made."""
+    document, subjects = copy_of(repo, unit), [finding.subject for finding in findings]
+    refused: dict[str, str] = {}
+    if unit.fidelity == "subset":
+        document, refused = _with_gaps_filled(unit, document, subjects)
+    elif unit.fidelity == "merge" and "" in subjects:
+        document = _merged(repo, unit, document)
+    elif _has_inputs_to_take(repo, unit, document):
+        return document, dict.fromkeys(
+            subjects, "the file's other differences come first, as inputs may change with it"
+        )
+    document, unraised = with_pins_raised(repo, unit, document, subjects)
+    return document, refused | unraised
+
+
+def _has_inputs_to_take(repo: Repo, unit: Unit, own: Document) -> bool:
+    if unit.fidelity == "merge":
+        return merge_of(repo, unit).text != own.text
+    return unit.digest is not None and digest_of(unit, own.text.encode()) != unit.digest
+
+
+def _merged(repo: Repo, unit: Unit, own: Document) -> Document:
+    result = merge_of(repo, unit)
+    by_hand = f"`driftgate diff {unit.path}` shows it, and `driftgate lock --merged {unit.path}` records your merge"
+    if result.conflicts:
+        raise own.error(f"the merge has a conflict: {by_hand}")
+    if is_broken_by(own, result.text):
+        raise own.error(f"the merged file would not be valid, or would hold a key twice: {by_hand}")
+    return own.with_text(result.text)
+
+
+def _with_gaps_filled(unit: Unit, document: Document, subjects: Collection[str]) -> Adapted:
+    canonical, waiting, refused = unit.canonical, set(subjects), {}
+    while gap := next((gap for gap in gaps_of(unit, document) if gap.way.label in waiting), None):
+        waiting.remove(gap.way.label)
+        try:
+            before, document = document, filled(document, canonical, gap)
+        except Unreadable as error:
+            refused[gap.way.label] = error.cause
+            continue
+        if gap.present and gap.way.keys[-1] in ("uses", "rev"):
+            document = _with_version_comment(document, before, canonical, gap.present.start)
+    return document, refused
+
+
+def _with_version_comment(new: Document, old: Document, hub: Document, offset: int) -> Document:
+    """A pin that is set must not keep the comment that named its old version."""
+    line = old.line_at(offset)
+    pins = zip(pins_in(old, True), pins_in(new, True), strict=False)
+    changed = ((was, now) for was, now in pins if old.line_at(was.start) == line)
+    theirs = {(pin.name, pin.ref): pin for pin in pins_in(hub, True)}
+    pairs = [(was, theirs[was.name, now.ref]) for was, now in changed if (was.name, now.ref) in theirs]
+    return exchanged(old, pairs) if pairs else new
+
+
+def with_pins_raised(repo: Repo, unit: Unit, document: Document, names: Collection[str]) -> Adapted:
+    if not unit.follows_pins:
+        return document, {}
+    pairs = [pair for pair in with_floors(document, unit.canonical, True) if pair[0].name in names]
+    older = [(pin, floor) for pin, floor in pairs if (order_of(repo, unit, pin, floor) or 0) < 0]
+    loosened = {pin.name for pin, floor in older if pin.is_commit and not floor.is_commit}
+    reason = "it is pinned to a commit, and the hub names only a tag"
+    return exchanged(document, (pair for pair in older if pair[0].name not in loosened)), dict.fromkeys(
+        loosened, reason
+    )

@@ -1,0 +1,1 @@
+"""Whether one file holds all that another does, and the edits that make it so."""
