@@ -59,7 +59,7 @@ outputs:
     description: The convergence issue's address; empty if there is none, or if the run did not keep it
     value: ${{ steps.run.outputs.issue-url }}
   pull-requests:
-    description: In `converge` mode, the addresses of its open pull requests, as a JSON list
+    description: In `converge` mode, or a sweep with `--converge`, the addresses of its open pull requests, as a JSON list
     value: ${{ steps.run.outputs.pull-requests }}
 
 runs:

@@ -50,9 +50,13 @@ def run_fleet(event: Event) -> int:
     arguments = read_arguments(fleet.add_arguments)
     if arguments.format and not arguments.output:
         raise DriftgateError("the input `args`: `--format` needs `--output FILE`")
-    if arguments.issues and (obstacle := _obstacle_to_issues(arguments, event)):
+    obstacle = _obstacle_to_writing(arguments, event)
+    if arguments.issues and obstacle:
         arguments.issues = False
         runner.annotate("notice", f"The convergence issues were left alone: {obstacle}.")
+    if arguments.converge and obstacle and not arguments.dry_run:
+        arguments.dry_run = True
+        runner.annotate("notice", f"No pull request was written: {obstacle}.")
     arguments.hub = arguments.hub or arguments.path
     with ExitStack() as stack:
         folder, clones = scratch_folder("fleet", stack), scratch_folder("fleet", stack)
@@ -61,12 +65,12 @@ def run_fleet(event: Event) -> int:
         _publish_sweep(sweep)
         if arguments.output:
             write_file(arguments.output, render(sweep, fleet.format_of(arguments)))
-    # The issues are the signal, and a shard leaves the judgment to the merge.
-    fail_on = arguments.fail_on or ("never" if arguments.issues or arguments.shard else "drift")
+    # The issues or pull requests are the signal, and a shard leaves the judgment to the merge.
+    fail_on = arguments.fail_on or ("never" if arguments.issues or arguments.converge or arguments.shard else "drift")
     return fleet.exit_status(sweep, fail_on, require_complete=arguments.require_complete)
 
 
-def _obstacle_to_issues(arguments: argparse.Namespace, event: Event) -> str | None:
+def _obstacle_to_writing(arguments: argparse.Namespace, event: Event) -> str | None:
     """A draft of the hub must not write to every member."""
     if event.proposal:
         return "this run judges a change"
@@ -98,6 +102,12 @@ def _publish_sweep(sweep: Sweep) -> None:
             runner.annotate("error", f"{entry['name']} could not be audited: {entry['error']}")
         elif error := entry.get("issue", {}).get("error"):
             runner.annotate("error", f"{entry['name']}: {error}")
+        if (pull := entry.get("pull_request")) and pull["action"] == "failed":
+            runner.annotate("error", f"{entry['name']}: {pull['reason']}")
+    pulls = [entry["pull_request"] for entry in sweep.entries() if "pull_request" in entry]
+    if pulls:
+        still_open = [pull["url"] for pull in pulls if pull["url"] and pull["action"] not in ("closed", "declined")]
+        runner.set_outputs({"pull-requests": json.dumps(still_open)})
     if sweep.registry.get("status") == "unverified":
         runner.annotate("warning", f"The registry could not be verified against GitHub: {sweep.registry['reason']}")
     for problem in sweep.registry.get("problems", ()):

@@ -4,7 +4,8 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from driftgate.commands.converge import Converged, PullOutcome, converge
+from driftgate.commands.converge import Converged, converge
+from driftgate.commands.pull_keeper import PullOutcome
 from driftgate.engine.arguments import (
     add_approval_argument,
     add_hub_arguments,
@@ -16,11 +17,10 @@ from driftgate.engine.arguments import (
 from driftgate.fix.summary import left_to_do
 from driftgate.reports import lines
 from driftgate.reports.escape import terminal
+from driftgate.reports.fleet import WOULD
 from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS
 
 EXAMPLE = "driftgate converge --dry-run"
-
-_WOULD = {"opened": "would open", "updated": "would update", "closed": "would close"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,13 +57,13 @@ def converged(arguments: argparse.Namespace) -> Converged:
 
 
 def outcome_line(outcome: PullOutcome, dry_run: bool) -> str:
-    action = _WOULD.get(outcome.action, outcome.action) if dry_run else outcome.action
+    action = WOULD.get(outcome.action, outcome.action) if dry_run else outcome.action
     line = f"{outcome.name}: {action} {outcome.url}".rstrip()
     return f"{line}: {outcome.reason}" if outcome.reason else line
 
 
 def print_patch(result: Converged, outcome: PullOutcome) -> None:
-    if outcome.action in _WOULD:
+    if outcome.action in WOULD:
         for line in result.patches.get(outcome.name, ()):
             print(terminal("    " + line.rstrip("\r\n").expandtabs(4)))
 

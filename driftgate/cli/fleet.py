@@ -2,15 +2,26 @@
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 
 from platformdirs import user_cache_dir
 
+from driftgate.cli.init import add_release_arguments
 from driftgate.commands.fleet import merged, parse_shard, run_sweep, write_reports
 from driftgate.commands.fleet_member import SweepPlan
+from driftgate.commands.init.files import find_release
+from driftgate.commands.rollout import Rollout
+from driftgate.core.check import selector_fault
 from driftgate.core.errors import DriftgateError
-from driftgate.engine.arguments import add_failure_arguments, add_selection_arguments, ref_argument, selection_of
+from driftgate.engine.arguments import (
+    add_approval_argument,
+    add_failure_arguments,
+    add_selection_arguments,
+    ref_argument,
+    selection_of,
+)
 from driftgate.engine.policy import Options
 from driftgate.reports.fleet import FORMATS, Sweep, render
 from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS, write_report
@@ -30,6 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--branch", metavar="REF", type=ref_argument, help="audit this in place of each ground-truth branch")
     add("--live", action="store_true", help="also compare settings, rulesets, secrets and the registry with GitHub")
     add("--issues", action="store_true", help="file, update or close each repository's convergence issue")
+    add("--converge", action="store_true", help="open a pull request in each repository that is behind the hub")
+    add("--dry-run", action="store_true", help="with --converge: print the changes, and write nothing to GitHub")
+    add_approval_argument(parser)
     add_selection_arguments(parser)
     add("--jobs", metavar="N", type=_positive, help="audits at a time (default: one for each core)")
     add("--shard", metavar="I/N", help="sweep only the I-th of N parts of the fleet")
@@ -39,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=FORMATS, help="default: text, or json for a shard")
     add("--output", metavar="FILE", help="write the sweep's report here")
     add_failure_arguments(parser)
+    add_release_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -56,8 +71,10 @@ def format_of(arguments: argparse.Namespace) -> str:
 def swept(arguments: argparse.Namespace, folder: str, *, diffs: bool, hub_store: str | None = None) -> Sweep:
     """Sweeps or merges, and writes the members' reports."""
     if arguments.merge:
-        if arguments.shard or arguments.issues:
-            raise DriftgateError("`--merge` audits nothing, so `--shard` and `--issues` belong to the runs before it")
+        if arguments.shard or arguments.issues or arguments.converge:
+            raise DriftgateError(
+                "`--merge` audits nothing, so `--shard`, `--issues` and `--converge` belong to the runs before it"
+            )
         sweep = merged(arguments.merge, folder)
     else:
         if arguments.issues and arguments.branch:
@@ -65,7 +82,7 @@ def swept(arguments: argparse.Namespace, folder: str, *, diffs: bool, hub_store:
         options = Options(hub=arguments.hub, hub_ref=arguments.hub_ref, branch=arguments.branch, live=arguments.live)
         options = options._replace(selection=selection_of(arguments))
         cache = arguments.cache or os.path.join(user_cache_dir("driftgate", appauthor=False, opinion=False), "clones")
-        plan = SweepPlan(options, arguments.checkouts, cache, arguments.issues, diffs)
+        plan = SweepPlan(options, arguments.checkouts, cache, arguments.issues, diffs, _rollout(arguments))
         shard = parse_shard(arguments.shard) if arguments.shard is not None else None
         jobs = arguments.jobs or min(os.cpu_count() or 1, _MAX_JOBS)
         sweep = run_sweep(plan, shard, jobs, folder, _show_progress, hub_store)
@@ -74,9 +91,23 @@ def swept(arguments: argparse.Namespace, folder: str, *, diffs: bool, hub_store:
     return sweep
 
 
+def _rollout(arguments: argparse.Namespace) -> Rollout | None:
+    if not arguments.converge:
+        if arguments.dry_run or arguments.approve:
+            raise DriftgateError("`--dry-run` and `--approve` go with `--converge`")
+        return None
+    if arguments.dry_run and arguments.issues:
+        raise DriftgateError("`--dry-run` writes nothing, so it cannot go with `--issues`")
+    for approval in arguments.approve:
+        if not re.fullmatch(r"[0-9a-f]{12}(-[0-9]+)?", approval) and (fault := selector_fault(approval)):
+            raise DriftgateError(f"`--approve`: {fault}")
+    release = find_release(arguments.hook_repo, arguments.hook_rev)
+    return Rollout("", arguments.approve, arguments.dry_run, release, arguments.action or (release and release.action))
+
+
 def exit_status(sweep: Sweep, fail_on: str, *, require_complete: bool) -> int:
     totals = sweep.totals
-    if totals["failed"] and not totals["audited"] and sweep.shard is None:
+    if totals["pulls_failed"] or (totals["failed"] and sweep.saw_nothing):
         return EXIT_ERROR
     drift = totals["drift"] + len(sweep.registry.get("problems", ()))
     failing = {"defect": totals["defect"], "drift": totals["defect"] + drift, "never": 0}[fail_on]

@@ -7,6 +7,7 @@ import sys
 from contextlib import ExitStack
 
 from driftgate.commands.baseline import write_baseline
+from driftgate.commands.init.family import clone_at
 from driftgate.commands.init.files import (
     PlannedFile,
     find_release,
@@ -15,7 +16,7 @@ from driftgate.commands.init.files import (
     plan_workflows,
     with_wanted_line_ends,
 )
-from driftgate.commands.init.new_hub import is_started, start_hub
+from driftgate.commands.init.new_hub import is_started, start_family_hub, start_hub
 from driftgate.commands.lock import from_root, make_lock
 from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
 from driftgate.core.errors import DriftgateError
@@ -38,10 +39,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     hubs.add_argument("--hub", metavar="PATH|URL", type=_given, help="join this standards repository, and lock it")
     hubs.add_argument("--new-hub", metavar="DIR", type=_folder, help="start a hub from this repository, and join it")
     parser.add_argument(
+        "--from",
+        dest="family",
+        metavar="REPO",
+        nargs="+",
+        type=_folder,
+        help="with --new-hub: infer the hub from these clones, and change none of them",
+    )
+    parser.add_argument(
         "--baseline",
         action=argparse.BooleanOptionalAction,
         help="accept today's findings (default: ask on a terminal, and otherwise do not)",
     )
+    add_release_arguments(parser)
+
+
+def add_release_arguments(parser: argparse.ArgumentParser) -> None:
     release = parser.add_argument_group("where driftgate is (default: where it was installed from)")
     release.add_argument("--hook-repo", metavar="PATH|URL", type=_given, help="the pre-commit entry's `repo`")
     release.add_argument("--hook-rev", metavar="REF", type=_given, help="the pre-commit entry's `rev`")
@@ -49,6 +62,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.family:
+        if not arguments.new_hub or is_url(arguments.new_hub):
+            raise DriftgateError("`--from` goes with `--new-hub DIR`")
+        _say(*start_family_hub(arguments.new_hub, arguments.family))
+        return 0
     release = find_release(arguments.hook_repo, arguments.hook_rev)
     options = Options(arguments.path, arguments.hub or arguments.new_hub)
     with ExitStack() as stack:
@@ -61,7 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
         planned += plan_workflows(tree, arguments.action or (release and release.action))
         planned = [with_wanted_line_ends(file, tree) for file in planned]
         if arguments.new_hub and not is_started(arguments.new_hub):
-            start_hub(arguments.new_hub, location, tree, repo.config.own.get("repo"))
+            start_hub(arguments.new_hub, clone_at(location, tree, repo.config.own.get("repo")))
             _say(f"Started a hub in {arguments.new_hub}")
         planned += _plan_lock(options, repo, hub)
         planned = [_minding_gitignore(file, repo, root) for file in planned]

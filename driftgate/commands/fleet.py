@@ -26,7 +26,7 @@ from driftgate.hub.manifests import Hub, HubError
 from driftgate.hub.registry import REGISTRY, find_member, read_registry
 from driftgate.repo.clock import stamp_time
 from driftgate.repo.git import origin_url, slug_of
-from driftgate.repo.remote import is_url, server_url, token_in, without_credentials
+from driftgate.repo.remote import is_url, server_url, token_in, web_address, without_credentials
 from driftgate.reports.escape import markdown, markdown_code
 from driftgate.reports.fleet import SCHEMA_VERSION, Data, Sweep, member_verdict
 from driftgate.reports.output import refuse_detour, replace_file
@@ -67,6 +67,8 @@ def run_sweep(
         listed = _read_members(hub)
         members = (shard or Shard()).share_of([member for member in listed if member.status == "cataloged"])
         plan = plan._replace(options=plan.options._replace(hub=_known_as(hub)))
+        if plan.rollout:
+            plan = plan._replace(rollout=plan.rollout._replace(hub=_address_for_members(hub, plan)))
         sweep = Sweep(folder, _stamp(hub, plan), shard._asdict() if shard else None)
         if shard is None or shard.number == 1:
             owner = (read_registry(hub) or {}).get("owner")
@@ -93,6 +95,8 @@ def _require_inputs(plan: SweepPlan) -> None:
     if plan.checkouts and not os.path.isdir(plan.checkouts):
         raise DriftgateError(f"{plan.checkouts}: no such folder")
     token = token_in("GITHUB_TOKEN")
+    if not token and plan.rollout and not plan.rollout.dry_run:
+        raise DriftgateError("`--converge` needs a token in GITHUB_TOKEN, or `--dry-run`")
     if not token and (plan.issues or (plan.options.live and not token_in("DRIFTGATE_ADMIN_TOKEN"))):
         raise DriftgateError(f"`{'--issues' if plan.issues else '--live'}` needs a token in GITHUB_TOKEN")
 
@@ -101,6 +105,20 @@ def _known_as(hub: Hub) -> str:
     """A member's issue tells its reader how to audit again, and a path on this machine would be no help."""
     origin = without_credentials(origin_url(hub.history.git)) if hub.history else ""
     return origin if is_url(origin) and not is_url(hub.source) else hub.source
+
+
+def _address_for_members(hub: Hub, plan: SweepPlan) -> str:
+    """Their locks will name it and its commit, and their checks must be able to fetch both."""
+    address = web_address(plan.options.hub or "")
+    if address is None or hub.history is None:
+        raise DriftgateError("`--converge` needs a hub that members can reach: push it, or pass its URL as `--hub`")
+    if plan.rollout and not plan.rollout.dry_run and not is_url(hub.source):
+        git = hub.history.git
+        default = "refs/remotes/origin/HEAD"
+        branches = default if git.commit_of(default) and not plan.options.hub_ref else "refs/remotes/origin"
+        if not git.ask("for-each-ref", "--count=1", f"--contains={hub.commit}", branches):
+            raise DriftgateError(f"the hub's commit {hub.history.commit[:7]} is not on its `origin` yet: push it first")
+    return address
 
 
 def _stamp(hub: Hub, plan: SweepPlan) -> dict[str, object]:

@@ -1,10 +1,11 @@
 """One member's entry in a sweep: its clone, its audit, and the diff that would mend each finding."""
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from driftgate.checks.carried.copies import by_unit
 from driftgate.checks.carried.copying import diff_lines
+from driftgate.commands.fleet_tables import pinned_versions, shared_files
 from driftgate.core.config import Config
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.finding import Finding, short_digest
@@ -22,6 +23,9 @@ from driftgate.reports.dimensions import dimensions
 from driftgate.reports.fleet import Data
 from driftgate.reports.json import as_data
 from driftgate.reports.output import make_folder
+
+if TYPE_CHECKING:
+    from driftgate.commands.rollout import Rollout
 
 _MAX_DIFF_LINES = 200
 _MAX_LINE_LENGTH = 500
@@ -44,6 +48,7 @@ class SweepPlan(NamedTuple):
     cache: str
     issues: bool
     diffs: bool
+    rollout: "Rollout | None" = None
 
 
 def entry_for(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
@@ -61,7 +66,7 @@ def failed_entry(member: FleetMember, error: str) -> Data:
 
 
 def _audited(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
-    if member.slug is None and (plan.options.live or plan.issues):
+    if member.slug is None and (plan.options.live or plan.issues or plan.rollout):
         raise DriftgateError("the registry does not say where on GitHub it is: give it a `url`, or set `owner`")
     folder = _checkout_of(member, plan.checkouts) if plan.checkouts else _fresh_clone(member, plan.cache)
     options = plan.options._replace(
@@ -74,21 +79,28 @@ def _audited(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
             data = as_data(evidence)
             for finding, row in zip(report.findings if plan.diffs else (), data["findings"], strict=False):
                 row["diff"] = _diff_of(repo, finding)
+            tables = (
+                {"shared_files": shared_files(repo, evidence), "versions": pinned_versions(repo)} if plan.diffs else {}
+            )
     except DriftgateError:
         if Git(folder).ask("for-each-ref", "--count=1") == "":
             raise DriftgateError("the repository is empty") from None
         raise
     excluded = list(repo.config.own.get("exclude", ()))
-    entry = {
+    entry: dict[str, object] = {
         "name": member.name,
         "slug": member.slug,
         "status": "audited",
         "dimensions": [row._asdict() for row in dimensions(report)],
         "switched_off": switched_off,
         "excluded": excluded,
+        **tables,
         "report": data,
         "markdown": markdown.render(report) + markdown.silenced(evidence.suppressed, switched_off, excluded),
     }
+    if plan.rollout:
+        base = options._replace(branch=plan.options.branch, live=False)
+        entry["pull_request"] = _rolled_out(base, hub, plan.rollout, member.branch)
     return entry | {"issue": _kept_issue(report, member.slug)} if plan.issues and member.slug else entry
 
 
@@ -111,6 +123,15 @@ def _kept_issue(report: Report, slug: str) -> dict[str, str]:
     except DriftgateError as error:
         return {"action": "failed", "error": str(error)}
     return {"action": action, "url": url}
+
+
+def _rolled_out(options: Options, hub: Hub, rollout: "Rollout", branch: str) -> Data:
+    from driftgate.commands.rollout import roll_out
+
+    try:
+        return roll_out(options, hub, rollout, branch)
+    except DriftgateError as error:
+        return {"action": "failed", "url": "", "reason": str(error), "to_do": []}
 
 
 def _checkout_of(member: FleetMember, checkouts: str) -> str:

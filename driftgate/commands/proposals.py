@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
+from driftgate.commands.hub_commits import HubCommit, commits_behind
 from driftgate.core.check import covers, group_of
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.finding import Finding, short_digest
@@ -16,14 +18,16 @@ from driftgate.repo.tree import File, Tree, blob_id
 from driftgate.reports.escape import markdown, markdown_code
 from driftgate.reports.lines import fitting, location, plural
 
+ROLLOUT = "hub/rollout"  # with a slash, so that a member's own `converge` leaves its branch alone
 _WORKFLOWS = "-workflows"  # ends the name of a class that is apart, since a token may not be allowed to write those
-_MAX_LIST_LENGTH = 12_000  # two lists stay under GitHub's limit, with room for people's own text
+_MAX_LIST_LENGTH = 12_000  # three lists stay under GitHub's limit, with room for people's own text
 _MAX_ROW_LENGTH = 400
 # A squash merge can make the description a commit message, where a code span protects nothing.
 _CLOSING = regex(
     r"(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[:\s]{1,20}(?:[\w./-]{0,140}#\d|GH-\d|https?:))", re.I
 )
 _TITLES = {
+    ROLLOUT: "Take the hub's changes",
     "carried": "Update the copies of the hub's files",
     "imports": "Repair imports in instruction files",
     "refs": "Repair dead references",
@@ -39,6 +43,9 @@ class Proposal(NamedTuple):
     changes: dict[str, File | None]
     fixed: list[Finding]
     approved: bool = False
+    hub_commits: Sequence[HubCommit] = ()  # those that it brings
+    left: Sequence[tuple[str, str]] = ()  # for a person: a place, and what to do there
+    joins: bool = False
 
     @property
     def has_workflows(self) -> bool:
@@ -51,8 +58,8 @@ class Proposal(NamedTuple):
     @property
     def title(self) -> str:
         kind = self.name.removesuffix(_WORKFLOWS)
-        words = _TITLES.get(kind, f"Mend what {kind} found")
-        return f"driftgate: {words}" + " (workflow files)" * self.has_workflows
+        words = "Join the hub" if self.joins else _TITLES.get(kind, f"Mend what {kind} found")
+        return f"driftgate: {words}" + " (workflow files)" * (kind != self.name)
 
 
 class Proposals(NamedTuple):
@@ -72,6 +79,11 @@ def propose(repo: Repo, report: Report, approvals: Collection[str]) -> Proposals
         findings = [finding for finding in report.findings if covers(group, finding.check)]
         checks = [check.id for check in report.checks if check.status != "off" and covers(group, check.id)]
         plan = plan_fixes(repo, findings, (), checks)
+        if LOCK_PATH in plan.changes and (workflows := list(filter(_is_workflow, plan.changes))):
+            # Their pull request may be declined, so the lock must not say that they have been merged.
+            alone = plan_fixes(repo, findings, (), checks, workflows).changes
+            plan.changes.pop(LOCK_PATH)
+            plan.changes.update({path: file for path, file in alone.items() if path == LOCK_PATH})
         ready += _by_file(group, plan)
         refused |= {finding.id: (finding, reason) for finding, reason in plan.refused}
     for name, ids in _approved_classes(due).items():
@@ -79,6 +91,10 @@ def propose(repo: Repo, report: Report, approvals: Collection[str]) -> Proposals
         if plan.changes:
             ready.append(Proposal(name, plan.changes, plan.fixed, approved=True))
         refused |= {finding.id: (finding, reason) for finding, reason in plan.refused}
+    ready = [
+        each._replace(hub_commits=commits_behind(repo, each.changes)) if each.name.startswith("carried") else each
+        for each in ready
+    ]
     return Proposals(ready, whole.waiting, list(refused.values()))
 
 
@@ -118,9 +134,14 @@ def fix_digest(tree: Tree, proposal: Proposal) -> str:
 def describe(proposal: Proposal, issue: int | None) -> str:
     kind = "approved with `--approve`, and may replace what a person wrote" if proposal.approved else "safe"
     parts = [f"This changes {plural(len(proposal.changes), 'file')}. The fixes are {kind}."]
-    parts.append(_listed([f"{_row(location(f), f.message)} ({markdown_code(f.check)})" for f in proposal.fixed]))
-    mentions = still_named(proposal.fixed, proposal.changes)
-    if leftovers := [_row(f"{place.path}:{place.line}", place.message) for place in mentions]:
+    if proposal.joins:
+        parts.append(f"It joins this repository to its hub, and `{LOCK_PATH}` records what the hub asks of it.")
+    if proposal.hub_commits:
+        parts += ["It brings these commits of the hub:", _listed(list(map(_commit_row, proposal.hub_commits)))]
+    if rows := [f"{_row(location(f), f.message)} ({markdown_code(f.check)})" for f in proposal.fixed]:
+        parts += [*["It mends these findings:"] * (len(parts) > 1), _listed(list(dict.fromkeys(rows)))]
+    mentions = [(f"{one.path}:{one.line}", one.message) for one in still_named(proposal.fixed, proposal.changes)]
+    if leftovers := [_row(*mention) for mention in (*mentions, *proposal.left)]:
         parts += ["These need a person:", _listed(leftovers)]
     if proposal.name == "carried-workflows":
         parts.append(f"If another pull request updates `{LOCK_PATH}`, merge that one first.")
@@ -128,6 +149,12 @@ def describe(proposal: Proposal, issue: int | None) -> str:
     if issue:
         parts.append(f"Refs #{issue}")
     return "\n\n".join(parts)
+
+
+def _commit_row(commit: HubCommit) -> str:
+    name = f"`{commit.id[:7]}`"
+    link = f"[{name}]({quote(commit.url, safe=':/')})" if commit.url else name
+    return f"{link} {markdown_code(_inert(commit.subject))}"
 
 
 def _row(place: str, message: str) -> str:

@@ -112,8 +112,8 @@ def open_policy(
             warn("this change names a hub that its base does not, so the hub is not read; pass `--hub` to trust it")
             return by_lock_alone
         refuse_tampered_hub(os.path.join(folder, source), location.root, tree)
-    ref = options.hub_ref or (lock.commit if lock and base is not None else None) or hub_settings.get("hub-ref")
-    hub = open_hub(source, folder, ref, stack)
+    locked = lock.commit if lock and base is not None and not options.hub_ref else None
+    hub = open_hub(source, folder, options.hub_ref or locked or hub_settings.get("hub-ref"), stack, locked=bool(locked))
     hub.warn_if_empty()
     if options.repo:
         _require_listed(hub, options.repo)

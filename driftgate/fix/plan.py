@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from driftgate.core.check import CHECKS, any_covers, covers
+from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import DriftgateError
 from driftgate.core.finding import Finding
 from driftgate.engine.judge import judge
@@ -25,29 +26,44 @@ class Plan(NamedTuple):
     refused: list[tuple[Finding, str]]
 
 
-def plan_fixes(repo: Repo, findings: Sequence[Finding], approvals: Collection[str], check_ids: Collection[str]) -> Plan:
-    """One fix can uncover another, so the safe ones of `check_ids` are looked for again until none is left."""
-    findings = with_repairs(repo, findings)
+def plan_fixes(
+    repo: Repo,
+    findings: Sequence[Finding],
+    approvals: Collection[str],
+    check_ids: Collection[str],
+    held: Collection[str] = (),
+) -> Plan:
+    """One fix can uncover another, so the safe ones of `check_ids` are looked for again until none is left.
+
+    No fix is made that would change a file in `held`.
+    """
+    findings = _sparing(held, with_repairs(repo, findings))
     again = [check_id for check_id in check_ids if is_safe_check(check_id)]
     first = plan_once(repo.tree, findings, approvals, retried=bool(again))
-    plan, restless = _settled(repo, first, again, set())
+    plan, restless = _settled(repo, first, again, set(), held)
     if not restless:
         return plan
     reason = "its fixes undo each other"
     findings = [f._replace(edits=(), safe=False, no_fix=reason) if _site(f) in restless else f for f in findings]
-    return _settled(repo, plan_once(repo.tree, findings, approvals, retried=True), again, restless)[0]
+    return _settled(repo, plan_once(repo.tree, findings, approvals, retried=True), again, restless, held)[0]
+
+
+def _sparing(held: Collection[str], findings: list[Finding]) -> list[Finding]:
+    return [f._replace(edits=(), safe=False) if any(edit.path in held for edit in f.edits) else f for f in findings]
 
 
 def _site(finding: Finding) -> _Site:
     return finding.check, finding.path
 
 
-def _settled(repo: Repo, plan: Plan, check_ids: list[str], skipped: set[_Site]) -> tuple[Plan, set[_Site]]:
+def _settled(
+    repo: Repo, plan: Plan, check_ids: list[str], skipped: set[_Site], held: Collection[str]
+) -> tuple[Plan, set[_Site]]:
     """The plan with the fixes of later rounds, and where the rounds never come to an end."""
     late: set[_Site] = set()
     for round_number in range(MAX_ROUNDS if plan.changes and check_ids else 0):
         draft = drafted(repo, dict(plan.changes))
-        findings = with_repairs(draft, judge(draft, check_ids).findings)
+        findings = _sparing(held, with_repairs(draft, judge(draft, check_ids).findings))
         result = combine(draft.tree, (f for f in findings if f.safe and _site(f) not in skipped))
         changes = _effective(draft.tree, result.changes)
         if not changes:
@@ -59,7 +75,9 @@ def _settled(repo: Repo, plan: Plan, check_ids: list[str], skipped: set[_Site]) 
         plan.fixed.extend(result.applied)
         if round_number >= MAX_ROUNDS // 2:
             late.update(map(_site, result.applied))
-    return plan._replace(changes=_effective(repo.tree, plan.changes)), late
+    mended = {finding.id for finding in plan.fixed}
+    refused = [(finding, reason) for finding, reason in plan.refused if finding.id not in mended]
+    return plan._replace(changes=_effective(repo.tree, plan.changes), refused=refused), late
 
 
 def plan_once(tree: Tree, findings: Sequence[Finding], approvals: Collection[str], *, retried: bool = False) -> Plan:
@@ -96,7 +114,7 @@ def _effective(tree: Tree, changes: dict[str, File | None]) -> dict[str, File | 
 def drafted(repo: Repo, changes: Changes) -> Repo:
     """The repository as it would be, under the same config."""
     tree, membership = Draft(repo.tree, changes), repo.membership
-    if membership.lock:
+    if membership.lock or LOCK_PATH in changes:
         from driftgate.hub.lock import read_lock
 
         membership = membership._replace(lock=read_lock(tree))

@@ -10,6 +10,7 @@ from driftgate.hub.manifests import Hub
 from driftgate.hub.registry import Member
 
 LEDGER = "spec/divergences"
+UNDECIDED = "undecided"  # the finding stands, and what is absent is added only with approval
 
 _SCHEMA = record(
     gaps=list_of(record(("path",), path=TEXT, disposition=TEXT, reason=TEXT)),

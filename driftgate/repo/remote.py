@@ -4,6 +4,7 @@ import os
 import re
 
 from driftgate.core.lazy import regex
+from driftgate.repo.git import slug_of
 
 _URL = regex(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
 _HTTP_LOGIN = regex(r"\b(?P<scheme>https?://)(?P<login>[^/\s]+)@(?P<host>[^/\s@]*)", re.IGNORECASE)
@@ -19,6 +20,15 @@ def without_credentials(text: str) -> str:
 
 def server_url() -> str:
     return (os.environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+
+
+def web_address(url: str) -> str | None:
+    """The page of the repository at a remote's URL, which a runner can clone too."""
+    if (slug := slug_of(url)) is None:
+        return None
+    host = re.match(r"(https?://)(?:[^/@]*@)?([^/]+)|(?:ssh://)?[\w.-]+@([\w.-]+)", url)
+    server = server_url() if host is None else host[1] + host[2] if host[1] else f"https://{host[3]}"
+    return f"{server}/{slug}"
 
 
 def token_in(*variables: str) -> str:

@@ -260,6 +260,19 @@ def _entries(listing: bytes) -> dict[str, TreeEntry]:
     return entries
 
 
+def differs(base: Tree, tree: Tree, path: str) -> bool:
+    """`base` is a commit's tree."""
+    if path not in base.entries or path not in tree.entries:
+        return True
+    old = base.entries[path]
+    if tree.commit or not old.regular:
+        return tree.entries[path] != old
+    try:  # a working tree's entry tells what is staged, not what is on disk
+        return blob_id(tree.stored(path), old.object_id) != old.object_id
+    except Unreadable:
+        return True
+
+
 def folded(path: str) -> str:
     """Without letter case, and with each accent composed, as macOS compares names."""
     return unicodedata.normalize("NFC", path).lower()

@@ -4,9 +4,12 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+from itertools import groupby
 from typing import Any
 
 from driftgate.core.finding import short_digest
+from driftgate.core.lazy import regex
 from driftgate.core.wording import listing
 from driftgate.reports.escape import json_text, markdown, markdown_code, terminal
 from driftgate.reports.lines import plural
@@ -18,7 +21,21 @@ SCHEMA_VERSION = 1
 QUESTIONS = "Questions about the hub"
 ABOUT_QUESTIONS = "Many repositories miss the same thing. Is the hub's rule right, and was it rolled out?"
 
+# Of a member's shared file, worst first, each with its class in page.css.
+FILE_STATES = {
+    "absent": "defect",
+    "changed": "drift",
+    "incomplete": "drift",
+    "behind": "drift",
+    "unverified": "unverified",
+    "accepted": "note",
+    "ok": "pass",
+}
+WOULD = {"opened": "would open", "updated": "would update", "closed": "would close"}
+
 _MIN_SHARING = 3
+_VARIES = "(varies)"
+_WORD = regex(r"""(?:`[^`]*`|"[^"]*"|\[[^\]]*\]|\S)+""")  # a value in quotes or brackets is one word
 _NAME_WIDTH = 28
 _COLUMNS = ("defect", "drift", "unverified", "silenced")
 _TOTALS = ("audited", "failed", "incomplete", "defect", "drift", "silenced")
@@ -31,6 +48,16 @@ def is_blocking(finding: Data) -> bool:
 def fingerprint_of(finding: Data) -> tuple[str, str, str]:
     """What makes two repositories' findings the same miss."""
     return finding["check"], finding["path"] or "", finding["subject"]
+
+
+def _in_common(one: str, other: str) -> str:
+    """What two messages about one miss both say, since a value in either is only that repository's."""
+    if one == other:
+        return one
+    first, second = (_WORD.findall(message) for message in (one, other))
+    pieces = SequenceMatcher(None, first, second, autojunk=False).get_opcodes()
+    words = (" ".join(first[start:end]) if action == "equal" else _VARIES for action, start, end, _, _ in pieces)
+    return " ".join(word for word, _ in groupby(words))
 
 
 class Sweep:
@@ -53,6 +80,7 @@ class Sweep:
         self._names.append(entry["name"])
         self.totals[entry["status"]] += 1
         self.totals["issues_failed"] += entry.get("issue", {}).get("action") == "failed"
+        self.totals["pulls_failed"] += entry.get("pull_request", {}).get("action") == "failed"
         if report := entry.get("report"):
             blocking = list(filter(is_blocking, report["findings"]))
             self.totals.update(finding["level"] for finding in blocking)
@@ -68,13 +96,20 @@ class Sweep:
                 yield json.load(file)
 
     @property
+    def saw_nothing(self) -> bool:
+        """A shard may well be empty."""
+        return not self.totals["audited"] and self.shard is None
+
+    @property
     def verdict(self) -> str:
+        if self.saw_nothing:
+            return "unknown"
         return "not-operational" if self.totals["defect"] else "operational"
 
     @property
     def complete(self) -> bool:
-        blind = self.totals["failed"] + self.totals["incomplete"] + self.totals["issues_failed"]
-        return not blind and self.registry.get("status") != "unverified"
+        blind = sum(self.totals[key] for key in ("failed", "incomplete", "issues_failed", "pulls_failed"))
+        return not blind and not self.saw_nothing and self.registry.get("status") != "unverified"
 
     def questions(self) -> list[dict[str, Any]]:
         """The misses of at least three repositories, and at least half of those that the check applied to."""
@@ -87,6 +122,7 @@ class Sweep:
                     about = {key: finding[key] for key in ("check", "path", "subject", "message")}
                     question = shared.setdefault(miss, {**about, "of": applied, "repositories": []})
                     question["repositories"].append(entry["name"])
+                    question["message"] = _in_common(question["message"], finding["message"])
         return [shared[miss] for miss in sorted(shared, key=lambda miss: (-len(shared[miss]["repositories"]), miss))]
 
     def _file(self, name: str) -> str:
@@ -114,6 +150,8 @@ def stamp_line(sweep: Sweep) -> str:
 
 
 def verdict_line(sweep: Sweep) -> str:
+    if sweep.saw_nothing:
+        return "nothing was audited"
     return f"{sweep.verdict}, {'complete' if sweep.complete else 'incomplete'}"
 
 
@@ -144,8 +182,17 @@ def member_remarks(entry: Data) -> list[str]:
         entry.get("switched_off") and f"its config switches off {', '.join(entry['switched_off'])}",
         entry.get("excluded") and f"its config excludes {', '.join(entry['excluded'])}",
         issue.get("error") or (issue.get("url") and f"issue {issue['action']}: {issue['url']}"),
+        *pull_remarks(entry),
     ]
     return list(filter(None, remarks))
+
+
+def pull_remarks(entry: Data) -> list[str]:
+    if not (pull := entry.get("pull_request")):
+        return []
+    action = WOULD.get(pull["action"], pull["action"]) if pull.get("dry_run") else pull["action"]
+    head = f"pull request: {'none is needed' if action == 'none' and not pull['to_do'] else action} {pull['url']}"
+    return [": ".join(filter(None, [head.rstrip(), pull["reason"]])), *(f"to do: {row}" for row in pull["to_do"])]
 
 
 def _question_line(shared: Data) -> str:
@@ -160,6 +207,8 @@ def _text_lines(sweep: Sweep) -> Iterator[str]:
         listed = ", ".join(f"{count} {level}" for level, count in counts.items() if count)
         yield f"{entry['name']:{_NAME_WIDTH}} {member_verdict(entry)}{f': {listed}' if listed else ''}"
         yield from (f"    {remark}" for remark in member_remarks(entry))
+        patch = entry.get("pull_request", {}).get("diff", "").split("\n")[:-1]
+        yield from (f"        {line.rstrip().expandtabs(4)}" for line in patch)
     if questions := sweep.questions():
         yield from ("", f"{QUESTIONS}. {ABOUT_QUESTIONS}")
         yield from (f"    {_question_line(question)}" for question in questions)

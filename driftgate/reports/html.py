@@ -17,6 +17,7 @@ from driftgate.core.report import Report
 from driftgate.reports import escape, fleet, lines
 from driftgate.reports.dimensions import dimensions
 from driftgate.reports.fleet import Data, Sweep
+from driftgate.reports.fleet_tables import tables_of
 from driftgate.reports.json import as_data
 
 # Worst first. Each key is also a class in page.css.
@@ -87,6 +88,7 @@ def _pieces(page: _Page) -> Iterator[str]:
         overview=_overview(page.entries()),
         audited=lambda: ((entry, _lines_of(entry)) for entry in page.entries() if "report" in entry),
         question_of=question_of,
+        tables=tables_of(page.entries()),
     )
 
 
@@ -133,7 +135,8 @@ def _overview(entries: Iterable[Data]) -> _Overview:
             failures[entry["name"]] = entry["error"]
             continue
         names.append(entry["name"])
-        for row in entry["dimensions"]:
+        folded = _folded_dimensions(entry["report"]["checks"])
+        for row in (row for row in entry["dimensions"] if row["name"] not in folded):
             applies[row["name"]] = applies.get(row["name"]) or row["verdict"] != "n/a"
         for line in _lines_of(entry):
             levels[line.level] += 1
@@ -172,11 +175,21 @@ def _level(finding: Data) -> str:
 def _dimensions_by_check(checks: list[Data]) -> dict[str, list[str]]:
     """A check's own dimension, then those of the declared checks that it decides."""
     by_check = {check["id"]: [check.get("dimension") or group_of(check["id"])] for check in checks}
+    folded = _folded_dimensions(checks)
     for check in checks:
+        if check.get("dimension") in folded:
+            by_check[check["id"]] = [group_of(check["covered_by"][0])]
+            continue
         for covering in check.get("covered_by", ()):
             if covering in by_check and check["dimension"] not in by_check[covering]:
                 by_check[covering].append(check["dimension"])
     return by_check
+
+
+def _folded_dimensions(checks: list[Data]) -> set[str]:
+    """Those that built-in checks decide throughout. A column for one would repeat the column of their group."""
+    own = {check.get("dimension") or group_of(check["id"]) for check in checks if not check.get("covered_by")}
+    return {check["dimension"] for check in checks if check.get("covered_by")} - own
 
 
 def _by_dimension(listed: list[_Line]) -> dict[str, dict[int, _Line]]:

@@ -9,6 +9,7 @@ from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Fingerprint, Place, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.core.wording import listing
+from driftgate.hub.divergences import UNDECIDED
 from driftgate.hub.standard import OwnedTree
 from driftgate.hub.units import Unit, span_of
 from driftgate.inputs import Repo
@@ -32,6 +33,12 @@ def copy_from_hub(repo: Repo, findings: list[Finding]) -> list[Finding]:
     from driftgate.checks.carried.copying import with_copies
 
     return with_copies(repo, findings)
+
+
+def is_decided(repo: Repo, finding: Finding) -> bool:
+    """What the hub's ledger calls undecided may be absent on purpose, so adding it waits for approval."""
+    label = " > ".join(filter(None, [finding.path, finding.subject])).casefold()
+    return not any(r.disposition == UNDECIDED and r.unit.casefold() == label for r in repo.standard.rulings)
 
 
 @check(
@@ -72,7 +79,7 @@ def not_stood_up(repo: Repo) -> Iterator[Finding]:
     level="defect",
     reads=SHARED_FILES,
     needs=("standard",),
-    fix="safe",
+    fix=is_decided,
     repair=copy_from_hub,
     unless=NOT_SET_UP,
     bad={"hub:spec/files.yml": _LINT_MANIFEST, "hub:ruff.toml": _LINT_CONFIG, "ruff.toml": None},

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from driftgate.checks.carried.adapting import adapted, with_pins_raised
-from driftgate.checks.carried.copies import by_unit
+from driftgate.checks.carried.copies import by_unit, is_decided
 from driftgate.checks.carried.locking import copy_of, lock_for, merge_of
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import Unavailable, Unreadable
@@ -39,13 +39,17 @@ def with_copies(repo: Repo, findings: list[Finding]) -> list[Finding]:
     groups: dict[tuple[Unit | None, int | None], list[int]] = {}
     for index, finding in enumerate(findings):
         unit = units.get((finding.fingerprint, finding.line))
-        is_shared = unit is not None and finding.check in ("carried.missing", "carried.stale")
+        is_shared = unit is not None and not _waits(repo, finding)
         groups.setdefault((unit, None if is_shared else index), []).append(index)
     repaired = list(findings)
     for (unit, _), indexes in groups.items():
         for index, finding in zip(indexes, _repaired(repo, unit, [findings[i] for i in indexes]), strict=True):
             repaired[index] = finding
     return repaired
+
+
+def _waits(repo: Repo, finding: Finding) -> bool:
+    return finding.check != "carried.stale" and not (finding.check == "carried.missing" and is_decided(repo, finding))
 
 
 def _repaired(repo: Repo, unit: Unit | None, findings: list[Finding]) -> list[Finding]:
@@ -99,7 +103,7 @@ def _unit_edits(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> tuple[li
     reason = f"follow the hub's {unit.source}"
     if new.text == own.text:
         return [], refused
-    if [finding.check for finding in findings] == ["carried.modified"]:  # several may be approved in one run
+    if len(findings) == 1 and _waits(repo, findings[0]):  # several may be approved in one run
         start, end, _, text, _ = narrowed(own, 0, len(own.text), new.text)
         if edits := repo.tree.document(unit.path).replacing(start, end, text, reason):
             return list(edits), refused

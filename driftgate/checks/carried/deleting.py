@@ -15,8 +15,7 @@ from driftgate.formats.document import Document, is_binary
 from driftgate.formats.markdown import is_markdown
 from driftgate.formats.passages import Link, passages
 from driftgate.inputs import Repo
-from driftgate.repo.git import origin_url, slug_of
-from driftgate.repo.remote import is_url, server_url
+from driftgate.project.hub_page import hub_page
 
 _DEFINITION = regex(r"^ {0,3}\[(?!\^)([^\]\n]+)\]:[ \t]*<?([^\s>]+)>?.*$", re.MULTILINE)
 _LINK_TEXT = regex(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
@@ -113,16 +112,9 @@ def _leads_to(repo: Repo, document: Document, target: str, path: str) -> bool:
 
 def _url_in_hub(repo: Repo, path: str) -> str | None:
     hub = repo.membership.hub
-    if hub is None or repo.membership.is_hub or not hub.tree.is_file(path):
+    if hub is None or repo.membership.is_hub or not hub.tree.is_file(path) or not (page := hub_page(repo)):
         return None
-    lock, origin = repo.membership.lock, origin_url(hub.history.git if hub.history else None)
-    known = hub.source, origin, repo.config.settings.get("hub", ""), lock.hub if lock else ""
-    address = next(filter(is_url, known), "")
-    if (slug := slug_of(address)) is None:
-        return None
-    host = re.match(r"(https?://)(?:[^/@]*@)?([^/]+)|(?:ssh://)?[\w.-]+@([\w.-]+)", address)
-    server = server_url() if host is None else host[1] + host[2] if host[1] else f"https://{host[3]}"
-    return f"{server}/{slug}/blob/HEAD/{quote(path, errors='replace')}"
+    return f"{page}/blob/HEAD/{quote(path, errors='replace')}"
 
 
 def _other_mentions(repo: Repo, document: Document, path: str, changes: list[_LinkChange]) -> Iterator[Related]:

@@ -16,6 +16,7 @@ Keys = tuple[str | int, ...]
 
 PARTS = ("workflow", "job", "step")
 _TEXTS = ("id", "title", "remedy", "dimension", "verdict", "assert", "intentRef", "workflowRef", "minProfile")
+_OPERATORS = ("not", "some", "every", "all")
 _ID = regex(r"\w[\w.-]*")
 
 # Each kind of condition, and the keys that may stand beside it.
@@ -38,7 +39,12 @@ def kind_of(condition: Mapping[str, Any]) -> str:
 
 def is_nested_match(key: str, value: object) -> bool:
     """Such as `job: {...}` inside a step's match."""
-    return key in PARTS and isinstance(value, dict) and list(value) != ["not"]
+    return key in PARTS and is_match(value)
+
+
+def is_match(value: object) -> bool:
+    """A mapping of keys to tests, unlike a test such as `{not: x}`."""
+    return isinstance(value, dict) and not (len(value) == 1 and next(iter(value)) in _OPERATORS)
 
 
 def regex_in(test: object) -> str | None:
@@ -99,15 +105,26 @@ def _test(value: Any, keys: Keys) -> None:
     if isinstance(value, list):
         _each(value, keys, _test)
     elif isinstance(value, dict):
-        if list(value) != ["not"]:
-            raise Mistake(keys, f"`{_name(keys)}` takes a value, a list or `not`; write a nested key as `a.b`")
-        _test(value["not"], (*keys, "not"))
+        _operator(value, keys)
     elif value is None:
         raise Mistake(keys, f'`{_name(keys)}` needs a value; "*" stands for any')
     elif isinstance(value, float):
         raise Mistake(keys, f"quote the value of `{_name(keys)}`, or 3.10 would be read as 3.1")
     elif pattern := regex_in(value):
         _regex(pattern, keys)
+
+
+def _operator(value: dict[str, Any], keys: Keys) -> None:
+    if is_match(value):
+        takes = "a value, a list, `not`, `some`, `every` or `all`"
+        raise Mistake(keys, f"`{_name(keys)}` takes {takes}; write a nested key as `a.b`")
+    [(operator, inner)] = value.items()
+    if operator == "all":
+        _each(inner, (*keys, operator), _test)
+    elif operator != "not" and is_match(inner):
+        _match(inner, (*keys, operator), nests=False)
+    else:
+        _test(inner, (*keys, operator))
 
 
 def _mapping(value: Any, keys: Keys, what: str, known: Collection[str]) -> None:

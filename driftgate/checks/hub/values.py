@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from driftgate.checks.hub.form import regex_in
+from driftgate.checks.hub.form import is_match, regex_in
 from driftgate.core.config import PRE_COMMIT_CONFIG
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Place
@@ -81,7 +81,12 @@ def _first_of(truths: list[Truth], *order: bool | None) -> Truth | None:
 
 def key_holds(tree: Tree, part: Part, key: str, test: Any) -> Truth:
     if isinstance(test, dict):
-        return negated(key_holds(tree, part, key, test["not"]))
+        [(operator, inner)] = test.items()
+        if operator == "not":
+            return negated(key_holds(tree, part, key, inner))
+        if operator == "all":
+            return all_of(_has_member(tree, part, key, one) for one in inner)
+        return _members_hold(tree, part, key, operator, inner)
     if isinstance(test, list):
         return any_of(key_holds(tree, part, key, choice) for choice in test)
     nodes = list(_nodes_at(part.node, key))
@@ -90,6 +95,40 @@ def key_holds(tree: Tree, part: Part, key: str, test: Any) -> Truth:
     if part.kind == "step" and key == "run" and (pattern := regex_in(test)):
         return _runs(tree, part, nodes[0], pattern)
     return any_of(_value_holds(part, key, node, test) for node in nodes)
+
+
+def _has_member(tree: Tree, part: Part, key: str, test: Any) -> Truth:
+    truth = key_holds(tree, part, key, test)
+    if truth.holds is not False or isinstance(test, dict | list):
+        return truth
+    lacking = Fact(truth.facts[0].place, fact_about(part, None, f"has no {quoted(str(test))} in `{key}`").says)
+    return Truth(False, (lacking._replace(subject=f"{key} > {test}"),))
+
+
+def _members_hold(tree: Tree, part: Part, key: str, operator: str, test: Any) -> Truth:
+    """Each member of a list is judged alone, so all that a match asks must hold of the same one."""
+    nodes = list(_nodes_at(part.node, key))
+    members = [node for node in nodes if node.value != []]
+    if not nodes or (operator == "some" and not members):
+        return Truth(False, (fact_about(part, None, f"has no `{key}`"),))
+
+    def holds(member: Node, match: Any) -> Truth:
+        name = key.replace("*", "any")  # a wildcard would look for it again
+        alone = Part(part.kind, part.name, part.document, part.node._replace(value={name: member}), via=part.via)
+        if not is_match(match):
+            return key_holds(tree, alone, name, match)
+        return all_of(
+            any_of(holds(member, choice) for choice in inner)
+            if inside == "any"
+            else key_holds(tree, alone, f"{name}.{inside}", inner)
+            for inside, inner in match.items()
+        )
+
+    if operator == "every":
+        return all_of(holds(member, test) for member in members)
+    # A miss is told by the member that has the first key right, which is the one that the user meant.
+    first = dict(list(test.items())[:1]) if is_match(test) else test
+    return any_of(holds(member, test) for member in sorted(members, key=lambda one: not holds(one, first).holds))
 
 
 def fact_about(part: Part, node: Node | None, says: str) -> Fact:

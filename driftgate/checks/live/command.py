@@ -19,10 +19,12 @@ from driftgate.fix.splices import narrowed, spliced
 from driftgate.fix.writer import write_changes
 from driftgate.formats.data import load_data
 from driftgate.github.live import TOKEN_VARIABLES, read_live
-from driftgate.hub.manifests import MANIFEST_SUFFIXES
+from driftgate.hub.manifests import MANIFEST_SUFFIXES, manifest_file
+from driftgate.hub.registry import REGISTRY
 from driftgate.hub.repo_config import FOLDER, SETTINGS
 from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Unseen
 from driftgate.repo.remote import token_in
+from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import File, Tree
 from driftgate.reports.escape import terminal
 
@@ -36,6 +38,7 @@ _SETTINGS = (
     *("default_branch", "visibility", "topics", "is_template", "allow_forking", "web_commit_signoff_required"),
     *("has_issues", "has_projects", "has_wiki", "has_discussions", *_MERGE),
 )
+_OF_ONE_REPOSITORY = ("default_branch", "visibility", "topics", "is_template")
 _WINDOWS_DEVICE = regex(r"con|prn|aux|nul|(?:com|lpt)\d")
 _MAX_NAME_LENGTH = 60
 
@@ -75,7 +78,12 @@ def _export(live: LiveState, tree: Tree) -> _Export:
     paths = [path for path in sorted(tree.entries) if posixpath.dirname(path) == folder]
     existing = {path: load_data(tree.document(path)) for path in paths if path.endswith(MANIFEST_SUFFIXES)}
     settings = next((path for path in existing if _stem(path) == _stem(SETTINGS)), f"{folder}/{_stem(SETTINGS)}.json")
-    _merge(result, tree, settings, existing.get(settings, {}), _settings(live.fields, result.remarks))
+    fields = _settings(live.fields, result.remarks)
+    if read_settings(tree).get("hub") not in (".", "./") or manifest_file(tree, REGISTRY):
+        fields = {key: value for key, value in fields.items() if key not in _OF_ONE_REPOSITORY}
+        reason = "a hub would ask one repository's values of every member; they are written for a lone `hub: .`"
+        result.remarks.append(f"Left out {', '.join(_OF_ONE_REPOSITORY)}: {reason}")
+    _merge(result, tree, settings, existing.get(settings, {}), fields)
     declared = {
         str(data.get("name", _stem(path))): path
         for path, data in existing.items()

@@ -23,9 +23,10 @@ from driftgate.hub.types import listed_ids
 from driftgate.inputs import Repo
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.authored import binary_path, foreign_path, marked_generated
+from driftgate.repo.git import Git
 from driftgate.repo.history import History
 from driftgate.repo.settings import config_path, read_settings
-from driftgate.repo.tree import Tree, blob_id
+from driftgate.repo.tree import Tree, differs
 
 T = TypeVar("T")
 
@@ -89,7 +90,7 @@ def _place_of(tree: Tree, key: str) -> Place:
 def _excused_files(base: Tree, repo: Repo) -> Iterator[tuple[str, str, str]]:
     """Those that the change calls generated, vendored or binary. Each weakening comes with the file at fault."""
     tree, before, after = repo.tree, Attributes(base), repo.attributes
-    changed = [path for path in sorted({*base.entries, *tree.entries}) if _differs(base, tree, path)]
+    changed = [path for path in sorted({*base.entries, *tree.entries}) if differs(base, tree, path)]
     if sources := [path for path in changed if path.rpartition("/")[2] == ".gitattributes"]:
         hidden = [path for path in sorted(tree.entries) if _skipped(path, after) and not _skipped(path, before)]
         if hidden := [path for path in hidden if not repo.excluded(path) and _is_text(tree, path)]:
@@ -97,18 +98,6 @@ def _excused_files(base: Tree, repo: Repo) -> Iterator[tuple[str, str, str]]:
     for path in changed:
         if repo.owns(path) and _has_notice(tree, path, after) and _has_notice(base, path, before) is False:
             yield path, "generated", f"adds a notice that {path} is generated, so the checks skip it"
-
-
-def _differs(base: Tree, tree: Tree, path: str) -> bool:
-    if path not in base.entries or path not in tree.entries:
-        return True
-    old = base.entries[path]
-    if tree.commit or not old.regular:
-        return tree.entries[path] != old
-    try:  # a working tree's entry tells what is staged, not what is on disk
-        return blob_id(tree.stored(path), old.object_id) != old.object_id
-    except Unreadable:
-        return True
 
 
 def _skipped(path: str, attributes: Attributes) -> bool:
@@ -172,19 +161,28 @@ def _looser_lock(old: Lock | None, repo: Repo) -> Iterator[Weakening]:
     elif old.repo and new.repo != old.repo:
         yield "repo", f"locks the repository as {new.repo or 'unlisted'} (it was {old.repo})"
     elif hub and hub.history and old.commit and new.commit != old.commit:
-        if not hub.history.descends_from(old.commit):
+        ref = repo.config.own.get("hub-ref", "HEAD")
+        if not hub.history.descends_from(old.commit) and not _follows_a_rewrite(hub.history, old.commit, ref):
             yield "commit", f"moves the lock to a hub commit that does not follow {old.commit[:7]}"
-        elif hub.commit == new.commit and not _is_merged(hub.history, repo.config.own.get("hub-ref", "HEAD")):
+        elif hub.commit == new.commit and not _is_merged(hub.history, ref):
             yield "commit", "moves the lock to a commit that the hub has not merged"
     elif new.commit == old.commit or hub is None:
         yield from _edited_lock(old, new)
 
 
-def _is_merged(locked: History, ref: str) -> bool:
-    tip = locked.git.commit_of(ref) or locked.git.commit_of(f"refs/remotes/origin/{ref}")
+def _tips(git: Git, ref: str) -> list[str]:
+    tip = git.commit_of(ref) or git.commit_of(f"refs/remotes/origin/{ref}")
     # A local clone of the hub may have fetched a commit that its own branch lacks.
-    tips = filter(None, (tip, locked.git.commit_of(f"{ref}@{{upstream}}")))
-    return any(History(locked.git, commit).descends_from(locked.commit) for commit in tips)
+    return list(filter(None, (tip, git.commit_of(f"{ref}@{{upstream}}"))))
+
+
+def _is_merged(locked: History, ref: str) -> bool:
+    return any(History(locked.git, commit).descends_from(locked.commit) for commit in _tips(locked.git, ref))
+
+
+def _follows_a_rewrite(locked: History, old_commit: str, ref: str) -> bool:
+    """The hub has dropped the old commit. Only its tip will do then, since any other commit could be a step back."""
+    return locked.commit in _tips(locked.git, ref) and not _is_merged(History(locked.git, old_commit), ref)
 
 
 def _edited_lock(old: Lock, new: Lock) -> Iterator[Weakening]:

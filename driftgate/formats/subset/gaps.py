@@ -13,7 +13,6 @@ from driftgate.formats.subset.reading import children, is_collection, parse, syn
 
 # A member of a list is known by the first of these that it has.
 IDENTIFYING_KEYS = ("repo", "id", "package-ecosystem", "dependency-name", "name", "uses", "label", "module", "path")
-PIN_KEYS = ("uses", "rev")
 
 
 class Way(NamedTuple):
@@ -151,7 +150,7 @@ class _Comparison(NamedTuple):
         if is_collection(own) or is_collection(wanted):
             return False
         key = way.keys[-1] if way.keys else ""
-        if self.any_pin and key in PIN_KEYS and own.text:
+        if self.any_pin and key in ("uses", "rev") and own.text:
             return key == "rev" or own.text.partition("@")[0].casefold() == wanted.text.partition("@")[0].casefold()
         return self.meaning(own) == self.meaning(wanted)
 

@@ -1,0 +1,145 @@
+"""`fleet --converge`: the one pull request that brings a member up to the hub, and joins it if need be."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from driftgate.checks.carried.locking import lock_for
+from driftgate.commands.converge import opened_base
+from driftgate.commands.hub_commits import commits_behind
+from driftgate.commands.init.files import (
+    PlannedFile,
+    Release,
+    plan_config,
+    plan_hook,
+    plan_workflows,
+    with_wanted_line_ends,
+)
+from driftgate.commands.proposals import ROLLOUT, Proposal
+from driftgate.commands.pull_keeper import keep
+from driftgate.core.check import check_of, covers, selector_fault
+from driftgate.core.config import LOCK_PATH, Config
+from driftgate.core.errors import Unreadable
+from driftgate.core.finding import Finding
+from driftgate.core.report import Report
+from driftgate.engine.compare import Before, introduced
+from driftgate.engine.judge import judge
+from driftgate.engine.policy import Options
+from driftgate.engine.selection import enabled_checks
+from driftgate.fix.plan import Plan, drafted, plan_fixes
+from driftgate.fix.summary import patch_lines
+from driftgate.hub.lock import dump_lock
+from driftgate.hub.manifests import Hub
+from driftgate.inputs import Change, Repo
+from driftgate.repo.git import slug_of
+from driftgate.repo.remote import is_url
+from driftgate.repo.settings import config_path, read_settings
+from driftgate.repo.tree import Changes, File
+from driftgate.reports.lines import location
+
+_Left = list[tuple[str, str]]  # a place, and what a person must do there
+
+
+class Rollout(NamedTuple):
+    hub: str = ""  # its address for members
+    approvals: Sequence[str] = ()
+    dry_run: bool = False
+    release: Release | None = None  # of driftgate, for the hook of a member that joins
+    action: str | None = None
+
+
+def roll_out(options: Options, hub: Hub, rollout: Rollout, branch: str) -> dict[str, object]:
+    """The `pull_request` of a member's entry. `branch` is its ground truth."""
+    with opened_base(options, options.slug or "", dry_run=rollout.dry_run, hub=hub, default_branch=branch) as job:
+        if reason := _why_left_alone(job.repo, rollout):
+            return {"action": "left", "url": "", "reason": reason, "to_do": []}
+        proposal = _proposal(job.repo, job.report, rollout)
+        outcome = keep(job, ROLLOUT, proposal if proposal.changes else None)
+        patch = "".join(patch_lines(job.repo.tree, proposal.changes)) if rollout.dry_run else ""
+    _, action, url, reason = outcome or ("", "none", "", "")
+    result: dict[str, object] = {
+        "action": action,
+        "url": url,
+        "reason": reason,
+        "to_do": [": ".join(row) for row in proposal.left],
+    }
+    return {**result, "dry_run": True, "diff": patch} if rollout.dry_run else result
+
+
+def _why_left_alone(repo: Repo, rollout: Rollout) -> str:
+    own, lock = repo.config.own, repo.membership.lock
+    named = own.get("hub") or (lock.hub if lock else "")
+    if repo.membership.is_hub:
+        return "it is the hub"
+    if named in (".", "./") or (is_url(named) and slug_of(named.casefold()) != slug_of(rollout.hub.casefold())):
+        return "its config names another hub"
+    if "hub-ref" in own and repo.hub.history and repo.hub.history.git.commit_of(own["hub-ref"]) != repo.hub.commit:
+        return f"its config holds it to the hub's {own['hub-ref']}"
+    return ""
+
+
+def _proposal(repo: Repo, report: Report, rollout: Rollout) -> Proposal:
+    """A file whose change would fail driftgate's own check is left out, and named."""
+    checks = [check.id for check in report.checks if check.status != "off" and covers("carried", check.id)]
+    joining, to_set_up = _joining(repo, rollout)
+    held: dict[str, Finding] = {}
+    while True:
+        changes: dict[str, File | None] = {path: file for path, file in joining.items() if path not in held}
+        plan = _planned(drafted(repo, changes), checks, rollout.approvals, held)
+        changes = dict(sorted((changes | plan.changes).items()))
+        faults = _new_faults(repo, changes) if changes else []
+        optional = changes.keys() - {LOCK_PATH, config_path(drafted(repo, changes).tree)}
+        culprits = {path: f for f in faults for path in (f.path, *(r.path for r in f.related)) if path in optional}
+        if not culprits:
+            break
+        held |= {path or "": fault for path, fault in culprits.items()}
+    left = [
+        *((location(f), f"{f.message} ({reason})") for f, reason in plan.refused),
+        *((location(f), f"{f.message} (its fix waits for `--approve {f.id}`)") for f in plan.waiting),
+        *(
+            (path, f"it is left as it is, since its change would fail {f.check}: {f.message}")
+            for path, f in held.items()
+        ),
+        *((location(f), f"this fails {f.check}: {f.message}") for f in faults),
+        *to_set_up,
+    ]
+    approved = any(not finding.safe for finding in plan.fixed)
+    commits = commits_behind(repo, changes)
+    return Proposal(ROLLOUT, changes, plan.fixed, approved, commits, left, joins=LOCK_PATH not in repo.tree.entries)
+
+
+def _planned(repo: Repo, checks: list[str], approvals: Collection[str], held: Collection[str]) -> Plan:
+    """An id that is approved may be that of another member's finding."""
+    findings = judge(repo, checks).findings
+    ids = {finding.id for finding in findings}
+    return plan_fixes(repo, findings, [a for a in approvals if a in ids or not selector_fault(a)], checks, held)
+
+
+def _joining(repo: Repo, rollout: Rollout) -> tuple[Mapping[str, File], _Left]:
+    """What `init --hub` writes, less what could not run. The issue is left to the hub's sweep."""
+    if LOCK_PATH in repo.tree.entries:
+        return {}, []
+    tree, left = repo.tree, _Left()
+    release = rollout.release if rollout.release and is_url(rollout.release.repo) else None
+    lock = dump_lock(lock_for(repo, repo.config.own.get("hub", rollout.hub)))
+    files = [plan_config(repo, rollout.hub, release), PlannedFile(LOCK_PATH, lock.encode())]
+    try:
+        files.append(hook := plan_hook(tree, release))
+        if hook.content is not None and release is None:
+            left.append((files.pop().path, "`driftgate init` adds the hook"))
+    except Unreadable as error:
+        left.append((error.path, f"the hook could not be added: {error.cause}"))
+    files.append(workflow := plan_workflows(tree, rollout.action)[0])
+    if workflow.to_do:
+        left.append((files.pop().path, "`driftgate init` adds this workflow, which checks pull requests"))
+    files = [with_wanted_line_ends(file, tree) for file in files]
+    return {file.path: File(file.content) for file in files if file.content is not None}, left
+
+
+def _new_faults(repo: Repo, changes: Changes) -> list[Finding]:
+    """What `driftgate audit --since` would hold against the pull request."""
+    draft = drafted(repo, changes)
+    config, history = Config(read_settings(draft.tree), repo.config.hub_defaults), repo.known_history
+    after = Repo(draft.tree, config, draft.membership, history=history, change=Change(repo.tree))
+    checks = [check for check in enabled_checks(after, Options().selection) if "live" not in check_of(check).needs]
+    before = Before(Repo(repo.tree, config, draft.membership, history=history), {})
+    return [finding for finding in introduced(judge(after, checks), lambda: before) if finding.blocking]
