@@ -2,12 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from driftgate.core.errors import Unreadable
 from driftgate.formats.document import Document
 from driftgate.formats.subset.reading import parse, syntax_of
 from driftgate.hub.pins import by_name, exchanged, fit_for_new_use, in_turn, pins_in
-from driftgate.repo.threeway import Merged, merge
+from driftgate.repo.threeway import Conflict, merge
+
+
+class Merged(NamedTuple):
+    text: str  # with git's markers, where there are conflicts
+    conflicts: list[Conflict]
 
 
 def merged(own: Document, base: Document, hub: Document, follows_pins: bool) -> Merged:
@@ -16,10 +22,63 @@ def merged(own: Document, base: Document, hub: Document, follows_pins: bool) -> 
     before, after = (exchanged(side, in_turn(pins_in(side, follows_pins), first)).text for side in (base, hub))
     if before == after:
         return Merged(own.text, [])
-    result = merge(own.text, before, after, labels=("this repository", "the hub"))
+    result = _joined(own, merge(own.text, before, after))
     if result.conflicts or result.text == own.text or is_broken_by(own, result.text):
         return result
     return Merged(fit_for_new_use(own.with_text(result.text), own, hub, follows_pins).text, [])
+
+
+def _joined(own: Document, pieces: list[str | Conflict]) -> Merged:
+    text, conflicts = "", []
+    for piece in pieces:
+        if isinstance(piece, str):
+            text += piece
+        elif syntax_of(own) == "yaml" and (both := _side_by_side(text, piece)) is not None:
+            text += both
+        else:
+            text += f"<<<<<<< this repository\n{piece.ours}=======\n{piece.theirs}>>>>>>> the hub\n"
+            conflicts.append(piece)
+    return Merged(text if own.text.endswith("\n") or not own.text else text.removesuffix("\n"), conflicts)
+
+
+def _side_by_side(above: str, conflict: Conflict) -> str | None:
+    """Both sides, where the hub only adds whole entries of YAML next to lines that were edited here.
+
+    git calls any two changes that touch a conflict, so a new step could seldom be taken.
+    """
+    ours, base, theirs = (side.splitlines(keepends=True) for side in conflict)
+    count = len(theirs) - len(base)
+    for hub_place in (0, len(base)) if count > 0 else ():
+        added = theirs[hub_place : hub_place + count]
+        depths = [depth for line in added if (depth := _depth(line)) is not None]
+        if [*base[:hub_place], *added, *base[hub_place:]] != theirs or not depths or min(depths) < depths[0]:
+            continue
+        if "\n" + "".join(added) in "\n" + conflict.ours:
+            return conflict.ours
+        # Our lines that go on with the entry above stay with it.
+        outer = (i for i, line in enumerate(ours) if (depth := _depth(line)) is not None and depth <= depths[0])
+        place = len(ours) if hub_place else next(outer, len(ours))
+        is_race = not base and place < len(ours)  # both added entries here, perhaps for one purpose
+        parents = (_parents([*above.split("\n"), *side], depths[0]) for side in (ours[:place], base[:hub_place]))
+        if not is_race and len(set(parents)) == 1:
+            return "".join([*ours[:place], *added, *ours[place:]])
+    return None
+
+
+def _depth(line: str) -> int | None:
+    """A dash may stand right under its key. None for a blank line or a comment."""
+    text = line.lstrip()
+    return None if not text or text.startswith("#") else 2 * (len(line) - len(text)) + text.startswith("- ")
+
+
+def _parents(above: list[str], depth: int) -> tuple[str, ...]:
+    """The lines that an entry at this depth would belong to."""
+    found = []
+    for line in reversed(above):
+        if (own := _depth(line)) is not None and own < depth:
+            found.append(line.strip())
+            depth = own
+    return tuple(found)
 
 
 def is_broken_by(own: Document, text: str) -> bool:

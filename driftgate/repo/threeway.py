@@ -8,21 +8,27 @@ from typing import NamedTuple
 from driftgate.repo.git import Git
 
 _MOST_CONFLICTS = 127  # the exit status counts them
+_MARKER = 333  # a length that no line under a heading has
+_CONFLICT = (
+    rf"(?ms)^<{{{_MARKER}}} ours\n(.*?)^\|{{{_MARKER}}} base\n(.*?)^={{{_MARKER}}}\n(.*?)^>{{{_MARKER}}} theirs\n"
+)
 
 
-class Merged(NamedTuple):
-    text: str  # with git's markers, where there are conflicts
-    conflicts: list[tuple[str, str]]  # our side and theirs
+class Conflict(NamedTuple):
+    ours: str
+    base: str
+    theirs: str
 
 
-def merge(ours: str, base: str, theirs: str, *, labels: tuple[str, str]) -> Merged:
-    """Whether the last line has an end is ours to say, so it is never the cause of a conflict."""
+def merge(ours: str, base: str, theirs: str) -> list[str | Conflict]:
+    """The merged text, in pieces of whole lines. Each side is given a last line end, if it lacks one."""
     with tempfile.TemporaryDirectory(prefix="driftgate-merge-") as folder:
         for name, text in ("ours", ours), ("base", base), ("theirs", theirs):
             Path(folder, name).write_bytes((text.removesuffix("\n") + "\n" * bool(text)).encode())
-        names = "-L", labels[0], "-L", "base", "-L", labels[1], "ours", "base", "theirs"
-        command = "-c", "merge.conflictStyle=merge", "merge-file", "--stdout", "--quiet", *names
-        text = Git(folder).run(*command, fine=range(_MOST_CONFLICTS + 1)).decode()
-    first, last = map(re.escape, labels)
-    conflicts = re.findall(rf"(?ms)^<{{7}} {first}\n(.*?)^={{7}}\n(.*?)^>{{7}} {last}$", text)
-    return Merged(text if ours.endswith("\n") or not ours else text.removesuffix("\n"), conflicts)
+        command = "merge-file", "--stdout", "--quiet", "--diff3", f"--marker-size={_MARKER}", "ours", "base", "theirs"
+        first, *rest = re.split(_CONFLICT, Git(folder).run(*command, fine=range(_MOST_CONFLICTS + 1)).decode())
+    pieces: list[str | Conflict] = [first]
+    for start in range(0, len(rest), 4):
+        conflict = Conflict(*rest[start : start + 3])
+        pieces += [conflict.ours if conflict.ours == conflict.theirs else conflict, rest[start + 3]]
+    return pieces

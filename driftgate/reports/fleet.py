@@ -4,10 +4,9 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher
-from itertools import groupby
 from typing import Any
 
+from driftgate.core.check import find_check
 from driftgate.core.finding import short_digest
 from driftgate.core.lazy import regex
 from driftgate.core.wording import listing
@@ -50,14 +49,15 @@ def fingerprint_of(finding: Data) -> tuple[str, str, str]:
     return finding["check"], finding["path"] or "", finding["subject"]
 
 
-def _in_common(one: str, other: str) -> str:
+def _in_common(message: str, finding: Data) -> str:
     """What two messages about one miss both say, since a value in either is only that repository's."""
-    if one == other:
-        return one
-    first, second = (_WORD.findall(message) for message in (one, other))
-    pieces = SequenceMatcher(None, first, second, autojunk=False).get_opcodes()
-    words = (" ".join(first[start:end]) if action == "equal" else _VARIES for action, start, end, _, _ in pieces)
-    return " ".join(word for word, _ in groupby(words))
+    first, second = _WORD.findall(message), _WORD.findall(finding["message"])
+    words = [one if one == other else _VARIES for one, other in zip(first, second, strict=False)]
+    if len(first) == len(second) and words.count(_VARIES) * 2 < len(words):
+        return " ".join(words) if _VARIES in words else message
+    check = find_check(finding["check"])
+    title = check.title if check and not check.declared_in else "Each misses it in its own way"
+    return ": ".join(filter(None, [title[:1].lower() + title[1:], finding["subject"]]))
 
 
 class Sweep:
@@ -122,7 +122,7 @@ class Sweep:
                     about = {key: finding[key] for key in ("check", "path", "subject", "message")}
                     question = shared.setdefault(miss, {**about, "of": applied, "repositories": []})
                     question["repositories"].append(entry["name"])
-                    question["message"] = _in_common(question["message"], finding["message"])
+                    question["message"] = _in_common(question["message"], finding)
         return [shared[miss] for miss in sorted(shared, key=lambda miss: (-len(shared[miss]["repositories"]), miss))]
 
     def _file(self, name: str) -> str:
@@ -191,7 +191,9 @@ def pull_remarks(entry: Data) -> list[str]:
     if not (pull := entry.get("pull_request")):
         return []
     action = WOULD.get(pull["action"], pull["action"]) if pull.get("dry_run") else pull["action"]
-    head = f"pull request: {'none is needed' if action == 'none' and not pull['to_do'] else action} {pull['url']}"
+    if action == "none":
+        action = "none, since the rest needs a person" if pull["to_do"] else "none is needed"
+    head = f"pull request: {action} {pull['url']}"
     return [": ".join(filter(None, [head.rstrip(), pull["reason"]])), *(f"to do: {row}" for row in pull["to_do"])]
 
 

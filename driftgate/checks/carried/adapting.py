@@ -14,20 +14,21 @@ from driftgate.hub.units import Unit, digest_of
 from driftgate.inputs import Repo
 
 Adapted = tuple[Document, dict[str, str]]  # and by subject, why a finding is not mended in it
+_PINS_WAIT = "the rest of the file comes first, since the new version may take other inputs"
 
 
 def adapted(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> Adapted:
-    """Mends these findings and no others. Raises `Unreadable` where a merge cannot be made."""
+    """Mends these findings and no others."""
     document, subjects = copy_of(repo, unit), [finding.subject for finding in findings]
     refused: dict[str, str] = {}
     if unit.fidelity == "subset":
         document, refused = _with_gaps_filled(unit, document, subjects)
     elif unit.fidelity == "merge" and "" in subjects:
-        document = _merged(repo, unit, document)
+        if obstacle := _obstacle_to_merging(repo, unit, document):
+            return document, dict.fromkeys(subjects, _PINS_WAIT) | {"": obstacle}
+        document = document.with_text(merge_of(repo, unit).text)
     elif _has_inputs_to_take(repo, unit, document):
-        return document, dict.fromkeys(
-            subjects, "the file's other differences come first, as inputs may change with it"
-        )
+        return document, dict.fromkeys(subjects, _PINS_WAIT)
     document, unraised = with_pins_raised(repo, unit, document, subjects)
     return document, refused | unraised
 
@@ -38,14 +39,12 @@ def _has_inputs_to_take(repo: Repo, unit: Unit, own: Document) -> bool:
     return unit.digest is not None and digest_of(unit, own.text.encode()) != unit.digest
 
 
-def _merged(repo: Repo, unit: Unit, own: Document) -> Document:
+def _obstacle_to_merging(repo: Repo, unit: Unit, own: Document) -> str:
     result = merge_of(repo, unit)
-    by_hand = f"`driftgate diff {unit.path}` shows it, and `driftgate lock --merged {unit.path}` records your merge"
+    by_hand = f"see `driftgate diff {unit.path}`, edit the file, and run `driftgate lock --merged {unit.path}`"
     if result.conflicts:
-        raise own.error(f"the merge has a conflict: {by_hand}")
-    if is_broken_by(own, result.text):
-        raise own.error(f"the merged file would not be valid, or would hold a key twice: {by_hand}")
-    return own.with_text(result.text)
+        return by_hand
+    return f"the merged file would be invalid, or hold a key twice: {by_hand}" * is_broken_by(own, result.text)
 
 
 def _with_gaps_filled(unit: Unit, document: Document, subjects: Collection[str]) -> Adapted:

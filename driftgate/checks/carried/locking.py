@@ -13,7 +13,7 @@ from driftgate.hub.units import Unit
 from driftgate.inputs import Repo
 
 if TYPE_CHECKING:
-    from driftgate.repo.threeway import Merged
+    from driftgate.hub.merging import Merged
 
 _MAX_REVISIONS = 200  # among which a base is sought
 
