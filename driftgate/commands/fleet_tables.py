@@ -8,7 +8,7 @@ from driftgate.core.finding import Finding
 from driftgate.core.report import Report
 from driftgate.formats.version import numbers_of
 from driftgate.hub.calls import workflow_paths
-from driftgate.hub.pins import pins_in
+from driftgate.hub.pins import refs_in
 from driftgate.inputs import Repo
 from driftgate.repo.tree import is_within
 from driftgate.reports.fleet import FILE_STATES
@@ -43,7 +43,7 @@ def pinned_versions(repo: Repo) -> dict[str, dict[str, list[str]]]:
     found: dict[str, dict[str, set[str]]] = {"action": {}, "hook": {}, "toolchain": {}}
     for path in filter(repo.tree.is_file, (*workflow_paths(repo.tree), PRE_COMMIT_CONFIG, "prek.toml")):
         try:
-            for pin in pins_in(repo.tree.document(path), True):
+            for pin in refs_in(repo.tree.document(path)):
                 found["hook" if pin.is_hook else "action"].setdefault(pin.name, set()).add(pin.shown)
         except Unreadable:
             continue

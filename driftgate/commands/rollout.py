@@ -104,7 +104,9 @@ def _proposal(repo: Repo, report: Report, rollout: Rollout) -> Proposal:
     ]
     approved = any(not finding.safe for finding in plan.fixed)
     commits = commits_behind(repo, changes)
-    return Proposal(ROLLOUT, changes, plan.fixed, approved, commits, left, joins=LOCK_PATH not in repo.tree.entries)
+    # A lock that only this plan's own merges left behind is no news.
+    fixed = [f for f in plan.fixed if f.path != LOCK_PATH or any(f.id == old.id for old in report.findings)]
+    return Proposal(ROLLOUT, changes, fixed, approved, commits, left, joins=LOCK_PATH not in repo.tree.entries)
 
 
 def _planned(repo: Repo, checks: list[str], approvals: Collection[str], held: Collection[str]) -> Plan:

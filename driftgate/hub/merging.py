@@ -1,31 +1,78 @@
 """`fidelity: merge`: a member's file with the hub's changes taken into it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from driftgate.core.errors import Unreadable
+from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
+from driftgate.formats.node import Node
+from driftgate.formats.subset.filling import filled
+from driftgate.formats.subset.gaps import gaps
 from driftgate.formats.subset.reading import parse, syntax_of
+from driftgate.hub.aligning import side_by_side, without_taken_changes
 from driftgate.hub.pins import by_name, exchanged, fit_for_new_use, in_turn, pins_in
 from driftgate.repo.threeway import Conflict, merge
+
+_MAX_ALIGNED_LINES = 5000  # difflib is quadratic
 
 
 class Merged(NamedTuple):
     text: str  # with git's markers, where there are conflicts
     conflicts: list[Conflict]
+    fault: str = ""  # why lines that merge cleanly still give a wrong file
 
 
 def merged(own: Document, base: Document, hub: Document, follows_pins: bool) -> Merged:
     """Pins take no part in the merge: each side is given the member's first."""
     first = [pins[0] for pins in by_name(pins_in(own, follows_pins)).values()]
-    before, after = (exchanged(side, in_turn(pins_in(side, follows_pins), first)).text for side in (base, hub))
-    if before == after:
+    before, after = (exchanged(side, in_turn(pins_in(side, follows_pins), first)) for side in (base, hub))
+    if before.text == after.text:
         return Merged(own.text, [])
-    result = _joined(own, merge(own.text, before, after))
-    if result.conflicts or result.text == own.text or is_broken_by(own, result.text):
+    result = _by_lines(own, before, after)
+    if result.text != own.text and (by_keys := _by_keys(own, before, after)):
+        adds_twice = by_keys.text == own.text and _values(own.with_text(result.text)) != _values(own)
+        result = Merged(by_keys.text, []) if result.conflicts or result.fault or adds_twice else result
+    if result.conflicts or result.fault or result.text == own.text:
         return result
     return Merged(fit_for_new_use(own.with_text(result.text), own, hub, follows_pins).text, [])
+
+
+def _by_lines(own: Document, base: Document, hub: Document) -> Merged:
+    def onto(document: Document) -> Merged:
+        is_short = max(len(side.lines) for side in (document, base, hub)) <= _MAX_ALIGNED_LINES
+        untaken = without_taken_changes(document, base, hub) if is_short else base
+        result = _joined(document, merge(document.text, untaken.text, hub.text))
+        only_spacing = [*filter(None, result.text.split("\n"))] == [*filter(None, document.lines)]
+        return Merged(document.text, []) if only_spacing else result
+
+    result = onto(own)
+    if result.conflicts or result.text == own.text:
+        return result
+    new = own.with_text(result.text)
+    if onto(new).text != new.text:
+        return result._replace(fault="lines that repeat leave it unclear where the change belongs")
+    return result._replace(fault=_fault_of(own, new, base, hub))
+
+
+def _by_keys(own: Document, base: Document, hub: Document) -> Document | None:
+    """Where the hub only added entries to a data file, or set values that are unchanged here, layout is no obstacle."""
+    if syntax_of(own) == "lines" or None in map(_values, (own, base, hub)):
+        return None
+    changes = {gap.way.steps: gap for gap in gaps(base, hub)}
+    if not changes or any(gap.is_absent for gap in gaps(hub, base)):
+        return None
+    for steps, change in changes.items():
+        if gap := next((g for g in gaps(own, hub) if g.way.steps[: len(steps)] == steps[: len(g.way.steps)]), None):
+            here, was = (one.present and one.present.plain() for one in (gap, change))
+            if gap.way.steps != steps or here != was:
+                return None
+            try:
+                own = filled(own, hub, gap)
+            except Unreadable:
+                return None
+    return own
 
 
 def _joined(own: Document, pieces: list[str | Conflict]) -> Merged:
@@ -33,7 +80,7 @@ def _joined(own: Document, pieces: list[str | Conflict]) -> Merged:
     for piece in pieces:
         if isinstance(piece, str):
             text += piece
-        elif syntax_of(own) == "yaml" and (both := _side_by_side(text, piece)) is not None:
+        elif syntax_of(own) == "yaml" and (both := side_by_side(text, piece)) is not None:
             text += both
         else:
             text += f"<<<<<<< this repository\n{piece.ours}=======\n{piece.theirs}>>>>>>> the hub\n"
@@ -41,61 +88,43 @@ def _joined(own: Document, pieces: list[str | Conflict]) -> Merged:
     return Merged(text if own.text.endswith("\n") or not own.text else text.removesuffix("\n"), conflicts)
 
 
-def _side_by_side(above: str, conflict: Conflict) -> str | None:
-    """Both sides, where the hub only adds whole entries of YAML next to lines that were edited here.
+def _fault_of(own: Document, new: Document, base: Document, hub: Document) -> str:
+    """Lines can merge cleanly into a file that does not parse, or that has the hub's step in another job."""
+    ours, result, old, wanted = map(_values, (own, new, base, hub))
+    if ours is not None and result is None:
+        return "the merged file would not be valid"
+    if ours is None or result is None or old is None or wanted is None:
+        return ""
+    asked = {keys for keys, _ in (wanted - old) + (old - wanted)}
+    strays = {keys for keys, _ in (result - ours) + (ours - result)} - asked
+    if not strays and not gaps(hub, base):  # the hub only added, so all that was here must be as it was
+        strays = {gap.way.label for gap in gaps(new, own)}
+    if strays:
+        return f"the merge would change `{min(strays)}`, which the hub did not"
+    if syntax_of(own) == "yaml":
+        from driftgate.formats.yamlfile import repeated_keys
 
-    git calls any two changes that touch a conflict, so a new step could seldom be taken.
-    """
-    ours, base, theirs = (side.splitlines(keepends=True) for side in conflict)
-    count = len(theirs) - len(base)
-    for hub_place in (0, len(base)) if count > 0 else ():
-        added = theirs[hub_place : hub_place + count]
-        depths = [depth for line in added if (depth := _depth(line)) is not None]
-        if [*base[:hub_place], *added, *base[hub_place:]] != theirs or not depths or min(depths) < depths[0]:
-            continue
-        if "\n" + "".join(added) in "\n" + conflict.ours:
-            return conflict.ours
-        # Our lines that go on with the entry above stay with it.
-        outer = (i for i, line in enumerate(ours) if (depth := _depth(line)) is not None and depth <= depths[0])
-        place = len(ours) if hub_place else next(outer, len(ours))
-        is_race = not base and place < len(ours)  # both added entries here, perhaps for one purpose
-        parents = (_parents([*above.split("\n"), *side], depths[0]) for side in (ours[:place], base[:hub_place]))
-        if not is_race and len(set(parents)) == 1:
-            return "".join([*ours[:place], *added, *ours[place:]])
-    return None
+        return "the merged file would hold a key twice" * (repeated_keys(new) > repeated_keys(own))
+    return ""
 
 
-def _depth(line: str) -> int | None:
-    """A dash may stand right under its key. None for a blank line or a comment."""
-    text = line.lstrip()
-    return None if not text or text.startswith("#") else 2 * (len(line) - len(text)) + text.startswith("- ")
+@memoized
+def _values(document: Document) -> Counter[tuple[str, str]] | None:
+    """Each key and plain value, with the keys that lead to it. None for a file that is not data."""
 
+    def below(node: Node, keys: str) -> Iterator[tuple[str, str]]:
+        if node.text:
+            yield keys, node.text
+        for key, child in node.items():
+            inner = f"{keys}.{key}".removeprefix(".")
+            yield from ((inner, ""), *below(child, inner))
+        for member in node.elements():
+            yield from below(member, keys)
 
-def _parents(above: list[str], depth: int) -> tuple[str, ...]:
-    """The lines that an entry at this depth would belong to."""
-    found = []
-    for line in reversed(above):
-        if (own := _depth(line)) is not None and own < depth:
-            found.append(line.strip())
-            depth = own
-    return tuple(found)
-
-
-def is_broken_by(own: Document, text: str) -> bool:
-    """Lines can merge cleanly into a file that no longer parses, or that holds a key twice."""
-    return _faults(own.with_text(text)) > _faults(own)
-
-
-def _faults(document: Document) -> float:
     try:
-        parse(document)
+        return None if syntax_of(document) == "lines" else Counter(below(parse(document), ""))
     except Unreadable:
-        return float("inf")
-    if syntax_of(document) != "yaml":
-        return 0
-    from driftgate.formats.yamlfile import repeated_keys
-
-    return repeated_keys(document)
+        return None
 
 
 def nearest(own: Document, revisions: Iterable[Document], follows_pins: bool) -> Document:

@@ -52,9 +52,19 @@ class Pin(NamedTuple):
 
 @memoized
 def pins_in(document: Document, every_kind: bool) -> list[Pin]:
-    """In the file's order. Without `every_kind`, only the actions that are pinned to a commit."""
+    """Those that a copy may have otherwise. Without `every_kind`, only the actions that are pinned to a commit.
+
+    Where an action is used at a branch, its refs are no versions of it, but choices such as `@nightly` and `@1.70`.
+    """
     if not every_kind:
         return [_commit_pin(match) for match in COMMIT_PIN.finditer(document.text)]
+    at_a_branch = {pin.name for pin in refs_in(document) if not (pin.is_commit or pin.version)}
+    return [pin for pin in refs_in(document) if pin.name not in at_a_branch]
+
+
+@memoized
+def refs_in(document: Document) -> list[Pin]:
+    """Every action and hook, in the file's order."""
     actions = (_pin(document, match[1], *match.span(2)) for match in _ACTION.finditer(document.text))
     return sorted([*actions, *_hooks(document)], key=lambda pin: pin.start)
 
@@ -123,7 +133,7 @@ def in_turn(pins: Iterable[Pin], others: Sequence[Pin]) -> Iterator[tuple[Pin, P
 def with_floors(own: Document, hub: Document, every_kind: bool) -> Iterator[tuple[Pin, Pin]]:
     """Each pin with the hub's. Where the two use an action unequally often, the hub's oldest pin counts."""
     theirs = by_name(pins_in(hub, every_kind))
-    for name, pins in by_name(pins_in(own, every_kind)).items():
+    for name, pins in by_name(refs_in(own) if every_kind else pins_in(own, False)).items():
         floors = theirs.get(name, [])
         if len(floors) != len(pins):
             floors = sorted(floors, key=lambda pin: numbers_of(pin.version))[:1]

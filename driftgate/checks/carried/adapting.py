@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
-from driftgate.checks.carried.differences import gaps_of, order_of
+from driftgate.checks.carried.differences import gaps_of, merging_by_hand, order_of
 from driftgate.checks.carried.locking import copy_of, merge_of
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
 from driftgate.formats.document import Document
 from driftgate.formats.subset.filling import filled
-from driftgate.hub.merging import is_broken_by
 from driftgate.hub.pins import exchanged, pins_in, with_floors
 from driftgate.hub.units import Unit, digest_of
 from driftgate.inputs import Repo
@@ -24,9 +23,10 @@ def adapted(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> Adapted:
     if unit.fidelity == "subset":
         document, refused = _with_gaps_filled(unit, document, subjects)
     elif unit.fidelity == "merge" and "" in subjects:
-        if obstacle := _obstacle_to_merging(repo, unit, document):
-            return document, dict.fromkeys(subjects, _PINS_WAIT) | {"": obstacle}
-        document = document.with_text(merge_of(repo, unit).text)
+        result = merge_of(repo, unit)
+        if result.conflicts or result.fault:
+            return document, dict.fromkeys(subjects, _PINS_WAIT) | {"": merging_by_hand(unit)}
+        document = document.with_text(result.text)
     elif _has_inputs_to_take(repo, unit, document):
         return document, dict.fromkeys(subjects, _PINS_WAIT)
     document, unraised = with_pins_raised(repo, unit, document, subjects)
@@ -37,14 +37,6 @@ def _has_inputs_to_take(repo: Repo, unit: Unit, own: Document) -> bool:
     if unit.fidelity == "merge":
         return merge_of(repo, unit).text != own.text
     return unit.digest is not None and digest_of(unit, own.text.encode()) != unit.digest
-
-
-def _obstacle_to_merging(repo: Repo, unit: Unit, own: Document) -> str:
-    result = merge_of(repo, unit)
-    by_hand = f"see `driftgate diff {unit.path}`, edit the file, and run `driftgate lock --merged {unit.path}`"
-    if result.conflicts:
-        return by_hand
-    return f"the merged file would be invalid, or hold a key twice: {by_hand}" * is_broken_by(own, result.text)
 
 
 def _with_gaps_filled(unit: Unit, document: Document, subjects: Collection[str]) -> Adapted:

@@ -76,7 +76,8 @@ def _units_at(repo: Repo, place: str) -> list[Unit]:
 def _described(repo: Repo, unit: Unit, findings: list[Finding], standing: set[Fingerprint]) -> Iterator[str]:
     for finding in {(finding.line, finding.message): finding for finding in findings}.values():
         is_accepted = finding.level != "unverified" and finding.fingerprint not in standing
-        yield f"{location(finding)}: {finding.message}" + " (accepted)" * is_accepted
+        evidence = f" ({finding.evidence})" if finding.evidence else ""
+        yield f"{location(finding)}: {'accepted: ' * is_accepted}{finding.message}{evidence}"
     try:
         if lines := diff_lines(repo, unit, findings):
             yield from (f"--- {unit.path}", f"+++ {unit.path}, as the hub asks", *(row.expandtabs(4) for row in lines))

@@ -69,8 +69,9 @@ def diff_lines(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> list[str]
     """The hunks that would mend these findings of a unit. A conflict is shown with git's markers."""
     findings = [finding for finding in findings if finding.level != "unverified"]
     own = copy_of(repo, unit) if repo.tree.is_file(unit.path) else Document(unit.path, b"")
-    if findings and own.text and unit.fidelity == "merge" and merge_of(repo, unit).conflicts:
-        new = own.with_text(merge_of(repo, unit).text)
+    merge = merge_of(repo, unit) if findings and unit.fidelity == "merge" and repo.tree.is_file(unit.path) else None
+    if merge and (merge.conflicts or merge.fault):
+        new = own.with_text(merge.text)
     elif edits := findings and _unit_edits(repo, unit, findings)[0]:
         new = Document(unit.path, _result_of(repo, edits[0]))
     else:

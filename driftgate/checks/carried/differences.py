@@ -115,17 +115,19 @@ def _merge(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding]
         return
     pairs = enumerate(zip_longest(own.lines, result.text.split("\n")), 1)
     line = min(next(number for number, (old, new) in pairs if old != new), own.line_at(len(own.text.rstrip("\n"))))
-    record = f"`driftgate lock --merged {unit.path}`"
+    message, evidence, remedy = "a change of the hub conflicts with an edit here", result.fault, merging_by_hand(unit)
     if result.conflicts:
         ours, _, theirs = result.conflicts[0]
         line = max(line, own.line_at(own.text.find(ours, own.line_starts[line - 1])))  # past what merges cleanly
-        message = "a change of the hub conflicts with an edit here"
         evidence = f"this has {_quoted(ours)} where the hub's {unit.source} now has {_quoted(theirs)}"
-        remedy = f"see both sides with `driftgate diff {unit.path}`, edit the file, and record that with {record}"
-    else:
+    elif not result.fault:
         message, evidence = "this file has not taken a change of the hub", f"the hub's {unit.source} changed here"
-        remedy = f"merge it with `driftgate fix --write`; to keep the file as it is, run {record}"
+        remedy = f"run `driftgate fix --write`; to keep the file as it is, run `driftgate lock --merged {unit.path}`"
     yield found("carried.stale", Place(path, line), "", message, evidence=evidence, remedy=remedy)
+
+
+def merging_by_hand(unit: Unit) -> str:
+    return f"see `driftgate diff {unit.path}`, edit the file, and run `driftgate lock --merged {unit.path}`"
 
 
 def gaps_of(unit: Unit, own: Document) -> "list[Gap]":

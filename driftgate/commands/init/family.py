@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.formats.data import dig, load_data
-from driftgate.hub.templates import VARIABLE, placeholder
+from driftgate.hub.templates import placeholder
 from driftgate.repo.git import Git, Location, locate, origin_url, repository_name, slug_of
 from driftgate.repo.remote import is_url, server_url, web_address, without_credentials
 from driftgate.repo.tree import Tree, commit_tree
@@ -105,7 +105,5 @@ def _package_name(tree: Tree) -> str | None:
 def as_template(text: str, variables: Mapping[str, str]) -> str:
     """Of two variables with one value, the first is used."""
     by_value = {value: name for name, value in reversed(list(variables.items())) if value}
-    if VARIABLE.search(text):
-        return text
     values = "|".join(map(re.escape, sorted(by_value, key=len, reverse=True)))
     return re.sub(rf"(?<![A-Za-z0-9${{])(?:{values})(?![A-Za-z0-9])", lambda word: placeholder(by_value[word[0]]), text)

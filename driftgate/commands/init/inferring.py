@@ -28,7 +28,7 @@ _OWN_FILES = regex(
     r"(?i)(?:^|/)(?:(?:readme|change(?:s|log)|history|news|authors|contributors|version)(?:\.\w+)?"
     r"|go\.mod|[\w-]*requirements[\w.-]*\.(?:txt|in)|requirements/.*|\.driftgate.*|\.release-please-manifest\.json)$"
 )
-# So with these values: holding one would block a release, or a bot's update.
+# So with these values of a package's manifest: holding one would block a release, or a bot's update.
 _OWN_VALUES = regex(
     r"(?i)^(?:(?:project|package|metadata|tool\.poetry)\.)?version$|dependenc|require(?:s|-dev)?[.\[]|packageManager"
 )
@@ -94,15 +94,15 @@ def _form(copies: list[_Copy], members: int) -> SharedFile | None:
     follows = can_hold_pins(path) and bool(pins_in(model.document, True))
     similar = [copy for copy in copies if _similarity(copy.filled_in(template), copy.document) >= _SIMILAR]
     edited = [copy for copy in copies if _compared(copy.filled_in(template)) != _compared(copy.document)]
-    document, fidelity = model.document, "merge"
-    if len(similar) * 2 > members and not any(copy in edited for copy in similar) and not _is_manifest(path):
-        fidelity = "verbatim"
-    elif _is_a_set_of_settings(document) and (core := _common_settings(model, template, copies, members)):
+    document, is_shared = model.document, len(similar) * 2 > members and not _is_manifest(path)
+    fidelity = "merge" if any(copy in edited for copy in similar) else "verbatim"
+    may_be_subset = _is_a_set_of_settings(document) and (edited or _is_manifest(path))
+    if may_be_subset and (core := _common_settings(model, template, copies, members)):
         document, fidelity = core, "subset"
-    elif len(similar) * 2 <= members or _is_manifest(path):
+    elif not is_shared:
         return None
     text = _with_pins_most_have(document, copies).text if follows else document.text
-    text = as_template(text, model.variables) if is_template else text
+    text = _template_of(text, model, copies) if is_template else text
     is_template = is_template and VARIABLE.search(text) is not None
     as_stored = text == model.document.text  # then its line ends and encoding stay too
     content = model.clone.tree.read(path) if as_stored else text.encode()
@@ -112,13 +112,30 @@ def _form(copies: list[_Copy], members: int) -> SharedFile | None:
 
 
 def _most_typical(copies: list[_Copy]) -> tuple[_Copy, str]:
-    """The copy, with or without variables for its names, that is most like all the others."""
-    candidates: dict[str, _Copy] = {}
-    for copy in copies:
-        for text in as_template(copy.document.text, copy.variables), copy.document.text:
-            candidates.setdefault(text, copy)
-    best = max(candidates, key=lambda text: sum(_similarity(copy.filled_in(text), copy.document) for copy in copies))
+    """The copy, with variables for its names, that is most like all the others."""
+    candidates = {_template_of(copy.document.text, copy, copies): copy for copy in reversed(copies)}
+    best = max(
+        reversed(candidates), key=lambda text: sum(_similarity(copy.filled_in(text), copy.document) for copy in copies)
+    )
     return candidates[best], best
+
+
+def _template_of(text: str, model: _Copy, copies: list[_Copy]) -> str:
+    """A name may be several variables' value, or just a word. Each line takes the reading that most copies bear out."""
+    if VARIABLE.search(text):
+        return text
+    lines = [{line.strip(" \t,") for line in copy.document.lines} for copy in copies]
+
+    def support(line: str) -> int:
+        return sum(rendered(line, c.variables).strip(" \t,") in own for c, own in zip(copies, lines, strict=True))
+
+    def best(line: str) -> str:
+        if as_template(line, model.variables) == line:
+            return line
+        readings = (as_template(line, {first: value, **model.variables}) for first, value in model.variables.items())
+        return max([*readings, line], key=support)
+
+    return "\n".join(map(best, text.split("\n")))
 
 
 def _compared(document: Document) -> str:
@@ -153,7 +170,7 @@ def _common_settings(model: _Copy, template: str, copies: list[_Copy], members: 
     def gap_at(lacks: list[Gap], places: _Places) -> Gap | None:
         return next((gap for gap in lacks if places[: len(gap.way.places)] == gap.way.places), None)
 
-    values = [way.places for way, node in leaves(model.document) if not _is_own_value(way, node)]
+    values = [way.places for way, node in leaves(model.document) if not _is_own_value(model.document.path, way, node)]
     usual = [places for places in values if sum(not gap_at(lacks, places) for lacks in found) * 2 > members]
     similar = [lacks for lacks in found if sum(not gap_at(lacks, places) for places in usual) * 2 > len(usual)]
     at_odds = {places: [gap for lacks in similar if (gap := gap_at(lacks, places))] for places in usual}
@@ -170,8 +187,8 @@ def _gaps_in(copy: _Copy, template: str) -> list[Gap] | None:
         return None
 
 
-def _is_own_value(way: Way, node: Node) -> bool:
-    return _OWN_VALUES.search(way.label) is not None and any(map(str.isdigit, node.text))
+def _is_own_value(path: str, way: Way, node: Node) -> bool:
+    return _is_manifest(path) and _OWN_VALUES.search(way.label) is not None and any(map(str.isdigit, node.text))
 
 
 def _pruned(node: Node, kept: set[_Places], here: _Places) -> Node:

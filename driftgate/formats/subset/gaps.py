@@ -180,12 +180,12 @@ def _parts_an_option(gap: Gap, own: Node, wanted: Node) -> bool:
 
 
 def _indexes(matches: list[int | None], count: int, *, ordered: bool) -> list[int]:
-    """Where each child would go: after the one before it, or else before the first that is here, or else last."""
+    """Where each child would go: beside a neighbor that is here, or else after the nearest one before it."""
     index = next((match for match in matches if match is not None), count) if ordered else count
     indexes = []
-    for match in matches:
+    for before, match, after in zip([None, *matches], matches, [*matches[1:], None], strict=False):
         index = index if match is None else match + 1
-        indexes.append(index)
+        indexes.append(after if ordered and before is None and after is not None else index)
     return indexes
 
 
