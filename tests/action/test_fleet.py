@@ -1,8 +1,10 @@
+import json
 import shutil
 
 import pytest
 
 from tests.commands.fleet.hosted import EDITED, OLD, Fleet, outcomes
+from tests.fake_github import TOKEN
 from tests.support import brief
 
 
@@ -94,3 +96,16 @@ def test_a_shallow_repository_that_is_its_own_hub_has_its_past(fleet, action, co
         step = action(checkout, args="--select carried", **inputs)
         assert brief(step.report["findings"], "check", "path") == [(check, "copy.toml")]
         checkout.path.rename(fleet.folder / check)
+
+
+def test_a_rollout_opens_pull_requests_but_not_from_a_draft(fleet, action, github):
+    for repo in github.repos[1:]:
+        repo.data["git"] = fleet.folder / repo.slug / ".git"
+    github.add_token(TOKEN, contents="write", pull_requests="write", issues="write", workflows="write")
+    checkout = shallow(fleet)
+    step = action(checkout, "workflow_dispatch", None, "refs/heads/draft", mode="fleet", args="--converge")
+    assert ("No pull request was written" in step.log, github.writes) == (True, [])
+    step = action(checkout, mode="fleet", args="--converge")
+    opened = [repo.issues[0]["html_url"] for repo in github.repos[1:]]
+    assert (step.status, json.loads(step.outputs["pull-requests"])) == (0, opened)
+    assert f"{fleet.server.url}/acme/standards/commit/" in github.repos[1].issues[0]["body"]

@@ -233,3 +233,22 @@ def test_each_repository_is_written_before_the_next_is_read(tmp_path):
         if "<tr data-repo" in piece or "<h3>" in piece:
             written.append(read[-1])
     assert written == ["api", "blog"] * 2
+
+
+def test_the_tables_of_files_and_versions(show, tmp_path):
+    def member(name, state, *pinned):
+        return entry(name, shared_files={"a.toml": state}, versions={"action": {"x/y": pinned, f"own/{name}": ["v1"]}})
+
+    page = show(sweep_of(tmp_path, member("blog", "ok", "v5"), member("shop", "behind", "v4", "v5.1"), entry("wiki")))
+    assert texts(page, "#files th, #files td") == ["File", "blog", "shop", "wiki", "a.toml", "ok", "behind", ""]
+    assert texts(page, "#versions tbody th, #versions td") == ["x/y action", "v5", "v4, v5.1", ""]
+    assert texts(page, "#versions .badge") == ["v4, v5.1"]
+
+
+def test_a_dimension_that_only_repeats_built_in_checks_has_no_column(show, tmp_path):
+    repeated = Outcome(
+        "hub.readme.links", "pass", decision=Decision("", "readme-structure", covered_by=("readme.links",))
+    )
+    checks = [Outcome("readme.links", "pass"), repeated]
+    page = show(sweep_of(tmp_path, entry("shop", miss("readme.links", "README.md"), checks=checks)))
+    assert texts(page, "#matrix .turned") == ["readme"]

@@ -231,3 +231,20 @@ def test_a_repository_that_the_registry_lacks_is_told_so(hub, tmp_path):
     assert (
         "no repository named shops (did you mean shop?)" in other.driftgate("audit", "--hub", hub, "--repo=shops").err
     )
+
+
+def test_each_further_edit_of_a_modified_copy_is_new(member):
+    member.join("lint.toml", "a\nb\nc\n", "a\nb\nc\n", fidelity="verbatim")
+    assert member.hook("a\nmine\nc\n").verdict == (1, ["lint.toml:2 carried.modified"])
+    member.repo.commit()
+    assert member.repo.stage({"other.txt": "x\n", ".gitignore": "x\n"}).hook("driftgate").status == 0
+    run = member.hook("a\nmine\nc\nmore\n")
+    assert (run.status, "to keep the difference" in run.out) == (1, True)
+    assert member.repo.driftgate("audit", "--since", "HEAD").status == 1
+    assert member.hook("a\nb\nc\n").status == 0
+
+
+def test_a_comment_above_a_section_still_silences_it(member):
+    own = "<!-- driftgate: ignore[carried.modified] -->\n## Style\nsame\nmine\n"
+    member.join("AGENTS.md", "## Style\nsame\nhub\n", own, sections=section("Style")["sections"])
+    assert member.found() == []

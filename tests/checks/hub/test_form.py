@@ -137,7 +137,7 @@ def test_the_markdown_report_cites_a_pass_and_lists_what_is_manual_once(repo):
         ("letter:\n      file: a\n      contains: '('", "5: `contains` is not a valid regular expression"),
         ("letter: {file: a, step: {}}", "3: a condition needs exactly one of"),
         ("letter: {all: []}", "3: `all` must be a list that is not empty"),
-        ("letter: {step: {with: {a: b}}}", "3: `with` takes a value, a list or `not`; write a nested key as `a.b`"),
+        ("letter: {step: {with: {a: b}}}", "3: `with` takes a value, a list, `not`, `some`, `every` or `all`; write"),
         ("letter: {file: a, has: {v: 3.10}}", "3: quote the value of `v`"),
         ("letter: {file: ../a}", "3: ../a is not a path from the repository's root"),
         ("covered-by: [nope]", "3: no check or group is named nope"),
@@ -175,3 +175,24 @@ def test_the_manual_s_examples_run(repo):
         ("hub.ci.concurrency", "drift", 1),
         ("hub.ci.pins", "drift", 7),
     ]
+
+
+HOOKS = "repos:\n- {repo: a, rev: v1, hooks: [{id: x}, {id: y}]}\n- {repo: b, rev: v2}\nnone: []\n"
+
+
+@pytest.mark.parametrize(
+    ("has", "miss"),
+    [
+        ({"repos.repo": "a", "repos.rev": "v2"}, None),
+        ({"repos": {"some": {"repo": "b", "rev": "v2"}}}, None),
+        ({"repos": {"some": {"repo": "b", "rev": "v1"}}}, (3, "the file has `repos.rev` set to `v2`")),
+        ({"repos": {"some": {"any": [{"repo": "c"}, {"rev": "v1"}], "hooks.id": {"all": ["x", "y"]}}}}, None),
+        ({"repos.hooks.id": {"all": ["x", "z"]}}, (2, "the file has no `z` in `repos.hooks.id`")),
+        ({"repos.rev": {"every": "/^v/"}, "none": {"every": "x"}}, None),
+        ({"repos": {"every": {"rev": "v1"}}}, (3, "the file has `repos.rev` set to `v2`")),
+        ({"none": {"some": "*"}}, (1, "the file has no `none`")),
+    ],
+)
+def test_one_member_of_a_list_or_all_of_them(repo, has, miss):
+    repo.commit({"hooks.yml": HOOKS} | config(letter={"file": "hooks.yml", "has": has}))
+    assert brief(repo.findings("hub.x"), "line", "message") == [miss] * bool(miss)

@@ -65,3 +65,14 @@ def test_a_file_that_json_would_spoil_stops_the_export(repo, shop, name, text):
     run = repo.write({f"repo-config/{name}": text}).driftgate("export")
     assert (run.status, f"repo-config/{name}: it is YAML or has comments" in run.err) == (2, True)
     assert [path.name for path in (repo.path / "repo-config").iterdir()] == [name]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_written"),
+    [({}, True), ({"registry/repos.yml": "repos: []"}, False), ({".driftgate.yml": None}, False)],
+)
+def test_one_repositorys_own_settings_are_not_written_for_a_hub(repo, shop, files, is_written):
+    out = repo.write(files).driftgate("export").out
+    settings = exported(repo)["settings.json"]
+    assert ("topics" in settings, "has_issues" in settings) == (is_written, True)
+    assert ("Left out default_branch, visibility, topics" in out) != is_written

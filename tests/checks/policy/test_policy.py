@@ -98,3 +98,15 @@ def test_looser_workflow_options(repo, after, keys):
     repo.commit({".driftgate.yml": "workflows: {scenarios: [{id: a, event: push, expect: {ci.yml: runs}}]}"})
     repo.write({".driftgate.yml": f"workflows: {after}"})
     assert sorted(key for _, key in weakenings(repo)) == keys
+
+
+def test_a_lock_may_follow_a_hub_whose_history_was_rewritten(member, hub, tmp_path):
+    hub.git("commit", "--quiet", "--amend", "--message", "reworded")
+    hub.commit()
+    pushed = hub.clone(tmp_path / "pushed").path.as_uri()
+    run = member.driftgate("audit", "--since", "HEAD", "--hub", pushed)
+    assert (run.status, ".driftgate.lock names the commit" in run.err, "`driftgate lock`" in run.err) == (2, True, True)
+    member.driftgate("lock", "--hub-ref", "HEAD~2")
+    assert weakenings(member) == [(".driftgate.lock", "commit")]
+    member.driftgate("lock")
+    assert weakenings(member) == member.findings("policy", "--since", "HEAD", "--hub", pushed) == []
