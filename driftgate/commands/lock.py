@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from driftgate.checks.carried.locking import lock_for
+from driftgate.checks.carried.locking import lock_for, with_merged
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import DriftgateError, Unreadable, did_you_mean
 from driftgate.engine.arguments import add_hub_arguments, hub_options
@@ -55,7 +55,11 @@ def run(arguments: argparse.Namespace) -> int:
     at_commit = f" at hub commit {lock.commit[:7]}" if lock.commit else ""
     print(f"Wrote {LOCK_PATH}: {lock.units} units{at_commit}.")
     for path in lock.unmerged:
-        print(terminal(f"{path} has yet to take a change of the hub: `driftgate diff {path}` shows it."))
+        print(
+            terminal(
+                f"{path} has yet to take a change of the hub: see `driftgate diff {path}`, merge it, and lock again."
+            )
+        )
     if not lock.hub_in_config:
         print("Set `hub` in .driftgate.yml too, so that audits can tell when the lock falls behind.")
     return 0
@@ -79,7 +83,7 @@ def make_lock(options: Options, merged: Sequence[str] = ()) -> NewLock | None:
         repo = Repo(tree, policy.config, policy.membership._replace(lock=_readable_lock(tree)))
         member, standard = repo.member, repo.standard
         source = from_root(hub.source, location.root) if options.hub else hub.source
-        lock = lock_for(repo, source, [_merge_file(repo, location.root, path) for path in merged])
+        lock = lock_for(with_merged(repo, [_merge_file(repo, location.root, path) for path in merged]), source)
         # Writing it reads the hub's history, and a cloned hub is gone once the stack closes.
         text = dump_lock(lock)
         if read_registry(hub) and not member.listed:

@@ -17,7 +17,7 @@ _Span = tuple[int, int]
 
 @memoized
 def parse_ini(document: Document) -> Node:
-    """A value is a list if it goes on over indented lines, or is words with commas between them."""
+    """A value is a list if it goes on over indented lines, or is words with commas between them. Keys have no case."""
     root: dict[str, Node] = {}
     section = ""
     for start, end, rest in _statements(document):
@@ -25,7 +25,7 @@ def parse_ini(document: Document) -> Node:
             section = header[1]
             root.setdefault(section, Node({}, "", start, end, start))
         elif key := _KEY.match(document.text, start, end):
-            entry = {key[1].strip(): _value(document, [(key.end(), end), *rest])._replace(key_start=start)}
+            entry = {key[1].strip().lower(): _value(document, [(key.end(), end), *rest])._replace(key_start=start)}
             if section:
                 last = rest[-1][1] if rest else end
                 root[section] = root[section]._replace(value=dict(root[section].items()) | entry, end=last)

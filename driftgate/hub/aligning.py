@@ -25,8 +25,21 @@ def without_taken_changes(own: Document, base: Document, hub: Document) -> Docum
         added = [with_hub.get(index) for index in range(new_start, new_end) if new[index].strip()]
         has_added = None not in added and not inherited.issuperset(added)
         has_removed = not any(index in with_base and old[index].strip() for index in range(start, end))
-        lines += new[new_start:new_end] if has_added and has_removed else old[start:end]
+        is_taken = has_added and has_removed and _is_in_place(ours, new, with_hub, new_start)
+        lines += new[new_start:new_end] if is_taken else old[start:end]
     return base.with_text("\n".join(lines))
+
+
+def _is_in_place(ours: list[str], new: list[str], with_hub: dict[int, int], start: int) -> bool:
+    """Whether our copy of the hub's lines follows what they follow there, and is not part of an entry of our own."""
+    first = next(index for index in range(start, len(new)) if new[index].strip())
+    anchor = next((index for index in reversed(range(start)) if index in with_hub and new[index].strip()), -1)
+    depth = 2 * (len(new[first]) - len(new[first].lstrip())) + 1
+
+    def entries(lines: list[str]) -> int:
+        return sum(own <= depth for line in lines if (own := _depth(line)) is not None)
+
+    return entries(ours[with_hub.get(anchor, -1) + 1 : with_hub[first]]) <= entries(new[anchor + 1 : first])
 
 
 def side_by_side(above: str, conflict: Conflict) -> str | None:

@@ -70,7 +70,7 @@ def read_lock(tree: Tree) -> Lock | None:
         data = _checked(document, _unplaced(json.loads(document.text)))
     except (ValueError, RecursionError, Unreadable):  # the slower parser allows comments, and knows each fault's line
         data = _checked(document, parse_json(document))
-    past = {_unit(row): row.get("past", "").split() for row in data["units"]}
+    past = {_unit(row): set(row.get("past", "").split()) for row in data["units"]}
     standard = Standard(
         units=list(past),
         trees=[OwnedTree(**row) for row in data.get("trees", ())],

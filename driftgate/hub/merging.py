@@ -36,7 +36,10 @@ def merged(own: Document, base: Document, hub: Document, follows_pins: bool) -> 
         result = Merged(by_keys.text, []) if result.conflicts or result.fault or adds_twice else result
     if result.conflicts or result.fault or result.text == own.text:
         return result
-    return Merged(fit_for_new_use(own.with_text(result.text), own, hub, follows_pins).text, [])
+    try:
+        return Merged(fit_for_new_use(own.with_text(result.text), own, hub, follows_pins).text, [])
+    except Unreadable as error:
+        return result._replace(fault=error.cause)
 
 
 def _by_lines(own: Document, base: Document, hub: Document) -> Merged:

@@ -8,7 +8,7 @@ from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.data import data_format, parse_data
 from driftgate.formats.document import Document
-from driftgate.formats.version import compare_versions, numbers_of
+from driftgate.formats.version import compare_versions, numbers_of, parse_version
 
 # An action that is pinned to a commit. Without `pins: follow`, these alone are each repository's own.
 COMMIT_PIN = regex(
@@ -47,7 +47,12 @@ class Pin(NamedTuple):
         """Below zero if this one is older, and None if the two cannot be compared. `v4` is as new as any `v4.x`."""
         if self.ref == other.ref:
             return 0
-        return compare_versions(self.version, other.version) if self.version and other.version else None
+        if not (self.version and other.version):
+            return None
+        ours, theirs = parse_version(self.version), parse_version(other.version)
+        if ours and theirs and ours.release == theirs.release:  # one may be a release candidate
+            return (ours > theirs) - (ours < theirs)
+        return compare_versions(self.version, other.version)
 
 
 @memoized
@@ -143,16 +148,20 @@ def with_floors(own: Document, hub: Document, every_kind: bool) -> Iterator[tupl
 def fit_for_new_use(new: Document, old: Document, hub: Document, every_kind: bool) -> Document:
     """Takes the hub's pin wherever `new` gives an action other inputs than `old` did, unless its own is as new.
 
-    The hub wrote those inputs for its own version.
+    The hub wrote those inputs for its own version. Raises `Unreadable` where that would loosen a pin.
     """
     used = [(pin.name, _use_of(old, pin)) for pin in pins_in(old, every_kind)]
     behind = ((pin, floor) for pin, floor in with_floors(new, hub, every_kind) if _may_be_older(pin, floor))
-    return exchanged(new, ((pin, floor) for pin, floor in behind if (pin.name, _use_of(new, pin)) not in used))
+    pairs = [(pin, floor) for pin, floor in behind if (pin.name, _use_of(new, pin)) not in used]
+    for pin, floor in pairs:
+        if pin.is_commit and not floor.is_commit:
+            raise new.error(f"the hub's inputs for {pin.name} are those of {floor.ref}: pin a commit of that first")
+    return exchanged(new, pairs)
 
 
 def _may_be_older(pin: Pin, other: Pin) -> bool:
     order = pin.against(other)
-    return order is None or order < 0
+    return pin.is_commit or bool(pin.version) if order is None else order < 0
 
 
 def _use_of(document: Document, pin: Pin) -> list[Any]:

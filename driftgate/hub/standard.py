@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from driftgate.core.config import BASELINE_PATH, CONFIG_PATHS, LOCK_PATH
@@ -52,6 +53,7 @@ def standard_for(hub: Hub, member: Member, *, is_hub: bool) -> Standard:
     declared = [unit for entry in entries for unit in _units_of(entry, member)]
     declared += [unit for tree in trees for unit in _units_in(hub, tree)]
     units = [_with_content(hub, member, unit) for unit in _strictest(declared, is_hub)]
+    _require_agreement([unit for unit in units if unit.fidelity == "subset" and unit.text is not None])
     revisions = revisions_of(hub)
     revisions.expect(units)
 
@@ -89,6 +91,18 @@ def _strictest(declared: list[Unit], is_hub: bool) -> list[Unit]:
         subset = unit.source if unit.fidelity == "subset" else ""
         strictest[unit.path, unit.kind if unit.name else "", unit.name.casefold(), subset] = unit
     return [strictest[key] for key in sorted(strictest)]
+
+
+def _require_agreement(subsets: list[Unit]) -> None:
+    for one, other in (pair for pair in combinations(subsets, 2) if pair[0].path == pair[1].path):
+        from driftgate.formats.subset.gaps import gaps
+
+        if clash := next(
+            (g for g in gaps(one.canonical, other.canonical, any_pin=one.follows_pins) if not g.is_absent), None
+        ):
+            raise HubError(
+                f"the hub's {one.source} and {other.source} disagree about `{clash.way.label}` in {one.path}"
+            )
 
 
 def hub_copy(hub: Hub, member: Member, unit: Unit) -> bytes:

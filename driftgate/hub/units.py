@@ -130,9 +130,10 @@ def marks_of(unit: Unit, revision: Document) -> set[str]:
         if unit.follows_pins and not unit.name:
             marks += map(pin_mark, pins_in(revision, True))
         if unit.fidelity == "subset":
-            from driftgate.formats.subset.gaps import leaves
+            from driftgate.formats.subset.gaps import earlier_values
 
-            marks += (value_mark(way.label, node.text) for way, node in leaves(revision) if node.key_start is not None)
+            for label, node in earlier_values(revision, unit.canonical):
+                marks += value_mark(label, node.plain()), value_mark(label)
     except Unreadable:
         pass
     return set(filter(None, marks))
@@ -142,8 +143,9 @@ def pin_mark(pin: Pin) -> str:
     return value_mark(pin.name, pin.ref)
 
 
-def value_mark(label: str, text: str) -> str:
-    return short_digest(f"{label}\0{text}", _DIGEST_LENGTH)
+def value_mark(label: str, *value: object) -> str:
+    """Without a value, it marks that the place has had another."""
+    return short_digest(f"{label}\0{value!r}", _DIGEST_LENGTH)
 
 
 def normalize(text: str) -> str:

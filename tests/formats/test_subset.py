@@ -78,6 +78,9 @@ def completed(path, own, wanted):
         ),
         (".gitignore", "*.log\n!keep.log", "# all\n*.log\n\n# caches\n.tox/\n", "*.log\n# caches\n.tox/\n!keep.log"),
         (".gitignore", "", "a\na\n", "a\n"),
+        (".gitignore", "!.env.sample\ndist/\n", "dist/\n.env*\n", ".env*\n!.env.sample\ndist/\n"),
+        ("CODEOWNERS", "/keys/ @ours\n", "* @all\n", "* @all\n/keys/ @ours\n"),
+        ("a.md", "```\na\n```\n", "```\na\n```\n## B\n```\nb\n```\n", "```\na\n```\n## B\n```\nb\n```\n"),
         ("notes.md", "text\n", "# Title\ntext\n", "# Title\ntext\n"),
     ],
 )
@@ -96,6 +99,21 @@ def test_what_is_added_follows_the_files_own_layout(path, own, wanted, expected)
 def test_an_option_is_not_parted_from_its_value(own, labels):
     sides = (Document("a.yml", text.encode()) for text in (own, "args: [--config, a.toml]"))
     assert [gap.way.label for gap in gaps(*sides)] == labels
+
+
+@pytest.mark.parametrize(
+    ("path", "own", "wanted"),
+    [
+        ("a.yml", "args: [--max=120]", "args: [--max=100]"),
+        ("a.yml", "command: [yarn, test]", "command: [npm, run, test]"),
+        ("a.json", '{"quotes": ["off"]}', '{"quotes": ["error", "single"]}'),
+        ("a.toml", 'r = ["ruff<1"]', 'r = ["ruff>=1"]'),
+        ("a.ini", "[a]\nkey = 2", "[a]\nKey = 1"),
+        ("CODEOWNERS", "* @ours", "* @all"),
+    ],
+)
+def test_what_cannot_stand_together_is_another_value_and_not_an_absent_one(path, own, wanted):
+    assert [gap.is_absent for gap in gaps(Document(path, own.encode()), Document(path, wanted.encode()))] == [False]
 
 
 def test_an_edit_that_an_anchor_would_spread_is_refused():
@@ -143,7 +161,7 @@ WRITERS = {
     "a.yml": lambda data, style: yaml.safe_dump(data, default_flow_style=[False, None, True][style], indent=2 + style),
     "a.toml": lambda data, style: as_toml(data),
     "a.ini": lambda data, style: as_ini(data),
-    ".gitignore": lambda data, style: "".join(f"{word}\n" for word in json.dumps(data).split(",")),
+    "notes.txt": lambda data, style: "".join(f"{word}\n" for word in json.dumps(data).split(",")),
 }
 
 

@@ -12,6 +12,7 @@ CHECKS = [
     Outcome("refs.path", "pass"),
     Outcome("versions.python", "n/a", "nothing states a version"),
     Outcome("python.paths", "pass", decision=Decision("Paths exist", "python", covered_by=("refs.path",))),
+    Outcome("python.lock", "pass", decision=Decision("The lock is committed", "python")),
     Outcome("docs.tone", "manual", decision=Decision("The tone is plain", "docs", manual=True)),
 ]
 

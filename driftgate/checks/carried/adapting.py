@@ -8,7 +8,7 @@ from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
 from driftgate.formats.document import Document
 from driftgate.formats.subset.filling import filled
-from driftgate.hub.pins import exchanged, pins_in, with_floors
+from driftgate.hub.pins import exchanged, fit_for_new_use, pins_in, with_floors
 from driftgate.hub.units import Unit, digest_of
 from driftgate.inputs import Repo
 
@@ -21,7 +21,8 @@ def adapted(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> Adapted:
     document, subjects = copy_of(repo, unit), [finding.subject for finding in findings]
     refused: dict[str, str] = {}
     if unit.fidelity == "subset":
-        document, refused = _with_gaps_filled(unit, document, subjects)
+        document, refused = _with_gaps_filled(repo, unit, document, subjects)
+        document = fit_for_new_use(document, copy_of(repo, unit), unit.canonical, True)
     elif unit.fidelity == "merge" and "" in subjects:
         result = merge_of(repo, unit)
         if result.conflicts or result.fault:
@@ -39,9 +40,9 @@ def _has_inputs_to_take(repo: Repo, unit: Unit, own: Document) -> bool:
     return unit.digest is not None and digest_of(unit, own.text.encode()) != unit.digest
 
 
-def _with_gaps_filled(unit: Unit, document: Document, subjects: Collection[str]) -> Adapted:
+def _with_gaps_filled(repo: Repo, unit: Unit, document: Document, subjects: Collection[str]) -> Adapted:
     canonical, waiting, refused = unit.canonical, set(subjects), {}
-    while gap := next((gap for gap in gaps_of(unit, document) if gap.way.label in waiting), None):
+    while gap := next((gap for gap in gaps_of(repo, unit, document) if gap.way.label in waiting), None):
         waiting.remove(gap.way.label)
         try:
             before, document = document, filled(document, canonical, gap)

@@ -1,6 +1,8 @@
 """How a copy that exists differs from what the hub asks, for each fidelity and for its pins."""
 
+from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,8 @@ from driftgate.core.finding import Finding, Place, found
 from driftgate.core.wording import shortened
 from driftgate.engine.silence import inline_reason
 from driftgate.formats.document import Document
+from driftgate.formats.node import Node
+from driftgate.formats.version import numbers_of
 from driftgate.hub.pins import Pin, with_floors
 from driftgate.hub.standard import hub_copy
 from driftgate.hub.units import Unit, compared_lines, digest_in, digest_of, pin_mark, value_mark
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
     from driftgate.formats.subset.gaps import Gap
 
 _MAX_QUOTE_LENGTH = 80
+_MAX_MAJORS = 100
 _TO_KEEP = "to keep the difference, have the hub accept it in spec/divergences.yml"
 _NO_HISTORY = "the hub is shallow or has no history, so stale cannot be told from modified"
 _FULL_CLONE = "use a full clone of the hub (`git fetch --unshallow`), and write the lock from it"
@@ -130,10 +135,14 @@ def merging_by_hand(unit: Unit) -> str:
     return f"see `driftgate diff {unit.path}`, edit the file, and run `driftgate lock --merged {unit.path}`"
 
 
-def gaps_of(unit: Unit, own: Document) -> "list[Gap]":
+def gaps_of(repo: Repo, unit: Unit, own: Document) -> "list[Gap]":
     from driftgate.formats.subset.gaps import gaps
 
-    return gaps(own, unit.canonical, any_pin=unit.follows_pins)
+    return gaps(own, unit.canonical, any_pin=unit.follows_pins, was=partial(_was_the_hubs, repo, unit))
+
+
+def _was_the_hubs(repo: Repo, unit: Unit, label: str, value: Node | None) -> bool:
+    return (value_mark(label, value.plain()) if value else value_mark(label)) in repo.standard.past(unit)
 
 
 def parts_of(unit: Unit, gap: "Gap | None" = None) -> frozenset[str]:
@@ -147,7 +156,7 @@ def _subset(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding
     from driftgate.formats.subset.reading import children, start_of
 
     own, canonical = copy_of(repo, unit), unit.canonical
-    for gap in gaps_of(unit, own):
+    for gap in gaps_of(repo, unit, own):
         label, wanted = gap.way.label, _quoted(canonical.text[gap.wanted.start : gap.wanted.end])
         if gap.present is None or gap.is_absent:
             before = children(gap.parent)[: gap.position]
@@ -158,13 +167,15 @@ def _subset(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding
             finding = found("carried.missing", place, label, message, evidence=evidence, remedy=remedy, level="drift")
             yield finding._replace(parts=parts_of(unit, gap))
             continue
-        is_stale = value_mark(label, gap.present.text) in repo.standard.past(unit) and bool(gap.present.text)
+        is_stale = _was_the_hubs(repo, unit, label, gap.present)
+        is_member = isinstance(gap.way.keys[-1], int) if gap.way.keys else False
+        place_name, verb = ("".join(gap.way.steps[:-1]).removeprefix("."), "has") if is_member else (label, "is")
         value = _quoted(own.text[gap.present.start : gap.present.end])
         yield found(
             "carried.stale" if is_stale else "carried.modified",
             Place(path, own.line_at(start_of(gap.present))),
             label,
-            f"{_quoted(label) if label else 'this file'} is {value}, and the hub asks for {wanted}",
+            f"{_quoted(place_name) if place_name else 'this file'} {verb} {value}, and the hub asks for {wanted}",
             evidence=f"the hub's {unit.source} had this value earlier" if is_stale else "",
             remedy=f"change it to {wanted}; {_TO_KEEP}",
         )
@@ -177,7 +188,7 @@ def order_of(repo: Repo, unit: Unit, pin: Pin, floor: Pin) -> int | None:
 
 
 def _pins(repo: Repo, unit: Unit, path: str) -> Iterator[Finding]:
-    own = copy_of(repo, unit)
+    own, older = copy_of(repo, unit), Counter[str]()
     for pin, floor in with_floors(own, unit.canonical, True):
         order, place = order_of(repo, unit, pin, floor), Place(path, own.line_at(pin.start))
         if order is None:
@@ -186,7 +197,12 @@ def _pins(repo: Repo, unit: Unit, path: str) -> Iterator[Finding]:
             yield found("carried.stale", place, pin.name, message, remedy=remedy, level="unverified")
         elif order < 0:
             message = f"{pin.name} is at {pin.shown}, which is older than the hub's {floor.shown}"
-            yield found("carried.stale", place, pin.name, message, remedy=f"raise it to {floor.shown}; {_TO_KEEP}")
+            finding = found("carried.stale", place, pin.name, message, remedy=f"raise it to {floor.shown}; {_TO_KEEP}")
+            # It gets worse with each further use, and with each further major version that it lacks.
+            older[pin.name] += 1
+            first, last = ((*numbers_of(one.version), 0)[0] for one in (pin, floor))
+            lacks = [f"use {older[pin.name]}", *(f"v{major + 1}" for major in range(first, last)[-_MAX_MAJORS:])]
+            yield finding._replace(parts=frozenset(f"{pin.name} {part}" for part in lacks))
 
 
 def _quoted(text: str) -> str:

@@ -18,11 +18,22 @@ if TYPE_CHECKING:
 _MAX_REVISIONS = 200  # among which a base is sought
 
 
-def lock_for(repo: Repo, source: str, merged_by_hand: Collection[str] = ()) -> Lock:
+def lock_for(repo: Repo, source: str) -> Lock:
     hub, member = repo.hub, repo.member
-    bases = {path: base for path, base in bases_of(repo).items() if path not in merged_by_hand}
     name = member.name if member.listed else None
-    return Lock(source, hub.commit, name, defaults_for(hub, member), repo.standard, bases)
+    return Lock(source, hub.commit, name, defaults_for(hub, member), repo.standard, bases_of(repo))
+
+
+def with_merged(repo: Repo, paths: Collection[str]) -> Repo:
+    """With these files recorded as merged by hand.
+
+    If the lock already shows a change to take, only that is recorded: the user may not have seen the hub's later ones.
+    """
+    old = repo.membership.lock or Lock("", None, None, {}, repo.standard._replace(units=[]), {})
+    waiting = {u.path: u.text for u in old.standard.units if u.fidelity == "merge" and old.bases.get(u.path) != u.text}
+    units = (unit for unit in repo.standard.units if unit.fidelity == "merge" and unit.path in paths)
+    bases = {**old.bases, **{unit.path: waiting.get(unit.path) or unit.text or "" for unit in units}}
+    return Repo(repo.tree, repo.config, repo.membership._replace(lock=old._replace(bases=bases)))
 
 
 def bases_of(repo: Repo) -> dict[str, str]:

@@ -11,7 +11,7 @@ from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.subset.gaps import Gap, Way, gaps, leaves
-from driftgate.formats.subset.reading import children, parse, syntax_of
+from driftgate.formats.subset.reading import children, lists_patterns, parse, syntax_of
 from driftgate.formats.subset.writing import whole_file
 from driftgate.formats.version import numbers_of
 from driftgate.hub.calls import WORKFLOWS
@@ -157,7 +157,7 @@ def _is_manifest(path: str) -> bool:
 def _is_a_set_of_settings(document: Document) -> bool:
     """A workflow is a program, in which order counts."""
     if syntax_of(document) == "lines":
-        return document.path.endswith(("ignore", ".gitattributes"))
+        return lists_patterns(document)
     return not is_within(document.path, WORKFLOWS) and posixpath.basename(document.path) != "action.yml"
 
 
@@ -174,10 +174,15 @@ def _common_settings(model: _Copy, template: str, copies: list[_Copy], members: 
     usual = [places for places in values if sum(not gap_at(lacks, places) for lacks in found) * 2 > members]
     similar = [lacks for lacks in found if sum(not gap_at(lacks, places) for places in usual) * 2 > len(usual)]
     at_odds = {places: [gap for lacks in similar if (gap := gap_at(lacks, places))] for places in usual}
-    kept = {places for places in usual if not any(gap.is_absent or children(gap.wanted) for gap in at_odds[places])}
+    kept = {places for places in usual if all(map(_is_other_value, at_odds[places]))}
     if not kept or len(similar) * 2 <= members:
         return None
     return model.document.with_text(whole_file(model.document, _pruned(parse(model.document), kept, ())))
+
+
+def _is_other_value(gap: Gap) -> bool:
+    """Of one key. That is a departure to report, and no fix changes it unasked."""
+    return not (gap.is_absent or children(gap.wanted) or gap.wanted.key_start is None)
 
 
 def _gaps_in(copy: _Copy, template: str) -> list[Gap] | None:

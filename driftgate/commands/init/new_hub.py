@@ -108,7 +108,7 @@ def start_family_hub(folder: str, paths: Sequence[str]) -> list[str]:
         *_described([*shared, *(SharedFile(path, "presence", File(b"")) for path in present)], departures),
         "",
         *(
-            f"{c.name} has no `origin`, so the registry names its folder on this machine."
+            f"{c.name} has no `origin` on a server, so the registry names its folder on this machine."
             for c in clones
             if not is_url(c.origin)
         ),

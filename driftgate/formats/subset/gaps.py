@@ -3,16 +3,26 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from driftgate.core.lazy import regex
 from driftgate.formats.data import Keys
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
-from driftgate.formats.subset.reading import children, is_collection, parse, syntax_of
+from driftgate.formats.subset.reading import children, is_collection, lists_patterns, parse, syntax_of
 
 # A member of a list is known by the first of these that it has.
 IDENTIFYING_KEYS = ("repo", "id", "package-ecosystem", "dependency-name", "name", "uses", "label", "module", "path")
+# Members with one stem, such as `--max=88` and `--max=100` or `ruff<1` and `ruff>=1`, cannot stand together.
+_STEM = regex(r"[\w.-]+(?= *(?:[<>=]|[!~]=|$))")
+_FIRST_WORD = regex(r"\S+")
+# In a command, and in a linter's `[error, options]`, a member means what its place says.
+_COMMAND = regex(r"(?i)\.(?:cmd|commands?|entry(?:point)?)")
+_SEVERITIES = ("off", "warn", "error")
+
+_Was = Callable[[str, Node | None], bool]
 
 
 class Way(NamedTuple):
@@ -42,12 +52,51 @@ class Gap(NamedTuple):
         return self.present is None or self.present.value is None
 
 
-def gaps(own: Document, wanted: Document, *, any_pin: bool = False) -> list[Gap]:
-    """With `any_pin`, an action or a hook may be at another version."""
+def gaps(
+    own: Document, wanted: Document, *, any_pin: bool = False, was: _Was = lambda label, value: False
+) -> list[Gap]:
+    """With `any_pin`, an action or a hook may be at another version.
+
+    `was` says whether a value is one that `earlier_values` gave for a label, or for None, whether it gave any. Such a
+    member of a list is replaced, and not added to.
+    """
     root, have = parse(wanted), parse(own)
     if have.value is None and is_collection(root):  # an empty file
         have = have._replace(value={} if isinstance(root.value, dict) else [])
-    return list(_Comparison(syntax_of(own), any_pin).values(have, root, Way(), have))
+    found = _Comparison(wanted, any_pin, was).values(have, root, Way(), have)
+    return list(_above_own_rules(found, own, wanted) if lists_patterns(own) else found)
+
+
+def _above_own_rules(found: Iterator[Gap], own: Document, wanted: Document) -> Iterator[Gap]:
+    """The last pattern that matches wins. In an ignore file, only an exception can be overridden."""
+    theirs, mark = {line.text for line in parse(wanted).elements()}, "!" * own.path.endswith("ignore")
+    lines = [line.text for line in parse(own).elements()]
+    limit = next(
+        (index for index, line in enumerate(lines) if line not in theirs and line.startswith(mark)), len(lines)
+    )
+    return (
+        gap if gap.wanted.text.startswith("!") else gap._replace(position=min(gap.position, limit)) for gap in found
+    )
+
+
+def earlier_values(old: Document, new: Document) -> Iterator[tuple[str, Node]]:
+    """What an earlier revision held in each place, by its label in the new one."""
+
+    def below(way: Way, before: Node, after: Node) -> Iterator[tuple[str, Node]]:
+        if before.plain() == after.plain():
+            return
+        yield way.label, before
+        old_steps, new_steps = _steps(before, old), _steps(after, new)
+        pairs = dict(zip(old_steps, children(before), strict=True))
+        changes = SequenceMatcher(None, old_steps, new_steps, autojunk=False).get_opcodes() if after.elements() else []
+        for _, start, end, new_start, new_end in changes:  # a member that took another's place
+            gone = (pairs[step] for step in old_steps[start:end] if step not in new_steps)
+            pairs |= zip((step for step in new_steps[new_start:new_end] if step not in old_steps), gone, strict=False)
+        for step, child in zip(new_steps, children(after), strict=True):
+            if step in pairs:
+                yield from below(way.on(step, 0, 0), pairs[step], child)
+
+    return below(Way(), parse(old), parse(new))
 
 
 def leaves(document: Document, gap: Gap | None = None) -> Iterator[tuple[Way, Node]]:
@@ -56,17 +105,22 @@ def leaves(document: Document, gap: Gap | None = None) -> Iterator[tuple[Way, No
     def below(way: Way, node: Node) -> Iterator[tuple[Way, Node]]:
         if not children(node):
             yield way, node
-        for place, (step, child) in enumerate(zip(_steps(node, syntax_of(document)), children(node), strict=True)):
+        for place, (step, child) in enumerate(zip(_steps(node, document), children(node), strict=True)):
             yield from below(way.on(step, place, place), child)
 
     return below(gap.way, gap.wanted) if gap else below(Way(), parse(document))
 
 
-def _steps(node: Node, syntax: str) -> list[str]:
+def _steps(node: Node, document: Document) -> list[str]:
     if isinstance(node.value, dict):
         return [f".{key}" for key in node.value]
-    if syntax == "lines":
-        return [f".{line.text}" for line in node.elements()]
+    if syntax_of(document) == "lines":
+        # A line of prose or code, such as a fence, is asked for as often as it stands there.
+        seen, steps = Counter[str](), []
+        for line in node.elements():
+            seen[line.text] += not lists_patterns(document)
+            steps.append(f".{line.text}" + f" ({seen[line.text]})" * (seen[line.text] > 1))
+        return steps
     names = (
         " ".join(identity.values()) or member.text or json.dumps(member.plain(), ensure_ascii=False)
         for member, identity in zip(node.elements(), _identities(node.elements()), strict=True)
@@ -95,8 +149,13 @@ def _name_at(member: Node, key: str) -> str:
 
 
 class _Comparison(NamedTuple):
-    syntax: str
+    source: Document
     any_pin: bool
+    was: _Was
+
+    @property
+    def syntax(self) -> str:
+        return syntax_of(self.source)
 
     def values(self, own: Node, wanted: Node, way: Way, parent: Node) -> Iterator[Gap]:
         if self.syntax == "ini" and own.value and wanted.value and (own.elements() or wanted.elements()):
@@ -105,8 +164,10 @@ class _Comparison(NamedTuple):
             yield from self.mappings(own, wanted, way)
         elif isinstance(own.value, list) and isinstance(wanted.value, list):
             found = list(self.lists(own, wanted, way))
-            is_command = self.syntax != "lines" and any(_parts_an_option(gap, own, wanted) for gap in found)
-            yield from [Gap(way, wanted, parent, 0, own)] if is_command else found
+            added = [gap for gap in found if gap.parent is own and gap.present is None and self.syntax != "lines"]
+            by_place = _is_read_by_place(way, own, wanted)
+            is_whole = any(by_place or _parts_an_option(gap, own, wanted) for gap in added)
+            yield from [Gap(way, wanted, parent, 0, own)] if is_whole else found
         elif wanted.value is not None and not self.same(own, wanted, way):  # an empty value asks only for its key
             yield Gap(way, wanted, parent, 0, own)
 
@@ -123,20 +184,43 @@ class _Comparison(NamedTuple):
                 yield from self.values(present, value, inner, own)
 
     def lists(self, own: Node, wanted: Node, way: Way) -> Iterator[Gap]:
-        members, steps = wanted.elements(), _steps(wanted, self.syntax)
-        plain = {self.meaning(member): [i] for i, member in enumerate(own.elements()) if not is_collection(member)}
+        members, steps = wanted.elements(), _steps(wanted, self.source)
+        plain = {name: [index] for index, name in enumerate(self.names(own))}
         candidates = [
-            self.candidates(own, member, identity) if is_collection(member) else plain.get(self.meaning(member), [])
-            for member, identity in zip(members, _identities(members), strict=True)
+            self.candidates(own, member, identity) if name is None else plain.get(name, [])
+            for member, name, identity in zip(members, self.names(wanted), _identities(members), strict=True)
         ]
+        matched = {index for found in candidates for index in found}
+        spare = {index: member for index, member in enumerate(own.elements()) if index not in matched}
+        stems = {stem: index for index, member in spare.items() if (stem := self.stem(member))}
         indexes = _indexes([found[0] if found else None for found in candidates], len(own.elements()), ordered=True)
         missing: dict[str, Gap] = {}  # one that is asked for twice is added once
         for place, (member, step, found) in enumerate(zip(members, steps, candidates, strict=True)):
-            if not found:
-                missing.setdefault(step, Gap(way.on(step, indexes[place], place), member, own, indexes[place]))
+            if not found and step not in missing:
+                rival = self.rival(spare, stems, member, way.on(step, 0, place).label)
+                key = indexes[place] if rival is None else rival
+                missing[step] = Gap(
+                    way.on(step, key, place), member, own, key, None if rival is None else spare.pop(key)
+                )
             each = [list(self.values(own.elements()[i], member, way.on(step, i, place), own)) for i in found]
             yield from _in_all(each)
         yield from missing.values()
+
+    def names(self, node: Node) -> list[Hashable]:
+        """Of each plain member, and None for the others. A line's step tells its repeats apart."""
+        if self.syntax == "lines":
+            return [*_steps(node, self.source)]
+        return [None if is_collection(member) else self.meaning(member) for member in node.elements()]
+
+    def rival(self, spare: dict[int, Node], stems: dict[str, int], member: Node, label: str) -> int | None:
+        """The member that stands in place of a missing one."""
+        earlier = (index for index, other in spare.items() if self.was(label, other)) if self.was(label, None) else ()
+        alike = stems.get(self.stem(member) or "")
+        return next(iter(earlier), alike if alike in spare else None)
+
+    def stem(self, node: Node) -> str | None:
+        pattern = _FIRST_WORD if lists_patterns(self.source) else _STEM
+        return match[0] if isinstance(node.value, str) and (match := pattern.match(node.text)) else None
 
     def candidates(self, own: Node, member: Node, identity: dict[str, str]) -> list[int]:
         def matches(other: Node) -> bool:
@@ -165,6 +249,11 @@ def _as_list(node: Node) -> Node:
     return node if is_collection(node) else node._replace(value=[node._replace(key_start=None)], text="")
 
 
+def _is_read_by_place(way: Way, own: Node, wanted: Node) -> bool:
+    has_severity = all(side.elements() and side.elements()[0].text in _SEVERITIES for side in (own, wanted))
+    return has_severity or bool(own.value and _COMMAND.fullmatch("".join(way.steps[-1:])))
+
+
 def _parts_an_option(gap: Gap, own: Node, wanted: Node) -> bool:
     """In `[--config, a.toml]` two members are one thing, so neither can be added alone, and nothing between them."""
 
@@ -172,8 +261,6 @@ def _parts_an_option(gap: Gap, own: Node, wanted: Node) -> bool:
         words = [member.text for member in node.elements()[index : index + 2]] if index >= 0 else []
         return len(words) == 2 and re.fullmatch(r"--?[\w-]+", words[0]) is not None and not words[1].startswith("-")
 
-    if gap.parent is not own:
-        return False
     place, here = gap.way.places[-1], {member.text for member in own.elements()}
     partners = [place + 1] * takes_next(wanted, place) + [place - 1] * takes_next(wanted, place - 1)
     return takes_next(own, gap.position - 1) or any(wanted.elements()[other].text in here for other in partners)

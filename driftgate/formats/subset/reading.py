@@ -49,6 +49,10 @@ def parse(document: Document) -> Node:
     return {"json": parse_json, "ini": parse_ini, "lines": _parse_lines}[syntax](document)
 
 
+def lists_patterns(document: Document) -> bool:
+    return document.path.endswith(("ignore", ".gitattributes", "CODEOWNERS"))
+
+
 def is_comment(document: Document, line: str) -> bool:
     marks = {"json": ("//",), "ini": ("#", ";")}.get(syntax_of(document), ("#",))
     return line.lstrip().startswith(marks) and _HASH_IS_TEXT.isdisjoint(file_types(document))

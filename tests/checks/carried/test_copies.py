@@ -82,9 +82,9 @@ def test_a_revision_under_the_canonicals_earlier_name_is_stale(repo, hub, carrie
     [
         ("# Mine\n\n## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nnew\n\n\n## Own\nanything\n", []),
         ("Style\n-----\nBe brief.\n```\n## Not a heading\n```\n### Detail\nnew", []),
-        ("\n## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nold\n", [("carried.stale", 8)]),
-        ("## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nmine\n", [("carried.modified", 7)]),
-        ("```\n## Style\n```\n", [("carried.missing", None)]),
+        ("\n## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nold\n", [("carried.stale", 8, 2)]),
+        ("## Style\nBe brief.\n```\n## Not a heading\n```\n### Detail\nmine\n", [("carried.modified", 7, 1)]),
+        ("```\n## Style\n```\n", [("carried.missing", None, None)]),
     ],
 )
 def test_a_verbatim_section(repo, hub, carried, copy, expected):
@@ -92,7 +92,8 @@ def test_a_verbatim_section(repo, hub, carried, copy, expected):
     declare(hub, {"AGENTS.md": text.format("old")}, section("style"))
     hub.commit({"AGENTS.md": text.format("new")})
     repo.commit({"AGENTS.md": copy})
-    assert carried("check", "line") == expected
+    found, has_text = carried("check", "line"), not (repo.path / ".driftgate.lock").exists()
+    assert found == [(check, differing if has_text else heading) for check, differing, heading in expected]
 
 
 @pytest.mark.parametrize(

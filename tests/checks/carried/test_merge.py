@@ -131,3 +131,22 @@ def test_a_new_step_is_taken_with_a_change_elsewhere(member):
 def test_a_clean_merge_that_gives_a_wrong_file_is_not_made(member, own, new, evidence):
     member.join("ci.yml", workflow(SETUP, TEST), own, fidelity="merge").publish(new)
     assert (evidence in member.found("evidence")[0][0], member.fixed()) == (True, None)
+
+
+def test_the_same_line_in_a_job_of_our_own_is_not_the_hubs_change(member):
+    ours = f"  lint:\n    steps:\n      - {LINT}\n"
+    member.join("ci.yml", workflow(TEST), workflow(TEST, more=ours), fidelity="merge").publish(workflow(TEST, LINT))
+    assert member.fixed() == workflow(TEST, LINT, more=ours)
+
+
+def test_nor_is_it_in_a_file_of_plain_lines(member):
+    member.join("Makefile", "a:\n\tone\n", "a:\n\tone\nb:\n\ttwo\n", fidelity="merge").publish("a:\n\tone\n\ttwo\n")
+    assert member.found("check") == [("carried.stale",)]
+
+
+def test_recording_a_merge_does_not_swallow_a_later_change(edited):
+    edited.publish(BASE.replace("one", "uno"))
+    edited.lock()
+    edited.publish(THEIRS.replace("one", "uno"))
+    assert "has yet to take" in edited.lock("--merged", "notes.txt")
+    assert edited.fixed() == BOTH

@@ -89,3 +89,22 @@ def test_a_pin_is_not_raised_without_its_inputs(member, fidelity):
     member.publish(step("v6", "new: 1"))
     assert member.fixed() is None
     assert member.fixed("--approve", "carried.modified") == (step("v6", "new: 1") if fidelity == "verbatim" else None)
+
+
+@pytest.mark.parametrize("fidelity", ["verbatim", "merge", "subset"])
+def test_new_inputs_wait_where_their_pin_would_loosen_ours(member, fidelity):
+    member.join("ci.yml", step("v5"), step(f"{A} # v5"), fidelity=fidelity, pins="follow").publish(step("v6", "new: 1"))
+    assert member.fixed() is None
+
+
+def test_a_subset_brings_the_pin_with_the_inputs(member):
+    member.join("ci.yml", step(f"{B} # v5.1"), step(f"{A} # v5.0"), fidelity="subset").publish(
+        step(f"{C} # v6", "new: 1")
+    )
+    assert member.fixed() == step(f"{C} # v6", "old: 1, new: 1")
+
+
+@pytest.mark.parametrize(("before", "after", "status"), [("v4", "v1", 1), ("v1", "v4", 0), ("v5.0", "v5.0rc1", 1)])
+def test_a_pin_that_is_behind_may_still_only_rise(member, before, after, status):
+    member.join(HOOKS, hooks("v5.0"), hooks(before), pins="follow")
+    assert member.hook(hooks(after)).status == status

@@ -91,3 +91,27 @@ def test_diff_shows_the_edit_and_says_what_is_accepted(shop):
     assert (run.status, run.out.startswith("pyproject.toml:6: accepted: ")) == (0, True)
     run = shop.repo.driftgate("diff", "pyprojet.toml")
     assert (run.status, "did you mean pyproject.toml" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "own", "expected"),
+    [
+        ("a.json", '["warn", "a"]', '["error", "b"]', '["warn", "a", {}]', '["error", "b", {}]'),
+        ("a.yml", "- run: a\n", "- run: b\n", "- run: ours\n- run: a\n", "- run: ours\n- run: b\n"),
+        ("a.toml", 'r = ["a<4"]', 'r = ["a>=4", "b"]', 'r = ["c", "a<4"]', 'r = ["c", "a>=4", "b"]'),
+        (".gitignore", "a\nbuild/\n", "a\n/build/\n", "build/\nours\na\n", "/build/\nours\na\n"),
+        (".gitignore", "a\nb\n", "a\n", "a\nb\n", None),
+        ("a.yml", "b: 1\n", 'b: "2"\n', "b: '1'\n", None),
+    ],
+)
+def test_a_member_of_a_list_that_the_hub_replaces_is_replaced(member, path, old, new, own, expected):
+    member.join(path, old, own, fidelity="subset").publish(new)
+    member.lock()
+    assert member.fixed("--offline") == expected
+
+
+def test_subsets_that_disagree_are_the_hubs_mistake(repo, hub):
+    entries = [{"path": "a.toml", "fidelity": "subset", "reference": name} for name in ("one", "two")]
+    declare(hub, {"one": "x = 1\n", "two": "x = 2\n"}, *entries)
+    run = repo.driftgate("audit", "--hub", hub)
+    assert (run.status, "one and two disagree about `x` in a.toml" in run.err) == (2, True)

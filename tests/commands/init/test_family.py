@@ -44,7 +44,7 @@ def test_the_walk_through(tmp_path, github, monkeypatch):
         "shop": files_of("shop", test="pytest --slow", length=120, ignored="media/\n"),
     }
     hosted = family(tmp_path / "server/acme", members).path
-    GitRepo(hosted / "standards").git("config", "receive.denyCurrentBranch", "updateInstead")
+    GitRepo(hosted / "standards", init=False).git("init", "--quiet", "--bare")
     github.add_token(TOKEN, contents="write", pull_requests="write", issues="write", workflows="write")
     page = (ROOT / "docs/family.md").read_text(encoding="utf-8")
     with GitServer(tmp_path / "server") as server:
