@@ -7,8 +7,9 @@ from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 
-_SECTION = regex(r"\[(.*)\]\s*(?:[#;].*)?")
-_KEY = regex(r"([^=:]*+)[=:]?[ \t]*")
+_SECTION = regex(r"\[(.*)\]")
+_KEY = regex(r"([^=:]*+)[=:]?\s*")
+_COMMENT = regex(r"\s[#;]")
 _WORD = r"[\w./*-]++"
 _WORDS = regex(rf"{_WORD}(?: *, *{_WORD})*+,?")  # but not `ruff>=1,<2`
 
@@ -39,8 +40,8 @@ def _statements(document: Document) -> list[tuple[int, int, list[_Span]]]:
     found: list[tuple[int, int, list[_Span]]] = []
     key_indent = None
     for line, offset in zip(document.lines, document.line_starts, strict=True):
-        text, indent = line.strip(), len(line) - len(line.lstrip())
-        if not text or text[0] in "#;":
+        text, indent = _COMMENT.split(f" {line}", maxsplit=1)[0].strip(), len(line) - len(line.lstrip())
+        if not text:
             continue
         span = offset + indent, offset + indent + len(text)
         if key_indent is not None and indent > key_indent:

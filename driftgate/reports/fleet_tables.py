@@ -44,6 +44,6 @@ def tables_of(entries: Iterable[Data]) -> Tables:
 def _version_cells(by_repository: dict[str, list[str]]) -> dict[str, Cell]:
     newest = max((text for pinned in by_repository.values() for text in pinned), key=numbers_of)
     return {
-        name: Cell(", ".join(pinned), "unproven" if any(compare_versions(text, newest) < 0 for text in pinned) else "")
+        name: Cell(", ".join(pinned), "older" if any(compare_versions(text, newest) < 0 for text in pinned) else "")
         for name, pinned in by_repository.items()
     }

@@ -69,6 +69,12 @@ def completed(path, own, wanted):
             "- {repo: local, hooks: [{id: a}]}\n- {repo: local, hooks: [{id: b, x: 1}]}\n",
         ),
         ("setup.cfg", "[f]\nignore = E1,E2\n", "[f]\nignore = E2, W3\nmax=9\n", "[f]\nignore = E1,E2,W3\nmax=9\n"),
+        (
+            ".flake8",
+            "[f]\nx =\n  E1,  # a\n  E2  # b\n",
+            "[f]\nx = E2, W3\n",
+            "[f]\nx =\n  E1,  # a\n  E2,  # b\n  W3\n",
+        ),
         ("tox.ini", "[t]\ndeps = a>=1,<2\n", "[t]\ndeps =\n  a>=1,<2\n  b\n", "[t]\ndeps = a>=1,<2\n    b\n"),
         (
             ".editorconfig",

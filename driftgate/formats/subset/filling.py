@@ -189,6 +189,11 @@ class _Filling:
         own, parent, text = self.own, self.gap.parent, self.gap.wanted.text
         written, last = own.text[parent.start : parent.end], self.siblings[-1]
         has_commas = any(own.text.startswith(",", member.end) for member in self.siblings)
+        if "\n" in written and self.gap.position:  # a comment after the member before stays with it
+            before = self.siblings[self.gap.position - 1]
+            end, has_own = _last_line_end(own, before), own.text.startswith(",", before.end)
+            line = f"\n{_indent(own, last.start)}{text}{',' * has_own}"
+            yield [(before.end, before.end, "," * (has_commas and not has_own)), (end, end, line)]
         if "\n" in written:
             separators = ["," * has_commas + "\n" + _indent(own, last.start)]
         else:
