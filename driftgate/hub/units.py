@@ -157,11 +157,15 @@ def normalize(text: str) -> str:
 
 
 def compared_lines(unit: Unit, document: Document) -> list[tuple[int, str]]:
-    """The unit's lines as they are hashed, each with its number in the file."""
+    """The unit's lines as they are hashed, each with its number in the file. A NUL holds a dropped line's place."""
     document = without_pins(document) if unit.follows_pins else document
     start, end = (span_of(unit, document) if unit.name else None) or (0, len(document.text))
-    first = document.line_at(start)
-    kept = NEEDS.sub(lambda needs: f"{needs[1]}needs:" + "\n\0" * needs[0].count("\n"), document.text[start:end])
+    first, heading = document.line_at(start), find_heading(document, unit.name) if unit.kind == "section" else None
+    text = document.text[start:end]
+    if heading and opens_section(heading):
+        text = f"## {heading.text}" + "\n\0" * document.text.count("\n", start, heading.end - 1) + "\n"
+        text += document.text[heading.end : end]
+    kept = NEEDS.sub(lambda needs: f"{needs[1]}needs:" + "\n\0" * needs[0].count("\n"), text)
     lines = enumerate(COMMIT_PIN.sub(r"\1\2", kept).removesuffix("\n").split("\n"), first)
     return [(number, line) for number, line in lines if line != "\0"]
 

@@ -40,7 +40,7 @@ def test_only_what_it_introduces_is_annotated_and_fails(hosted, action, github, 
 
 def test_old_faults_do_not_fail_it(hosted, action, git_server):
     hosted.origin.commit({"lint.toml": EDITED})
-    payload = hosted.pull_request({"lint.toml": "edited again\n"})
+    payload = hosted.pull_request({"lint.toml": EDITED.replace("\n", "\r\n")})  # the base's copy must be fetched
     step = action(hosted.checkout(MERGE), "pull_request", payload, MERGE)
     assert (step.status, step.annotated, step.outputs["drift"]) == (0, [], "1")
     assert step.summary.startswith("# This change introduces no findings\n")

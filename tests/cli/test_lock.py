@@ -70,9 +70,9 @@ def test_a_damaged_lock_is_named_and_can_be_written_again(member):
 
 @pytest.mark.parametrize("command", ["audit", "lock"])
 def test_a_lock_from_a_later_release_is_refused_and_kept(member, command):
-    member.write({".driftgate.lock": '{"version": 2}'})
+    member.write({".driftgate.lock": '{"version": 3}'})
     run = member.driftgate(command)
-    assert (run.status, member.read(".driftgate.lock")) == (2, '{"version": 2}')
+    assert (run.status, member.read(".driftgate.lock")) == (2, '{"version": 3}')
     assert "upgrade driftgate" in run.err
 
 

@@ -16,9 +16,14 @@ GUIDE = ("carried.modified", "guides/review.md", 1)
 GAINED = {
     **{way: {GUIDE} for way in ("crlf", "bom", "utf-16-le", "utf-16-be", "tabs", "setext")},
     "no-final-newline": {GUIDE, ("carried.modified", "ruff.toml", 1)},
-    "yaml": {("carried.modified", CI, 16)},
+    "yaml": {("carried.modified", CI, 19)},
+    "heading-case": {("carried.modified", "AGENTS.md", 10)},  # the first difference moves up to the heading
 }
-LOST = {"crlf": {("text.eol", "run.bat", 1)}, "no-final-newline": {("carried.stale", "ruff.toml", 1)}}
+LOST = {
+    "heading-case": {("carried.modified", "AGENTS.md", 12)},
+    "crlf": {("text.eol", "run.bat", 1)},
+    "no-final-newline": {("carried.stale", "ruff.toml", 1)},
+}
 NAMES = ["a b", "caf\xe9", "re\u0301sume\u0301", "-rf"]
 if sys.platform == "linux":
     NAMES += ["two\nlines", os.fsdecode(b"not-utf8-\xe9")]

@@ -67,6 +67,7 @@ def test_the_walk_through(tmp_path, github, monkeypatch):
                     here = GitRepo(here.path / words[0], init=False)
                 elif program == "git":  # the server takes git's own pushes and pulls only as a folder
                     if words[0] == "pull":
+                        here = GitRepo(tmp_path / "shop", init=False)
                         GitRepo(hosted / "shop", init=False).git("merge", "--quiet", "driftgate/main/hub/rollout")
                     here.git(
                         "-c", f"url.{tmp_path / 'server'}.insteadOf={server.url}", "-c", "push.default=current", *words
