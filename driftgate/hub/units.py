@@ -130,7 +130,7 @@ def marks_of(unit: Unit, revision: Document) -> set[str]:
         if unit.follows_pins and not unit.name:
             marks += map(pin_mark, pins_in(revision, True))
         if unit.fidelity == "subset":
-            from driftgate.formats.subset.gaps import earlier_values
+            from driftgate.formats.subset.labels import earlier_values
 
             for label, node in earlier_values(revision, unit.canonical):
                 marks += value_mark(label, node.plain()), value_mark(label)

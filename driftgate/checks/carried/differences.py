@@ -147,9 +147,10 @@ def _was_the_hubs(repo: Repo, unit: Unit, label: str, value: Node | None) -> boo
 
 def parts_of(unit: Unit, gap: "Gap | None" = None) -> frozenset[str]:
     """Each value that is lacking, so that a commit that adds some of them is not blamed for the rest."""
-    from driftgate.formats.subset.gaps import leaves
+    from driftgate.formats.subset.labels import leaves
 
-    return frozenset(way.label for way, _ in leaves(unit.canonical, gap))
+    lacking = leaves(unit.canonical, gap.wanted, gap.way) if gap else leaves(unit.canonical)
+    return frozenset(way.label for way, _ in lacking)
 
 
 def _subset(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding]:

@@ -10,7 +10,8 @@ from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
-from driftgate.formats.subset.gaps import Gap, Way, gaps, leaves
+from driftgate.formats.subset.gaps import Gap, gaps
+from driftgate.formats.subset.labels import Way, leaves
 from driftgate.formats.subset.reading import children, lists_patterns, parse, syntax_of
 from driftgate.formats.subset.writing import whole_file
 from driftgate.formats.version import numbers_of

@@ -1,20 +1,15 @@
 """What a file lacks of the keys, values and list members of another."""
 
-import json
 import re
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from driftgate.core.lazy import regex
-from driftgate.formats.data import Keys
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
-from driftgate.formats.subset.reading import children, is_collection, lists_patterns, parse, syntax_of
+from driftgate.formats.subset.labels import Way, identities, name_at, steps_of
+from driftgate.formats.subset.reading import is_collection, lists_patterns, parse, syntax_of
 
-# A member of a list is known by the first of these that it has.
-IDENTIFYING_KEYS = ("repo", "id", "package-ecosystem", "dependency-name", "name", "uses", "label", "module", "path")
 # Members with one stem, such as `--max=88` and `--max=100` or `ruff<1` and `ruff>=1`, cannot stand together.
 _STEM = regex(r"[\w.-]+(?= *(?:[<>=]|[!~]=|$))")
 _FIRST_WORD = regex(r"\S+")
@@ -23,21 +18,6 @@ _COMMAND = regex(r"(?i)\.(?:cmd|commands?|entry(?:point)?)")
 _SEVERITIES = ("off", "warn", "error")
 
 _Was = Callable[[str, Node | None], bool]
-
-
-class Way(NamedTuple):
-    """To one value, in both files."""
-
-    steps: tuple[str, ...] = ()  # for people: `.key` or `[member]`
-    keys: Keys = ()  # in the file that is judged
-    places: tuple[int, ...] = ()  # in the other, by position
-
-    def on(self, step: str, key: str | int, place: int) -> "Way":
-        return Way((*self.steps, step), (*self.keys, key), (*self.places, place))
-
-    @property
-    def label(self) -> str:
-        return "".join(self.steps).removeprefix(".")
 
 
 class Gap(NamedTuple):
@@ -79,75 +59,6 @@ def _above_own_rules(found: Iterator[Gap], own: Document, wanted: Document) -> I
     )
 
 
-def earlier_values(old: Document, new: Document) -> Iterator[tuple[str, Node]]:
-    """What an earlier revision held in each place, by its label in the new one."""
-
-    def below(way: Way, before: Node, after: Node) -> Iterator[tuple[str, Node]]:
-        if before.plain() == after.plain():
-            return
-        yield way.label, before
-        old_steps, new_steps = _steps(before, old), _steps(after, new)
-        pairs = dict(zip(old_steps, children(before), strict=True))
-        changes = SequenceMatcher(None, old_steps, new_steps, autojunk=False).get_opcodes() if after.elements() else []
-        for _, start, end, new_start, new_end in changes:  # a member that took another's place
-            gone = (pairs[step] for step in old_steps[start:end] if step not in new_steps)
-            pairs |= zip((step for step in new_steps[new_start:new_end] if step not in old_steps), gone, strict=False)
-        for step, child in zip(new_steps, children(after), strict=True):
-            if step in pairs:
-                yield from below(way.on(step, 0, 0), pairs[step], child)
-
-    return below(Way(), parse(old), parse(new))
-
-
-def leaves(document: Document, gap: Gap | None = None) -> Iterator[tuple[Way, Node]]:
-    """Each value that holds no others: of the whole file, or of what a gap lacks of it."""
-
-    def below(way: Way, node: Node) -> Iterator[tuple[Way, Node]]:
-        if not children(node):
-            yield way, node
-        for place, (step, child) in enumerate(zip(_steps(node, document), children(node), strict=True)):
-            yield from below(way.on(step, place, place), child)
-
-    return below(gap.way, gap.wanted) if gap else below(Way(), parse(document))
-
-
-def _steps(node: Node, document: Document) -> list[str]:
-    if isinstance(node.value, dict):
-        return [f".{key}" for key in node.value]
-    if syntax_of(document) == "lines":
-        # A line of prose or code, such as a fence, is asked for as often as it stands there.
-        seen, steps = Counter[str](), []
-        for line in node.elements():
-            seen[line.text] += not lists_patterns(document)
-            steps.append(f".{line.text}" + f" ({seen[line.text]})" * (seen[line.text] > 1))
-        return steps
-    names = (
-        " ".join(identity.values()) or member.text or json.dumps(member.plain(), ensure_ascii=False)
-        for member, identity in zip(node.elements(), _identities(node.elements()), strict=True)
-    )
-    return [f"[{name}]" for name in names]
-
-
-def _identities(members: list[Node]) -> list[dict[str, str]]:
-    """Empty for a member that only its whole content tells from the others. Hooks may name a `repo` many times."""
-    found = [_identity(member) for member in members]
-    counts = Counter(str(identity) for identity in found)
-    return [identity if counts[str(identity)] == 1 or "repo" in identity else {} for identity in found]
-
-
-def _identity(member: Node) -> dict[str, str]:
-    first = next((key for key in IDENTIFYING_KEYS if _name_at(member, key)), None)
-    keys = (first, "directory", "target-branch") if first == "package-ecosystem" else (first,)
-    return {key: name for key in keys if key and (name := _name_at(member, key))}
-
-
-def _name_at(member: Node, key: str) -> str:
-    name = node.text if (node := member.get(key)) else ""
-    if key == "repo":
-        return name.casefold().rstrip("/").removesuffix(".git")
-    return name.partition("@")[0] if key == "uses" else name
-
-
 class _Comparison(NamedTuple):
     source: Document
     any_pin: bool
@@ -180,15 +91,15 @@ class _Comparison(NamedTuple):
             inner = way.on(f".{key}", key, place)
             if (present := own.get(key)) is None:
                 yield Gap(inner, value, own, indexes[place])
-            elif key != "repo" or _name_at(own, key) != _name_at(wanted, key) or is_collection(value):
+            elif key != "repo" or name_at(own, key) != name_at(wanted, key) or is_collection(value):
                 yield from self.values(present, value, inner, own)
 
     def lists(self, own: Node, wanted: Node, way: Way) -> Iterator[Gap]:
-        members, steps = wanted.elements(), _steps(wanted, self.source)
+        members, steps = wanted.elements(), steps_of(wanted, self.source)
         plain = {name: [index] for index, name in enumerate(self.names(own))}
         candidates = [
             self.candidates(own, member, identity) if name is None else plain.get(name, [])
-            for member, name, identity in zip(members, self.names(wanted), _identities(members), strict=True)
+            for member, name, identity in zip(members, self.names(wanted), identities(members), strict=True)
         ]
         matched = {index for found in candidates for index in found}
         spare = {index: member for index, member in enumerate(own.elements()) if index not in matched}
@@ -209,7 +120,7 @@ class _Comparison(NamedTuple):
     def names(self, node: Node) -> list[Hashable]:
         """Of each plain member, and None for the others. A line's step tells its repeats apart."""
         if self.syntax == "lines":
-            return [*_steps(node, self.source)]
+            return [*steps_of(node, self.source)]
         return [None if is_collection(member) else self.meaning(member) for member in node.elements()]
 
     def rival(self, spare: dict[int, Node], stems: dict[str, int], member: Node, label: str) -> int | None:
@@ -225,7 +136,7 @@ class _Comparison(NamedTuple):
     def candidates(self, own: Node, member: Node, identity: dict[str, str]) -> list[int]:
         def matches(other: Node) -> bool:
             if identity:
-                return all(_name_at(other, key) == name for key, name in identity.items())
+                return all(name_at(other, key) == name for key, name in identity.items())
             return not any(self.values(other, member, Way(("",)), own))
 
         return [index for index, other in enumerate(own.elements()) if matches(other)]
