@@ -97,7 +97,7 @@ def _template() -> Template:
     environment = Environment(
         autoescape=True, finalize=_as_text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
-    environment.filters |= {"prose": lambda text: Markup(escape.html_prose(text)), "sha256": _sha256, "zip": zip}
+    environment.filters |= {"prose": lambda text: Markup(escape.html_prose(text)), "sha256": _sha256}
     environment.globals |= {
         "LEVELS": _LEVELS,
         "style": _resource("page.css"),
@@ -107,6 +107,7 @@ def _template() -> Template:
         "counted": _counted,
         "tally": _tally,
         "by_dimension": _by_dimension,
+        "verdicts_of": _verdicts,
         "diff_of": _diff_of,
     }
     # White space between tags would show, so the template's indentation and continued lines do not reach the page.
@@ -135,9 +136,8 @@ def _overview(entries: Iterable[Data]) -> _Overview:
             failures[entry["name"]] = entry["error"]
             continue
         names.append(entry["name"])
-        folded = _folded_dimensions(entry["report"]["checks"])
-        for row in (row for row in entry["dimensions"] if row["name"] not in folded):
-            applies[row["name"]] = applies.get(row["name"]) or row["verdict"] != "n/a"
+        for name, verdict in _verdicts(entry).items():
+            applies[name] = applies.get(name) or verdict != "n/a"
         for line in _lines_of(entry):
             levels[line.level] += 1
             applies.update(dict.fromkeys(line.dimensions, True))
@@ -177,7 +177,7 @@ def _dimensions_by_check(checks: list[Data]) -> dict[str, list[str]]:
     by_check = {check["id"]: [check.get("dimension") or group_of(check["id"])] for check in checks}
     folded = _folded_dimensions(checks)
     for check in checks:
-        if check.get("dimension") in folded:
+        if check.get("covered_by") and check["dimension"] in folded:
             by_check[check["id"]] = [group_of(check["covered_by"][0])]
             continue
         for covering in check.get("covered_by", ()):
@@ -187,9 +187,19 @@ def _dimensions_by_check(checks: list[Data]) -> dict[str, list[str]]:
 
 
 def _folded_dimensions(checks: list[Data]) -> set[str]:
-    """Those that built-in checks decide throughout. A column for one would repeat the column of their group."""
-    own = {check.get("dimension") or group_of(check["id"]) for check in checks if not check.get("covered_by")}
+    """Those in which only built-in checks decide anything. Their findings would repeat the column of that group."""
+    deciding = (check for check in checks if not check.get("covered_by") and check["status"] not in ("manual", "n/a"))
+    own = {check.get("dimension") or group_of(check["id"]) for check in deciding}
     return {check["dimension"] for check in checks if check.get("covered_by")} - own
+
+
+def _verdicts(entry: Data) -> dict[str, str]:
+    """By dimension. Of a folded one, only what a person must judge is left."""
+    checks = entry["report"]["checks"]
+    folded = _folded_dimensions(checks)
+    by_hand = (check["dimension"] for check in checks if check["status"] == "manual" and not check.get("covered_by"))
+    verdicts = {row["name"]: row["verdict"] for row in entry["dimensions"] if row["name"] not in folded}
+    return verdicts | dict.fromkeys((name for name in by_hand if name in folded), "manual")
 
 
 def _by_dimension(listed: list[_Line]) -> dict[str, dict[int, _Line]]:

@@ -252,3 +252,9 @@ def test_a_dimension_that_only_repeats_built_in_checks_has_no_column(show, tmp_p
     checks = [Outcome("readme.links", "pass"), repeated]
     page = show(sweep_of(tmp_path, entry("shop", miss("readme.links", "README.md"), checks=checks)))
     assert texts(page, "#matrix .turned") == ["readme"]
+    checks.append(Outcome("hub.readme.tone", "manual", decision=Decision("Plain", "readme-structure", manual=True)))
+    page = show(sweep_of(tmp_path, entry("shop", miss("readme.links", "README.md"), checks=checks)))
+    assert [cell.get_attribute("class") for cell in page.locator("#matrix .cell").all()] == [
+        "cell drift",
+        "cell manual",
+    ]
