@@ -33,7 +33,7 @@ from driftgate.inputs import Change, Repo
 from driftgate.repo.git import slug_of
 from driftgate.repo.remote import is_url
 from driftgate.repo.settings import config_path, read_settings
-from driftgate.repo.tree import Changes, File
+from driftgate.repo.tree import File
 from driftgate.reports.lines import location
 
 _Left = list[tuple[str, str]]  # a place, and what a person must do there
@@ -86,8 +86,9 @@ def _proposal(repo: Repo, report: Report, rollout: Rollout) -> Proposal:
         changes: dict[str, File | None] = {path: file for path, file in joining.items() if path not in held}
         plan = _planned(drafted(repo, changes), checks, rollout.approvals, held)
         changes = dict(sorted((changes | plan.changes).items()))
-        faults = _new_faults(repo, changes) if changes else []
-        optional = changes.keys() - {LOCK_PATH, config_path(drafted(repo, changes).tree)}
+        draft = drafted(repo, changes)
+        faults = _new_faults(repo, draft) if changes else []
+        optional = changes.keys() - {LOCK_PATH, config_path(draft.tree)}
         culprits = {path: f for f in faults for path in (f.path, *(r.path for r in f.related)) if path in optional}
         if not culprits:
             break
@@ -137,9 +138,8 @@ def _joining(repo: Repo, rollout: Rollout) -> tuple[Mapping[str, File], _Left]:
     return {file.path: File(file.content) for file in files if file.content is not None}, left
 
 
-def _new_faults(repo: Repo, changes: Changes) -> list[Finding]:
+def _new_faults(repo: Repo, draft: Repo) -> list[Finding]:
     """What `driftgate audit --since` would hold against the pull request."""
-    draft = drafted(repo, changes)
     config, history = Config(read_settings(draft.tree), repo.config.hub_defaults), repo.known_history
     after = Repo(draft.tree, config, draft.membership, history=history, change=Change(repo.tree))
     checks = [check for check in enabled_checks(after, Options().selection) if "live" not in check_of(check).needs]

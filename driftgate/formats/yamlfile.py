@@ -26,7 +26,7 @@ def parse_yaml(document: Document) -> Node:
 
 def repeated_keys(document: Document) -> int:
     """How many keys a mapping holds twice. `parse_yaml` keeps the last, and GitHub refuses such a workflow."""
-    builder = _Builder(document)
+    builder = _CountingBuilder(document)
     builder.root()
     return builder.repeats
 
@@ -44,7 +44,7 @@ class _Builder:
         self.document = document
         self.events = yaml.parse(document.text, Loader=_Loader)
         self.anchors: dict[str, tuple[Node, int]] = {}
-        self.count = self.repeats = 0
+        self.count = 0
 
     def root(self) -> Node:
         for event in self.events:
@@ -69,9 +69,8 @@ class _Builder:
             closer: Any = child
             # A block's end event lies at the next token, past any comments that belong to what follows.
             end = closer.end_mark.index if event.flow_style or not children else children[-1].end
-            is_mapping = isinstance(event, yaml.MappingStartEvent)
-            node = Node(_mapping(children) if is_mapping else children, "", start, end)
-            self.repeats += len(children) // 2 - len({key.text for key in children[::2]}) if is_mapping else 0
+            value = self.mapping(children) if isinstance(event, yaml.MappingStartEvent) else children
+            node = Node(value, "", start, end)
         if event.anchor:
             self.anchors[event.anchor] = node, self.count - count_before
         return node
@@ -86,13 +85,20 @@ class _Builder:
             raise self.document.error(f"its aliases expand to more than {MAX_NODES:,} values", start)
         return node._replace(start=start, end=event.end_mark.index)
 
+    def mapping(self, children: list[Node]) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if key.text == "<<":
+                for merged in value.elements() or [value]:
+                    entries = dict(merged.items()) | entries
+            else:
+                entries[key.text] = value._replace(key_start=key.start)
+        return entries
 
-def _mapping(children: list[Node]) -> dict[str, Node]:
-    entries: dict[str, Node] = {}
-    for key, value in zip(children[::2], children[1::2], strict=True):
-        if key.text == "<<":
-            for merged in value.elements() or [value]:
-                entries = dict(merged.items()) | entries
-        else:
-            entries[key.text] = value._replace(key_start=key.start)
-    return entries
+
+class _CountingBuilder(_Builder):
+    repeats = 0
+
+    def mapping(self, children: list[Node]) -> dict[str, Node]:
+        self.repeats += len(children) // 2 - len({key.text for key in children[::2]})
+        return super().mapping(children)

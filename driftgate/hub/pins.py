@@ -150,9 +150,13 @@ def fit_for_new_use(new: Document, old: Document, hub: Document, every_kind: boo
 
     The hub wrote those inputs for its own version. Raises `Unreadable` where that would loosen a pin.
     """
-    used = [(pin.name, _use_of(old, pin)) for pin in pins_in(old, every_kind)]
-    behind = ((pin, floor) for pin, floor in with_floors(new, hub, every_kind) if _may_be_older(pin, floor))
-    pairs = [(pin, floor) for pin, floor in behind if (pin.name, _use_of(new, pin)) not in used]
+    earlier = by_name(pins_in(old, every_kind))
+
+    def is_new_use(pin: Pin) -> bool:
+        return _use_of(new, pin) not in (_use_of(old, other) for other in earlier.get(pin.name, ()))
+
+    floors = with_floors(new, hub, every_kind)
+    pairs = [(pin, floor) for pin, floor in floors if _may_be_older(pin, floor) and is_new_use(pin)]
     for pin, floor in pairs:
         if pin.is_commit and not floor.is_commit:
             raise new.error(f"the hub's inputs for {pin.name} are those of {floor.ref}: pin a commit of that first")

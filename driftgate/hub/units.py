@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from driftgate.core.errors import Unreadable
@@ -72,7 +73,7 @@ class Unit(NamedTuple):
     @property
     def canonical(self) -> Document:
         """`text`, under the copy's name, which tells its format."""
-        return Document(self.path, (self.text or "").encode(errors="replace"))
+        return _document(self.path, self.text or "")
 
     def require_readable(self) -> None:
         if self.follows_pins:
@@ -85,6 +86,12 @@ class Unit(NamedTuple):
     @property
     def label(self) -> str:
         return f"{self.path} > {self.name}" if self.name else self.path
+
+
+@lru_cache(maxsize=128)
+def _document(path: str, text: str) -> Document:
+    """A document keeps what has been parsed of it, and a unit has nowhere to keep one."""
+    return Document(path, text.encode(errors="replace"))
 
 
 def span_of(unit: Unit, document: Document) -> tuple[int, int] | None:

@@ -192,12 +192,17 @@ def _is_compared(unit: Unit) -> bool:
 def _findings_of(repo: Repo, check: str, governs: Callable[[Unit], bool]) -> Iterator[Finding]:
     if not any(map(governs, repo.standard.units)):
         raise NotApplicable("the hub declares nothing of this kind for this repository")
+    return (finding for finding in _compare(repo) if finding.check == check)
+
+
+@memoized
+def _compare(repo: Repo) -> list[Finding]:
     absent_trees = [tree for tree in repo.standard.trees if _wholly_absent(repo, tree)]
     findings = [with_ruling(repo, tree.target, _absent_tree(tree)) for tree in absent_trees]
     covered = tuple(tree.target + "/" for tree in absent_trees)
     for unit, own in by_unit(repo).items():
         findings += [] if unit.kind == "tree-file" and unit.path.startswith(covered) else own
-    return (finding for finding in findings if finding.check == check)
+    return findings
 
 
 @memoized

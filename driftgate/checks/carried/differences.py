@@ -112,9 +112,12 @@ def _hidden_difference(repo: Repo, unit: Unit, path: str) -> str | None:
 
 
 def _merge(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding]:
-    own, result = copy_of(repo, unit), merge_of(repo, unit)
+    own, base = copy_of(repo, unit), remembered_base(repo, unit)
+    if base == unit.text:  # as in nearly every run of a hook, which then imports no merge
+        return
+    result = merge_of(repo, unit)
     if result.text == own.text:
-        if own.text != unit.canonical.text and remembered_base(repo, unit) is None and not repo.standard.has_history():
+        if own.text != unit.canonical.text and base is None and not repo.standard.has_history():
             message = "without a lock or the hub's history, its own edits cannot be told from changes that it lacks"
             yield found("carried.stale", place, "", message, remedy=_FULL_CLONE, level="unverified")
         return

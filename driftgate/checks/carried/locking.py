@@ -29,6 +29,8 @@ def with_merged(repo: Repo, paths: Collection[str]) -> Repo:
 
     If the lock already shows a change to take, only that is recorded: the user may not have seen the hub's later ones.
     """
+    if not paths:  # a new `Repo` would work its standard out again
+        return repo
     old = repo.membership.lock or Lock("", None, None, {}, repo.standard._replace(units=[]), {})
     waiting = {u.path: u.text for u in old.standard.units if u.fidelity == "merge" and old.bases.get(u.path) != u.text}
     units = (unit for unit in repo.standard.units if unit.fidelity == "merge" and unit.path in paths)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from driftgate.commands.init.family import MANIFESTS, Clone, as_template, names_of
 from driftgate.core.errors import Unreadable
-from driftgate.core.lazy import regex
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.subset.gaps import Gap, gaps
@@ -76,7 +76,7 @@ def infer(clones: Sequence[Clone]) -> tuple[list[SharedFile], dict[str, dict[str
 
 def _copies(clones: Sequence[Clone], names: Mapping[str, Mapping[str, str]], path: str) -> Iterator[_Copy]:
     for clone in clones:
-        document = clone.tree.document_or_none(path) if path in clone.tree.files else None
+        document = clone.tree.document_or_none(path) if clone.tree.real_file(path) == path else None
         if document and document.text.strip() and len(document.text) <= _MAX_BYTES and _has_readable_pins(document):
             yield _Copy(clone, names[clone.name], document)
 
@@ -139,6 +139,7 @@ def _template_of(text: str, model: _Copy, copies: list[_Copy]) -> str:
     return "\n".join(map(best, text.split("\n")))
 
 
+@memoized
 def _compared(document: Document) -> str:
     try:
         return normalize((without_pins(document) if can_hold_pins(document.path) else document).text)
