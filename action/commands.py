@@ -39,10 +39,15 @@ def run_converge(event: Event) -> int:
     for line in converge.remarks(result):
         print(terminal(line))
     runner.add_to_summary("# Pull requests\n\n" + ("\n".join(rows) or "There is no fix to propose.") + "\n")
-    still_open = [outcome.url for outcome in result.outcomes if outcome.action not in ("closed", "declined")]
-    runner.set_outputs({"pull-requests": json.dumps([url for url in still_open if url])})
+    _publish_pulls([(outcome.action, outcome.url) for outcome in result.outcomes])
     runner.publish(result.report)
     return converge.exit_status(result, arguments)
+
+
+def _publish_pulls(pulls: list[tuple[str, str]]) -> None:
+    """Takes each one's action and address."""
+    still_open = [url for action, url in pulls if url and action not in ("closed", "declined")]
+    runner.set_outputs({"pull-requests": json.dumps(still_open)})
 
 
 def run_fleet(event: Event) -> int:
@@ -97,17 +102,18 @@ def _publish_sweep(sweep: Sweep) -> None:
     counts = {"defects": str(sweep.totals["defect"]), "drift": str(sweep.totals["drift"])}
     runner.set_outputs({"verdict": sweep.verdict, "complete": str(sweep.complete).lower(), **counts, "report": report})
     runner.add_to_summary(_within_limit(list(render(sweep, "markdown"))))
+    pulls = []
     for entry in sweep.entries():
         if entry["status"] == "failed":
             runner.annotate("error", f"{entry['name']} could not be audited: {entry['error']}")
         elif error := entry.get("issue", {}).get("error"):
             runner.annotate("error", f"{entry['name']}: {error}")
-        if (pull := entry.get("pull_request")) and pull["action"] == "failed":
-            runner.annotate("error", f"{entry['name']}: {pull['reason']}")
-    pulls = [entry["pull_request"] for entry in sweep.entries() if "pull_request" in entry]
+        if pull := entry.get("pull_request"):
+            pulls.append((pull["action"], pull["url"]))
+            if pull["action"] == "failed":
+                runner.annotate("error", f"{entry['name']}: {pull['reason']}")
     if pulls:
-        still_open = [pull["url"] for pull in pulls if pull["url"] and pull["action"] not in ("closed", "declined")]
-        runner.set_outputs({"pull-requests": json.dumps(still_open)})
+        _publish_pulls(pulls)
     if sweep.registry.get("status") == "unverified":
         runner.annotate("warning", f"The registry could not be verified against GitHub: {sweep.registry['reason']}")
     for problem in sweep.registry.get("problems", ()):

@@ -1,11 +1,12 @@
 """One member's entry in a sweep: its clone, its audit, and the diff that would mend each finding."""
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from driftgate.checks.carried.copies import by_unit
+from driftgate.checks.carried.copies import COPY_CHECKS, unit_of
 from driftgate.checks.carried.copying import diff_lines
 from driftgate.commands.fleet_tables import pinned_versions, shared_files
+from driftgate.commands.rollout import Rollout, roll_out
 from driftgate.core.config import Config
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.finding import Finding, short_digest
@@ -24,12 +25,8 @@ from driftgate.reports.fleet import Data
 from driftgate.reports.json import as_data
 from driftgate.reports.output import make_folder
 
-if TYPE_CHECKING:
-    from driftgate.commands.rollout import Rollout
-
 _MAX_DIFF_LINES = 200
 _MAX_LINE_LENGTH = 500
-_AGAINST_THE_HUB = ("carried.missing", "carried.stale", "carried.modified", "carried.differs")
 
 
 class FleetMember(NamedTuple):
@@ -48,7 +45,7 @@ class SweepPlan(NamedTuple):
     cache: str
     issues: bool
     diffs: bool
-    rollout: "Rollout | None" = None
+    rollout: Rollout | None = None
 
 
 def entry_for(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
@@ -100,7 +97,7 @@ def _audited(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
     }
     if plan.rollout:
         base = options._replace(branch=plan.options.branch, live=False)
-        entry["pull_request"] = _rolled_out(base, hub, plan.rollout, member.branch)
+        entry["pull_request"] = roll_out(base, hub, plan.rollout, member.branch)
     return entry | {"issue": _kept_issue(report, member.slug)} if plan.issues and member.slug else entry
 
 
@@ -123,15 +120,6 @@ def _kept_issue(report: Report, slug: str) -> dict[str, str]:
     except DriftgateError as error:
         return {"action": "failed", "error": str(error)}
     return {"action": action, "url": url}
-
-
-def _rolled_out(options: Options, hub: Hub, rollout: "Rollout", branch: str) -> Data:
-    from driftgate.commands.rollout import roll_out
-
-    try:
-        return roll_out(options, hub, rollout, branch)
-    except DriftgateError as error:
-        return {"action": "failed", "url": "", "reason": str(error), "to_do": []}
 
 
 def _checkout_of(member: FleetMember, checkouts: str) -> str:
@@ -163,7 +151,7 @@ def _fresh_clone(member: FleetMember, cache: str) -> str:
 def _diff_of(repo: Repo, finding: Finding) -> str:
     """The change that would mend it, as a unified diff. Empty where there is nothing to show."""
     try:
-        lines = _diff_against_hub(repo, finding) if finding.check in _AGAINST_THE_HUB else _diff_of_edits(repo, finding)
+        lines = _diff_against_hub(repo, finding) if finding.check in COPY_CHECKS else _diff_of_edits(repo, finding)
     except Unreadable:
         return ""
     shown = [line[:_MAX_LINE_LENGTH] for line in lines[:_MAX_DIFF_LINES]]
@@ -180,6 +168,5 @@ def _diff_of_edits(repo: Repo, finding: Finding) -> list[str]:
 
 
 def _diff_against_hub(repo: Repo, finding: Finding) -> list[str]:
-    units = (unit for unit, own in by_unit(repo).items() if finding.fingerprint in [f.fingerprint for f in own])
-    unit = next(units, None)
+    unit = unit_of(repo, finding)
     return diff_lines(repo, unit, [finding]) if unit else []

@@ -15,10 +15,10 @@ from driftgate.commands.init.files import (
     with_wanted_line_ends,
 )
 from driftgate.commands.proposals import ROLLOUT, Proposal
-from driftgate.commands.pull_keeper import keep
+from driftgate.commands.pull_keeper import Job, keep
 from driftgate.core.check import check_of, covers, selector_fault
 from driftgate.core.config import LOCK_PATH, Config
-from driftgate.core.errors import Unreadable
+from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.finding import Finding
 from driftgate.core.report import Report
 from driftgate.engine.compare import Before, introduced
@@ -49,20 +49,26 @@ class Rollout(NamedTuple):
 
 def roll_out(options: Options, hub: Hub, rollout: Rollout, branch: str) -> dict[str, object]:
     """The `pull_request` of a member's entry. `branch` is its ground truth."""
-    with opened_base(options, options.slug or "", dry_run=rollout.dry_run, hub=hub, default_branch=branch) as job:
-        if reason := _why_left_alone(job.repo, rollout):
-            return {"action": "left", "url": "", "reason": reason, "to_do": []}
-        proposal = _proposal(job.repo, job.report, rollout)
-        outcome = keep(job, ROLLOUT, proposal if proposal.changes else None)
-        patch = "".join(patch_lines(job.repo.tree, proposal.changes)) if rollout.dry_run else ""
-    _, action, url, reason = outcome or ("", "none", "", "")
-    result: dict[str, object] = {
-        "action": action,
-        "url": url,
-        "reason": reason,
-        "to_do": [": ".join(row) for row in proposal.left],
-    }
-    return {**result, "dry_run": True, "diff": patch} if rollout.dry_run else result
+    try:
+        with opened_base(options, options.slug or "", dry_run=rollout.dry_run, hub=hub, default_branch=branch) as job:
+            return _kept(job, rollout)
+    except DriftgateError as error:
+        return _result("failed", reason=str(error))
+
+
+def _kept(job: Job, rollout: Rollout) -> dict[str, object]:
+    if reason := _why_left_alone(job.repo, rollout):
+        return _result("left", reason=reason)
+    proposal = _proposal(job.repo, job.report, rollout)
+    _, action, url, reason = keep(job, ROLLOUT, proposal if proposal.changes else None) or ("", "none", "", "")
+    result = _result(action, url, reason, [": ".join(row) for row in proposal.left])
+    if rollout.dry_run:
+        result |= {"dry_run": True, "diff": "".join(patch_lines(job.repo.tree, proposal.changes))}
+    return result
+
+
+def _result(action: str, url: str = "", reason: str = "", to_do: Sequence[str] = ()) -> dict[str, object]:
+    return {"action": action, "url": url, "reason": reason, "to_do": list(to_do)}
 
 
 def _why_left_alone(repo: Repo, rollout: Rollout) -> str:
@@ -126,14 +132,18 @@ def _joining(repo: Repo, rollout: Rollout) -> tuple[Mapping[str, File], _Left]:
     lock = dump_lock(lock_for(repo, repo.config.own.get("hub", rollout.hub)))
     files = [plan_config(repo, rollout.hub, release), PlannedFile(LOCK_PATH, lock.encode())]
     try:
-        files.append(hook := plan_hook(tree, release))
-        if hook.content is not None and release is None:
-            left.append((files.pop().path, "`driftgate init` adds the hook"))
+        hook = plan_hook(tree, release)
+        if release:
+            files.append(hook)
+        elif hook.content is not None:
+            left.append((hook.path, "`driftgate init` adds the hook"))
     except Unreadable as error:
         left.append((error.path, f"the hook could not be added: {error.cause}"))
-    files.append(workflow := plan_workflows(tree, rollout.action)[0])
+    workflow = plan_workflows(tree, rollout.action)[0]
     if workflow.to_do:
-        left.append((files.pop().path, "`driftgate init` adds this workflow, which checks pull requests"))
+        left.append((workflow.path, "`driftgate init` adds this workflow, which checks pull requests"))
+    else:
+        files.append(workflow)
     files = [with_wanted_line_ends(file, tree) for file in files]
     return {file.path: File(file.content) for file in files if file.content is not None}, left
 

@@ -10,3 +10,8 @@ def listing(items: Sequence[str], most: int = 5) -> str:
 
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3].rstrip() + "..."
+
+
+def code_span(text: str, limit: int) -> str:
+    """On one line, and in backticks."""
+    return f"`{shortened(' '.join(text.split()), limit)}`"

@@ -152,7 +152,6 @@ def _unit(row: Mapping[str, Any]) -> Unit:
 
 def _row(unit: Unit, lock: Lock) -> dict[str, object]:
     present = {unit.digest} if unit.text is None else marks_of(unit, unit.canonical)
-    has_past = unit.digest or unit.text is not None
     row = {
         "path": unit.path,
         "kind": unit.kind,
@@ -162,7 +161,7 @@ def _row(unit: Unit, lock: Lock) -> dict[str, object]:
         "template": unit.template,
         "pins": "follow" * unit.follows_pins,
         "hash": unit.digest,
-        "past": " ".join(sorted(set(lock.standard.past(unit)) - present)) if has_past else "",
+        "past": " ".join(sorted(set(lock.standard.past(unit)) - present)) if unit.has_content else "",
     }
     base = lock.bases.get(unit.path, unit.text) if unit.fidelity == "merge" else unit.text
     texts = {"text": unit.text, "base": None if base == unit.text else base}

@@ -61,7 +61,7 @@ def _by_lines(own: Document, base: Document, hub: Document) -> Merged:
 
 def _by_keys(own: Document, base: Document, hub: Document) -> Document | None:
     """Where the hub only added entries to a data file, or set values that are unchanged here, layout is no obstacle."""
-    if syntax_of(own) == "lines" or None in map(_values, (own, base, hub)):
+    if None in map(_values, (own, base, hub)):
         return None
     changes = {gap.way.steps: gap for gap in gaps(base, hub)}
     if not changes or any(gap.is_absent for gap in gaps(hub, base)):

@@ -26,16 +26,18 @@ class Revisions:
     def expect(self, units: Iterable[Unit]) -> None:
         """Units that may be asked for, so that one log serves them all and a revision is parsed once."""
         for unit in units:
-            if unit.digest or unit.text is not None:
+            if unit.has_content:
                 parts = self._wanted.setdefault(unit.source, {})
                 if not unit.may_differ:
                     parts[unit.kind, unit.name] = unit
 
     def contents(self, source: str) -> Iterator[bytes]:
         """Newest first."""
-        for object_id in self._blobs_of(source):
+        if self._history is None:
+            return
+        for object_id in self._blobs_of(self._history, source):
             try:
-                yield self._history.git.blob(object_id) if self._history else b""
+                yield self._history.git.blob(object_id)
             except BlobError:
                 self._lacks_content = True
 
@@ -43,7 +45,7 @@ class Revisions:
         """Newest first, and read on demand: a search for a recent copy stops early."""
         if self._history is None or not unit.digest:
             return
-        for object_id in self._blobs_of(unit.source):
+        for object_id in self._blobs_of(self._history, unit.source):
             key = object_id, unit.kind, unit.name
             if key not in self._digests:
                 self._digests[key] = stored_digest(unit, object_id)
@@ -55,9 +57,9 @@ class Revisions:
     def complete(self) -> bool:
         return self._history is not None and self._history.complete and not self._lacks_content
 
-    def _blobs_of(self, source: str) -> list[str]:
-        if self._history and source not in self._blobs:
-            self._blobs |= _blobs_by_path(self._history, self._wanted.keys() - self._blobs.keys())
+    def _blobs_of(self, history: History, source: str) -> list[str]:
+        if source not in self._blobs:
+            self._blobs |= _blobs_by_path(history, self._wanted.keys() - self._blobs.keys())
         return self._blobs.get(source, [])
 
     def _read(self, history: History, object_id: str, source: str) -> None:

@@ -66,6 +66,11 @@ class Unit(NamedTuple):
         return self.fidelity in ("subset", "merge", "verbatim")
 
     @property
+    def has_content(self) -> bool:
+        """Whether there is a hash or a text of the hub's to compare the copy with."""
+        return self.digest is not None or self.text is not None
+
+    @property
     def may_differ(self) -> bool:
         """Whether a hash of the hub's file is too little to judge the copy by."""
         return self.template or self.follows_pins or self.fidelity in ("merge", "subset")
@@ -85,7 +90,12 @@ class Unit(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.path} > {self.name}" if self.name else self.path
+        return label_of(self.path, self.name)
+
+
+def label_of(path: str | None, part: str) -> str:
+    """How the hub's ledger names a file, or a section, job, key, line or pin of it."""
+    return " > ".join(filter(None, [path, part]))
 
 
 @lru_cache(maxsize=128)

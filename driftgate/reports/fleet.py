@@ -182,12 +182,12 @@ def member_remarks(entry: Data) -> list[str]:
         entry.get("switched_off") and f"its config switches off {', '.join(entry['switched_off'])}",
         entry.get("excluded") and f"its config excludes {', '.join(entry['excluded'])}",
         issue.get("error") or (issue.get("url") and f"issue {issue['action']}: {issue['url']}"),
-        *pull_remarks(entry),
+        *_pull_remarks(entry),
     ]
     return list(filter(None, remarks))
 
 
-def pull_remarks(entry: Data) -> list[str]:
+def _pull_remarks(entry: Data) -> list[str]:
     if not (pull := entry.get("pull_request")):
         return []
     action = WOULD.get(pull["action"], pull["action"]) if pull.get("dry_run") else pull["action"]

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from driftgate.checks.carried.copies import by_unit
+from driftgate.checks.carried.copies import COPY_CHECKS, by_unit
 from driftgate.checks.carried.copying import diff_lines
 from driftgate.core.errors import DriftgateError, NotApplicable, Unavailable, Unreadable, did_you_mean
 from driftgate.core.finding import Finding, Fingerprint
@@ -24,8 +24,6 @@ NAME = "diff"
 SUMMARY = "Show each shared file against what the hub asks"
 EXAMPLE = "driftgate diff pyproject.toml"
 
-_CHECKS = ("carried.missing", "carried.stale", "carried.modified", "carried.differs")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "a shared file, or a folder or repository that has some (default: all of this repository)"
@@ -37,14 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     folder, rest = _existing_folder(arguments.path or ".")
-    options = Options(folder, arguments.hub, arguments.hub_ref, arguments.repo, arguments.branch)
-    options = options._replace(offline=arguments.offline)
+    options = Options(
+        folder, arguments.hub, arguments.hub_ref, arguments.repo, arguments.branch, offline=arguments.offline
+    )
     with ExitStack() as stack:
         subject = open_subject(options, stack)
         repo = open_repo(subject, options, stack)
         chosen = os.path.relpath(os.path.join(folder, rest), subject.location.root).replace(os.sep, "/")
         units = _units_at(repo, "" if chosen == "." or arguments.path is None else chosen)
-        standing = {f.fingerprint for f in judge(repo, repo.config.enabled(among=_CHECKS)).findings if f.blocking}
+        standing = {f.fingerprint for f in judge(repo, repo.config.enabled(among=COPY_CHECKS)).findings if f.blocking}
         differing = {unit: findings for unit in units if (findings := by_unit(repo).get(unit))}
         for unit, findings in differing.items():
             print("\n".join(map(terminal, _described(repo, unit, findings, standing))), end="\n\n")

@@ -11,10 +11,11 @@ from driftgate.core.lazy import memoized
 from driftgate.core.wording import listing
 from driftgate.hub.divergences import UNDECIDED
 from driftgate.hub.standard import OwnedTree
-from driftgate.hub.units import Unit, span_of
+from driftgate.hub.units import Unit, label_of, span_of
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 
+COPY_CHECKS = ("carried.missing", "carried.stale", "carried.modified", "carried.differs")  # those of `by_unit`
 _NOT_STOOD_UP = "carried.not-stood-up"
 _MIN_REQUIRED = 6  # files and folders; a shorter list of absences reads well as it is
 _MAX_SHARE_PRESENT = 0.25  # is next to nothing, since any repository has a README and a few dotfiles
@@ -37,7 +38,7 @@ def copy_from_hub(repo: Repo, findings: list[Finding]) -> list[Finding]:
 
 def is_decided(repo: Repo, finding: Finding) -> bool:
     """What the hub's ledger calls undecided may be absent on purpose, so adding it waits for approval."""
-    label = " > ".join(filter(None, [finding.path, finding.subject])).casefold()
+    label = label_of(finding.path, finding.subject).casefold()
     return not any(r.disposition == UNDECIDED and r.unit.casefold() == label for r in repo.standard.rulings)
 
 
@@ -210,7 +211,7 @@ def by_unit(repo: Repo) -> dict[Unit, list[Finding]]:
     """Where two units of one file find the same fault, it belongs to the one that has a copy to offer."""
     findings: dict[Unit, list[Finding]] = {unit: [] for unit in repo.standard.units}
     seen: set[tuple[Fingerprint, int | None]] = set()
-    for unit in sorted(findings, key=lambda unit: unit.digest is None and unit.text is None):
+    for unit in sorted(findings, key=lambda unit: not unit.has_content):
         try:
             own = [_ruled_on(repo, unit, finding) for finding in _compare_unit(repo, unit)]
         except Unreadable as error:
@@ -220,9 +221,19 @@ def by_unit(repo: Repo) -> dict[Unit, list[Finding]]:
     return findings
 
 
+def unit_of(repo: Repo, finding: Finding) -> Unit | None:
+    """None for a finding about the lock, or about a whole tree."""
+    return _units_by_finding(repo).get((finding.fingerprint, finding.line))
+
+
+@memoized
+def _units_by_finding(repo: Repo) -> dict[tuple[Fingerprint, int | None], Unit]:
+    return {(finding.fingerprint, finding.line): unit for unit, own in by_unit(repo).items() for finding in own}
+
+
 def _ruled_on(repo: Repo, unit: Unit, finding: Finding) -> Finding:
     """A ruling may name one key, line or pin of a file."""
-    narrow = with_ruling(repo, f"{unit.path} > {finding.subject}", finding)
+    narrow = with_ruling(repo, label_of(unit.path, finding.subject), finding)
     return with_ruling(repo, unit.label, finding) if narrow is finding else narrow
 
 

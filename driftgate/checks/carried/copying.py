@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from driftgate.checks.carried.adapting import adapted, with_pins_raised
-from driftgate.checks.carried.copies import by_unit, is_decided
+from driftgate.checks.carried.copies import is_decided, unit_of
 from driftgate.checks.carried.locking import copy_of, lock_for, merge_of
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import Unavailable, Unreadable
@@ -35,10 +35,9 @@ def with_copies(repo: Repo, findings: list[Finding]) -> list[Finding]:
 
     A unit's safe findings share one edit. One that waits for approval has its own.
     """
-    units = {(f.fingerprint, f.line): unit for unit, own in by_unit(repo).items() for f in own}
     groups: dict[tuple[Unit | None, int | None], list[int]] = {}
     for index, finding in enumerate(findings):
-        unit = units.get((finding.fingerprint, finding.line))
+        unit = unit_of(repo, finding)
         is_shared = unit is not None and not _waits(repo, finding)
         groups.setdefault((unit, None if is_shared else index), []).append(index)
     repaired = list(findings)
@@ -94,7 +93,7 @@ def _other_edits(repo: Repo, finding: Finding) -> list[Edit]:
 def _unit_edits(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> tuple[list[Edit], dict[str, str]]:
     """Also gives, by subject, why a finding is not mended by them. Raises `Unreadable` where none can be."""
     if not repo.tree.is_file(unit.path):
-        return [_whole_copy(repo, unit)] if unit.is_copy and (unit.digest or unit.text is not None) else [], {}
+        return [_whole_copy(repo, unit)] if unit.is_copy and unit.has_content else [], {}
     if unit.digest and any(finding.subject == unit.name for finding in findings):
         return [_copy_edit(repo, unit, findings)], {}
     if unit.text is None:

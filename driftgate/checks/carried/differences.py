@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from driftgate.checks.carried.locking import copy_of, merge_of, remembered_base
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding, Place, found
-from driftgate.core.wording import shortened
+from driftgate.core.wording import code_span
 from driftgate.engine.silence import inline_reason
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
@@ -37,7 +37,7 @@ def differences(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Fin
     """`path` is the real file, and `place` where the unit starts."""
     compare = {"verbatim": _verbatim, "merge": _merge, "subset": _subset}.get(unit.fidelity)
     follows = unit.follows_pins and not unit.name
-    if (compare or follows) and unit.digest is None and unit.text is None:
+    if (compare or follows) and not unit.has_content:
         asked = unit.fidelity if compare else "to follow its pins"
         message = f"{noun_of(unit)} cannot be compared: the hub declares it {asked} and lacks it"
         for check_id in "carried.stale", "carried.modified":
@@ -173,7 +173,7 @@ def _subset(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding
             continue
         is_stale = _was_the_hubs(repo, unit, label, gap.present)
         is_member = isinstance(gap.way.keys[-1], int) if gap.way.keys else False
-        place_name, verb = ("".join(gap.way.steps[:-1]).removeprefix("."), "has") if is_member else (label, "is")
+        place_name, verb = (gap.way._replace(steps=gap.way.steps[:-1]).label, "has") if is_member else (label, "is")
         value = _quoted(own.text[gap.present.start : gap.present.end])
         yield found(
             "carried.stale" if is_stale else "carried.modified",
@@ -210,4 +210,4 @@ def _pins(repo: Repo, unit: Unit, path: str) -> Iterator[Finding]:
 
 
 def _quoted(text: str) -> str:
-    return f"`{shortened(' '.join(text.split()), _MAX_QUOTE_LENGTH)}`" if text.strip() else "nothing"
+    return code_span(text, _MAX_QUOTE_LENGTH) if text.strip() else "nothing"

@@ -14,7 +14,7 @@ from driftgate.core.config import PRE_COMMIT_CONFIG
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Place
 from driftgate.core.lazy import memoized, regex
-from driftgate.core.wording import shortened
+from driftgate.core.wording import code_span
 from driftgate.formats.comments import comments
 from driftgate.formats.data import data_format
 from driftgate.formats.document import Document
@@ -101,8 +101,8 @@ def _has_member(tree: Tree, part: Part, key: str, test: Any) -> Truth:
     truth = key_holds(tree, part, key, test)
     if truth.holds is not False or isinstance(test, dict | list):
         return truth
-    lacking = Fact(truth.facts[0].place, fact_about(part, None, f"has no {quoted(str(test))} in `{key}`").says)
-    return Truth(False, (lacking._replace(subject=f"{key} > {test}"),))
+    says = fact_about(part, None, f"has no {quoted(str(test))} in `{key}`").says
+    return Truth(False, (Fact(truth.facts[0].place, says, f"{key} > {test}"),))
 
 
 def _members_hold(tree: Tree, part: Part, key: str, operator: str, test: Any) -> Truth:
@@ -138,8 +138,7 @@ def fact_about(part: Part, node: Node | None, says: str) -> Fact:
 
 
 def quoted(text: str) -> str:
-    text = " ".join(text[: _MAX_QUOTE_LENGTH * 10].split())
-    return f"`{shortened(text, _MAX_QUOTE_LENGTH)}`"
+    return code_span(text[: _MAX_QUOTE_LENGTH * 10], _MAX_QUOTE_LENGTH)
 
 
 def unread(error: Unreadable) -> Truth:

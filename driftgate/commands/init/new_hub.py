@@ -19,6 +19,7 @@ from driftgate.fix.writer import write_changes
 from driftgate.hub.divergences import LEDGER, UNDECIDED
 from driftgate.hub.files import FILES
 from driftgate.hub.manifests import MANIFEST_SUFFIXES
+from driftgate.hub.units import label_of
 from driftgate.repo.disk import FolderTree
 from driftgate.repo.git import Git
 from driftgate.repo.remote import is_url
@@ -190,7 +191,7 @@ def _absences(departures: _Departures) -> list[dict[str, object]]:
     for path, members in departures.items():
         for name, findings in members.items():
             for finding in (finding for finding in findings if finding.check == "carried.missing" and finding.blocking):
-                lacking.setdefault(" > ".join(filter(None, [path, finding.subject])), []).append(name)
+                lacking.setdefault(label_of(path, finding.subject), []).append(name)
     return [{"path": label, "repos": lacking[label], "disposition": UNDECIDED} for label in sorted(lacking)]
 
 

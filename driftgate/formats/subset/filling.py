@@ -61,6 +61,14 @@ def _indent(document: Document, offset: int) -> str:
     return lead[: len(lead) - len(lead.lstrip())]
 
 
+def _own_comments(document: Document, node: Node) -> tuple[int, int]:
+    """The slice of the lines that are comments right above a value. Those that open the file belong to none."""
+    first = last = document.line_at(start_of(node)) - 1
+    while first and is_comment(document, document.lines[first - 1]):
+        first -= 1
+    return first or last, last
+
+
 class _Filling:
     def __init__(self, own: Document, source: Document, gap: Gap) -> None:
         self.own, self.source, self.gap = own, source, gap
@@ -134,12 +142,9 @@ class _Filling:
         return [*(margin + line for line in self.comments_above() if comments), lead + first, *moved]
 
     def comments_above(self) -> list[str]:
-        """Not those that open the file, or that are here already."""
-        lines = self.source.lines
-        last = first = self.source.line_at(start_of(self.gap.wanted)) - 1
-        while first and is_comment(self.source, lines[first - 1]):
-            first -= 1
-        return [line.strip() for line in lines[first:last] if first and line.strip() not in self.own.text]
+        """Not those that are here already."""
+        first, last = _own_comments(self.source, self.gap.wanted)
+        return [line.strip() for line in self.source.lines[first:last] if line.strip() not in self.own.text]
 
     def as_lines(self) -> Iterator[_Edit]:
         """Among the children of a YAML block, an INI file or section, or a plain file."""
@@ -168,11 +173,7 @@ class _Filling:
         if index:
             return self.after(_last_line_end(own, self.siblings[index - 1]), [""] * apart + lines)
         if self.siblings:
-            line = own.line_at(start_of(self.siblings[0])) - 1
-            top = line
-            while top and is_comment(own, own.lines[top - 1]):
-                top -= 1
-            start = own.line_starts[top or line]  # a comment stays with its line, and one at the top stays there
+            start = own.line_starts[_own_comments(own, self.siblings[0])[0]]
             return [(start, start, "".join(f"{text}\n" for text in lines + [""] * apart))]
         is_root = len(self.gap.way.keys) == 1
         return self.at_end(lines) if is_root else self.after(_last_line_end(own, self.gap.parent), lines)
