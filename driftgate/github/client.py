@@ -16,6 +16,8 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 from driftgate import __version__
 from driftgate.core.errors import DriftgateError
+from driftgate.formats.schema import Schema, list_of, record
+from driftgate.github.replies import ANYTHING, SLUG, shape_fault
 
 if TYPE_CHECKING:
     from requests import Response
@@ -77,7 +79,10 @@ class _Answer(NamedTuple):
 
 
 class Client:
-    """Paths start with `/` and are already percent-encoded. An empty token makes anonymous requests."""
+    """Paths start with `/` and are already percent-encoded. An empty token makes anonymous requests.
+
+    `shape` says what the caller reads of a reply. One that lacks it counts as an outage, and is not asked for again.
+    """
 
     def __init__(
         self,
@@ -107,34 +112,33 @@ class Client:
         self.sleep(seconds)
         return True
 
-    def get(self, path: str, **params: str | int | bool) -> Any:
-        return self._request("GET", self._address(path, params)).data
+    def get(self, path: str, *, shape: Schema = ANYTHING, **params: str | int | bool) -> Any:
+        return self._shaped("GET", self._address(path, params), shape).data
 
-    def pages(self, path: str, key: str | None = None, **params: str | int | bool) -> list[Any]:
-        """Every item of a paged list. `key` names the list where each page is an object."""
+    def pages(
+        self, path: str, key: str | None = None, *, shape: Schema = ANYTHING, **params: str | int | bool
+    ) -> list[Any]:
+        """Every item of a paged list. `key` names the list where each page is an object. `shape` is one item's."""
         from requests.utils import parse_header_links
 
         items: list[Any] = []
         url = self._address(path, {"per_page": 100, **params})
+        page_shape = list_of(shape) if key is None else record((key,), **{key: list_of(shape)})
         for _ in range(MAX_PAGES):
-            _, headers, page = self._request("GET", url)
-            if key is not None:
-                page = page.get(key) if isinstance(page, dict) else None
-            if not isinstance(page, list):
-                raise self._error("GET", url, "outage", None, "the answer holds no list")
-            items += page
+            _, headers, page = self._shaped("GET", url, page_shape)
+            items += page if key is None else page[key]
             links = {link.get("rel"): link["url"] for link in parse_header_links(headers.get("link", ""))}
             if "next" not in links:
                 return items
             url = self._same_host("GET", url, links["next"])
         raise self._error("GET", url, "outage", None, f"the list goes on past {MAX_PAGES} pages")
 
-    def post(self, path: str, body: Mapping[str, Any]) -> Any:
+    def post(self, path: str, body: Mapping[str, Any], *, shape: Schema = ANYTHING) -> Any:
         """Not repeated after an outage, since it may have taken effect: look before you post again."""
-        return self._request("POST", self._address(path, {}), body).data
+        return self._shaped("POST", self._address(path, {}), shape, body).data
 
-    def patch(self, path: str, body: Mapping[str, Any]) -> Any:
-        return self._request("PATCH", self._address(path, {}), body).data
+    def patch(self, path: str, body: Mapping[str, Any], *, shape: Schema = ANYTHING) -> Any:
+        return self._shaped("PATCH", self._address(path, {}), shape, body).data
 
     def _address(self, path: str, params: Mapping[str, str | int | bool]) -> str:
         query = urlencode({name: str(v).lower() if isinstance(v, bool) else v for name, v in params.items()})
@@ -171,7 +175,13 @@ class Client:
         elif response.status_code == 301 and response.is_redirect:
             response.status_code = 308
 
-    def _request(self, method: str, url: str, body: Mapping[str, Any] | None = None) -> _Answer:
+    def _shaped(self, method: str, url: str, shape: Schema, body: Mapping[str, Any] | None = None) -> _Answer:
+        answer = self._request(method, url, body)
+        if fault := shape_fault(answer.data, shape):
+            raise self._error(method, url, "outage", None, f"{fault}; check GITHUB_API_URL")
+        return answer
+
+    def _request(self, method: str, url: str, body: Mapping[str, Any] | None) -> _Answer:
         if self._budget.lost >= MAX_LOST:
             raise self._error(method, url, "outage", None, "not sent, since GitHub has been failing for too long")
         attempt = 0
@@ -244,7 +254,7 @@ class Client:
 
 def is_slug(text: str) -> bool:
     """Whether it is OWNER/NAME, and so safe in a request's path."""
-    return re.fullmatch(r"(?!\.+/)[\w.-]+/(?!\.\.?$)[\w.-]+", text, re.ASCII) is not None
+    return shape_fault(text, SLUG) is None
 
 
 def require_slug(slug: str) -> None:
@@ -275,7 +285,7 @@ def _origin(url: str) -> tuple[str, str, int] | None:
 def _parsed(text: str) -> Any:
     try:
         return json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
 
 
@@ -283,8 +293,8 @@ def _message(data: Any) -> str:
     if not isinstance(data, dict):
         return ""
     message = str(data.get("message") or "")
-    errors = data.get("errors")
-    details = [e.get("message") or e.get("code") if isinstance(e, dict) else e for e in errors or ()]
+    errors = data["errors"] if isinstance(data.get("errors"), list) else [data.get("errors")]
+    details = [e.get("message") or e.get("code") if isinstance(e, dict) else e for e in errors]
     return "; ".join(str(part) for part in (message, *details) if part)
 
 

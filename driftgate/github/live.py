@@ -92,7 +92,7 @@ class _Reader:
         return self._attempt(lambda: _checked(self._client.get(self._base + path), *keys), permission)
 
     def every(
-        self, path: str, list_key: str | None, permission: str, *keys: str, **query: str
+        self, path: str, list_key: str | None, permission: str, *keys: str, **query: Any
     ) -> list[Fields] | Unseen:
         def read() -> list[Fields]:
             return [_checked(member, *keys) for member in self._client.pages(self._base + path, list_key, **query)]

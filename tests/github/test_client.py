@@ -76,7 +76,7 @@ def test_reads_every_page(github, base_path):
 def test_a_page_without_its_list_is_not_an_empty_list(client, servers):
     servers.get(f"{API}{REPO}/secrets", json={"secrets": [1]}, headers={"Link": f'<{API}{REPO}>; rel="next"'})
     servers.get(API + REPO, json={"name": "shop"})
-    assert failure(client.pages, f"{REPO}/secrets", "secrets").message == "the answer holds no list"
+    assert failure(client.pages, f"{REPO}/secrets", "secrets").message.startswith("the answer lacks `secrets`")
 
 
 @pytest.mark.parametrize("other", ["http://127.0.0.1:10", "https://127.0.0.1:9", "http://localhost:9"])
