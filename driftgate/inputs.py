@@ -72,7 +72,7 @@ class Repo:
         self.config = config
         self.membership = membership
         self.known_history = history  # shallow or absent too, for a check that can do with less
-        self._live = live
+        self.known_live = live  # None without `--live`
         self.lookups = lookups
         self.change = change
         self.verbose = verbose  # checks also say what they let pass
@@ -149,6 +149,6 @@ class Repo:
 
     @property
     def live(self) -> "LiveState":
-        if self._live is None:
+        if self.known_live is None:
             raise Unavailable("live GitHub state was not read", "pass `--live`, with a token in GITHUB_TOKEN")
-        return self._live
+        return self.known_live

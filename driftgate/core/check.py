@@ -100,6 +100,7 @@ class Check(NamedTuple):
     subject: Literal["text", "path", "arbitrary"] = "text"
     quotes: bool = False
     of_branches: bool = False
+    of_the_tree: bool = False
     declared_in: str = ""
 
     @property
@@ -164,6 +165,7 @@ def check(
     subject: Literal["text", "path", "arbitrary"] = "text",
     quotes: bool = False,
     of_branches: bool = False,
+    of_the_tree: bool = False,
     declares: Declarations | None = None,
     rules: Callable[[], Sequence[Any]] = tuple,
 ) -> Callable[[F], F]:
@@ -187,6 +189,7 @@ def check(
                  as someone wrote it, or an "arbitrary" one of several places that make up the fault.
     quotes       Its findings quote whole sentences, so their wording is withheld for a memory file.
     of_branches  It judges the branches and not a tree, so no change is blamed for it.
+    of_the_tree  It needs live state, and still a change answers for it, since a commit makes the fault.
     declares     It stands for checks that users write as data.
     rules        Gives the table of `Rule`s by which it decides, for the manual.
     """
@@ -209,6 +212,7 @@ def check(
             subject=subject,
             quotes=quotes,
             of_branches=of_branches,
+            of_the_tree=of_the_tree,
             declared_in=declares.config_key if declares else "",
         )
         is_safe = None if isinstance(fix, str) else fix

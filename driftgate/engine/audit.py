@@ -112,7 +112,9 @@ def opened_audit(options: Options, hub: "Hub | None" = None) -> Iterator[Audit]:
         if base and base_tree is not None:
             new = introduced(
                 judgment,
-                lambda: Before(policy.earlier(base_tree, base), moved_files(base.git, base_tree, subject.tree)),
+                lambda: Before(
+                    policy.earlier(base_tree, base, live=live), moved_files(base.git, base_tree, subject.tree)
+                ),
             )
             report = report._replace(introduced=new)
         yield Audit(subject, repo, report)

@@ -101,7 +101,7 @@ def _was_waived(finding: Finding, earlier: Repo) -> bool:
 def _outside(finding: Finding) -> bool:
     """No commit causes or cures what is set on GitHub, or the state of the branches."""
     check = check_of(finding.check)
-    return "live" in check.needs or check.of_branches
+    return ("live" in check.needs and not check.of_the_tree) or check.of_branches
 
 
 def _known(before: Before, candidates: list[Finding]) -> list[Finding]:

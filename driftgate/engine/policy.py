@@ -17,6 +17,7 @@ from driftgate.reports.output import warn
 if TYPE_CHECKING:
     from driftgate.hub.lock import Lock
     from driftgate.hub.manifests import Hub
+    from driftgate.repo.live import LiveState
 
 
 class Options(NamedTuple):
@@ -62,14 +63,16 @@ class Policy(NamedTuple):
     membership: Membership
     own_hub: bool = False  # the hub is the tree being judged
 
-    def earlier(self, tree: Tree, history: History | None, base: Tree | None = None) -> Repo:
+    def earlier(
+        self, tree: Tree, history: History | None, base: Tree | None = None, *, live: "LiveState | None" = None
+    ) -> Repo:
         """An earlier tree under this policy. A repository that is its own hub is judged against itself as it was."""
         if self.own_hub:
             as_it_was = self.membership._replace(hub=_own_hub(tree, history, quiet=True))
-            repo = Repo(tree, self.config, as_it_was, history=history, change=Change(base))
+            repo = Repo(tree, self.config, as_it_was, history=history, live=live, change=Change(base))
             if _has_usable_hub(repo):
                 return repo
-        return Repo(tree, self.config, self.membership, history=history, change=Change(base))
+        return Repo(tree, self.config, self.membership, history=history, live=live, change=Change(base))
 
 
 def open_policy(

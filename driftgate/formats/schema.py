@@ -20,6 +20,7 @@ _WORDS = {
     "boolean": "true or false",
     "integer": "a whole number",
     "number": "a number",
+    "null": "null",
 }
 _TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
@@ -28,6 +29,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "boolean": (bool,),
     "integer": (int,),
     "number": (int, float),
+    "null": (type(None),),
 }
 
 TEXT: Schema = {"type": "string"}
@@ -43,6 +45,16 @@ def described(description: str, schema: Schema) -> Schema:
 
 def list_of(items: Schema) -> Schema:
     return {"type": "array", "items": items}
+
+
+def or_null(schema: Schema) -> Schema:
+    """For a key where null says something, and so is kept."""
+    return {**schema, "type": [*_kinds(schema), "null"]}
+
+
+def _kinds(schema: Schema) -> list[str]:
+    kinds = schema.get("type", [])
+    return [kinds] if isinstance(kinds, str) else kinds
 
 
 def record(required: tuple[str, ...] = (), /, **properties: Schema) -> Schema:
@@ -74,7 +86,7 @@ class _Reader:
     def value(self, node: Node, schema: Schema, where: str) -> Any:
         if "type" not in schema:
             return node.plain()
-        kinds = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
+        kinds = _kinds(schema)
         kind = next((kind for kind in kinds if type(node.value) in _TYPES[kind]), None)
         name = f"`{where}`" if where else "the file"
         if kind is None:
@@ -100,7 +112,7 @@ class _Reader:
             name = f"{where}.{key}" if where else key
             if inner is None:
                 self.unknown(key, name, child, properties)
-            elif child.value is not None:
+            elif child.value is not None or "null" in _kinds(inner):
                 entries[key] = self.value(child, inner, name)
         for key in schema.get("required", ()):
             if key not in entries:

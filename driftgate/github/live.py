@@ -1,15 +1,16 @@
-"""Reads GitHub: a repository's live state, how a commit's workflows ended, and an owner's repositories.
+"""Reads GitHub: a repository's live state, how a commit's workflows ended, and an owner's repositories."""
 
-The live state takes at most 6 requests, plus one for each ruleset and each extra page.
-"""
-
+import os
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeVar
 from urllib.parse import quote
 
 from driftgate.core.errors import DriftgateError
+from driftgate.formats.schema import FLAG, TEXT, WHOLE_NUMBER, record
 from driftgate.github.client import ApiError, Client, is_slug, require_extra
-from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Names, Ruleset, SecretStore, Unseen, withheld
+from driftgate.github.replies import SLUG
+from driftgate.repo.endpoints import Endpoint
+from driftgate.repo.live import MERGE_SETTINGS, LiveState, Unseen, withheld
 from driftgate.repo.remote import token_in
 
 T = TypeVar("T")
@@ -17,28 +18,32 @@ T = TypeVar("T")
 TOKEN_VARIABLES = ("DRIFTGATE_ADMIN_TOKEN", "GITHUB_TOKEN")  # the stronger first, so that nothing is asked twice
 AGAIN_LATER = "run the audit again later"  # the remedy for an obstacle that passes by itself
 
-_MAX_REQUESTS = 6
-_OVER_BUDGET = Unseen(
-    f"classic protection was not read, since two tokens use up the {_MAX_REQUESTS} requests for a repository",
-    "Contents: read",
-    'protect the branch with a ruleset, or give DRIFTGATE_ADMIN_TOKEN the permission "Contents: read and write"',
-)
 _MAX_OUTAGES = 3  # each has been retried already, so after these the rest is not asked for
 _INSTALLATION = "/installation/repositories"
+_RUN = record(conclusion=TEXT)
+_LISTED = record(("name", "full_name"), name=TEXT, full_name=SLUG)
+_REPOSITORY = record(
+    ("full_name", "id", "private"),
+    full_name=SLUG,
+    id=WHOLE_NUMBER,
+    private=FLAG,
+    default_branch=TEXT,
+    description=TEXT,
+    html_url=TEXT,
+    owner=record(),
+    security_and_analysis=record(),
+)
 
 
 def read_live(slug: str) -> LiveState:
-    """Only the repository itself must be readable. Any other part that is not comes back as `Unseen`."""
+    """Only the repository itself is read now, and must be readable. Any other part that is not is `Unseen`."""
     if not is_slug(slug):
         raise DriftgateError(f"{slug} is not the name of a GitHub repository: write OWNER/NAME")
     clients = {name: Client(token) for name in TOKEN_VARIABLES if (token := token_in(name))}
     if not clients:
         _refuse_without_token()
-    fields, holder, failures, reads = _read_fields(slug, clients)
-    reader = _Reader(clients[holder], holder, fields["full_name"], failures)
-    rulesets, secrets = _read_rulesets(reader), _read_secrets(reader, fields)
-    protected = _read_protected(reader) if reads + reader.lists < _MAX_REQUESTS else _OVER_BUDGET
-    return LiveState(fields["full_name"], fields, rulesets, secrets, protected)
+    reader = _Reader(clients, slug)
+    return LiveState(reader.fields, reader.ask)
 
 
 def _refuse_without_token() -> NoReturn:
@@ -46,72 +51,65 @@ def _refuse_without_token() -> NoReturn:
     raise DriftgateError("`--live` needs a token: set GITHUB_TOKEN, for example to the output of `gh auth token`")
 
 
-def _read_fields(slug: str, clients: dict[str, Client]) -> tuple[Fields, str, list[str], int]:
-    """The fields, the first token that could read them, what went wrong with any before it, and the requests made."""
-    fields: dict[str, Any] = {}
-    holder = None
-    failures = []
-    reads = 0
-    for variable, client in clients.items():
-        reads += 1
-        try:
-            fields = _checked(client.get(f"/repos/{slug}"), "full_name", "id", "private") | fields
-        except ApiError as error:
-            hint = " (it does not exist, or the token has no access to it)" if error.kind == "not-found" else ""
-            failures += [] if holder else [f"with {variable}, {error}{hint}"]
-            continue
-        holder = holder or variable
-        # A read-only admin token does not see merge settings, though a workflow's token may.
-        if not fields.keys().isdisjoint(MERGE_SETTINGS):
-            break
-    if holder is None:
-        raise DriftgateError(f"cannot read the repository {slug}: {'; '.join(failures)}")
-    fields.pop("temp_clone_token", None)
-    return fields, holder, failures, reads
-
-
-def _checked(answer: Any, *keys: str) -> dict[str, Any]:
-    if not isinstance(answer, dict) or any(answer.get(key) is None for key in keys):
-        raise ApiError("the request", "outage", None, f"the answer lacks {' or '.join(keys)}; check GITHUB_API_URL")
-    return answer
-
-
 class _Reader:
-    """Asks for one part at a time, and turns a failure into the reason why that part is unseen."""
+    """Asks with each token in turn, and turns a failure into the reason why that part is unseen."""
 
-    def __init__(self, client: Client, variable: str, slug: str, failures: list[str]) -> None:
-        self._client = client
-        self._variable = variable
-        self._base = f"/repos/{slug}"
-        self._failures = failures
-        self.lists = 0  # asked for so far
+    def __init__(self, clients: dict[str, Client], slug: str) -> None:
+        self.fields: dict[str, Any] = {}
+        self._clients = dict(clients)  # by the variable that holds the token
+        self._failures: list[str] = []  # of tokens that cannot read the repository at all
+        self._administrators: set[str] = set()
         self._outages = 0
         self._stopped_by: ApiError | None = None
+        for variable, client in clients.items():
+            # A read-only admin token does not see merge settings, though a workflow's token may.
+            if self.fields.keys().isdisjoint(MERGE_SETTINGS):
+                self._read_fields(variable, client, slug)
+        if not self.fields:
+            raise DriftgateError(f"cannot read the repository {slug}: {'; '.join(self._failures)}")
+        self.fields.pop("temp_clone_token", None)
 
-    def one(self, path: str, permission: str, *keys: str) -> Fields | Unseen:
-        return self._attempt(lambda: _checked(self._client.get(self._base + path), *keys), permission)
-
-    def every(
-        self, path: str, list_key: str | None, permission: str, *keys: str, **query: Any
-    ) -> list[Fields] | Unseen:
-        def read() -> list[Fields]:
-            return [_checked(member, *keys) for member in self._client.pages(self._base + path, list_key, **query)]
-
-        self.lists += 1
-        return self._attempt(read, permission)
-
-    def _attempt(self, read: Callable[[], T], permission: str) -> T | Unseen:
-        if self._stopped_by:
-            return self._unseen(self._stopped_by, permission)
+    def _read_fields(self, variable: str, client: Client, slug: str) -> None:
         try:
-            return read()
+            fields = client.get(f"/repos/{slug}", shape=_REPOSITORY)
         except ApiError as error:
-            self._outages += error.kind == "outage"
-            if error.kind == "rate-limit" or self._outages == _MAX_OUTAGES:
-                self._stopped_by = error
-            return self._unseen(error, permission)
+            hint = " (it does not exist, or the token has no access to it)" if error.kind == "not-found" else ""
+            self._failures += [] if self.fields else [f"with {variable}, {error}{hint}"]
+            del self._clients[variable]
+            return
+        if "security_and_analysis" in fields:
+            self._administrators.add(variable)
+        self.fields = fields | self.fields
 
-    def _unseen(self, error: ApiError, permission: str) -> Unseen:
+    def ask(self, endpoint: Endpoint, path: str) -> Any:
+        refusals = []
+        for variable, client in self._clients.items():
+            if self._stopped_by:
+                return self._unseen(self._stopped_by, variable, endpoint.permission)
+            try:
+                return self._get(client, endpoint, f"/repos/{self.fields['full_name']}{path}")
+            except ApiError as error:
+                if endpoint.may_be_absent and self._means_absent(error, variable):
+                    return None
+                self._outages += error.kind == "outage"
+                if error.kind == "rate-limit" or self._outages == _MAX_OUTAGES:
+                    self._stopped_by = error
+                refusals.append(self._unseen(error, variable, endpoint.permission))
+                if error.kind not in ("not-permitted", "not-found"):
+                    return refusals[-1]
+        return refusals[0]
+
+    def _get(self, client: Client, endpoint: Endpoint, path: str) -> Any:
+        if endpoint.paged:
+            return client.pages(path, endpoint.key, shape=endpoint.shape, **dict(endpoint.query))
+        answer = client.get(path, shape=endpoint.shape)
+        return {} if answer is None else answer  # a 204 says that the thing exists
+
+    def _means_absent(self, error: ApiError, variable: str) -> bool:
+        """A bare "Not Found" is also what GitHub says to a token that may not know."""
+        return error.kind == "not-found" and (error.message != "Not Found" or variable in self._administrators)
+
+    def _unseen(self, error: ApiError, variable: str, permission: str) -> Unseen:
         if error.kind == "plan":
             remedy = "make the repository public, change the plan, or `ignore` this check in .driftgate.yml"
             return Unseen(f"not available on this plan ({error.message})", permission, remedy)
@@ -123,43 +121,8 @@ class _Reader:
             return Unseen(
                 str(error), permission, "run the audit again, and `ignore` this check if GitHub still refuses"
             )
-        refusal = f"GitHub refused {self._variable} ({error.status}: {error.message})"
+        refusal = f"GitHub refused {variable} ({error.status}: {error.message})"
         return withheld("; ".join([refusal, *self._failures]), permission)
-
-
-def _read_rulesets(reader: _Reader) -> tuple[Ruleset, ...] | Unseen:
-    """Inherited ones too. The list holds only summaries, so each one costs a request."""
-    summaries = reader.every("/rulesets", None, "Metadata: read", "id", "name")
-    if isinstance(summaries, Unseen):
-        return summaries
-    by_id = {summary["id"]: summary for summary in summaries}  # a list that shifts between pages repeats a member
-    rulesets = []
-    for number, summary in sorted(by_id.items()):
-        kind = summary.get("source_type") or "Repository"
-        owner = None if kind == "Repository" else f"the {kind.lower()} {summary.get('source', '')}".strip()
-        fields = reader.one(f"/rulesets/{number}", "Metadata: read", "enforcement")
-        rulesets.append(Ruleset(number, summary["name"], owner, fields))
-    return tuple(rulesets)
-
-
-def _read_protected(reader: _Reader) -> frozenset[str] | Unseen:
-    """One list for every branch. A classic rule's own endpoint would cost a request each, and need an admin."""
-    branches = reader.every("/branches", None, "Contents: read", "name", protected="true")
-    return branches if isinstance(branches, Unseen) else frozenset(branch["name"] for branch in branches)
-
-
-def _read_secrets(reader: _Reader, fields: Fields) -> dict[str, SecretStore]:
-    actions = _secret_names(reader, "/actions/secrets", "Secrets: read")
-    dependabot = _secret_names(reader, "/dependabot/secrets", "Dependabot secrets: read")
-    if (fields.get("owner") or {}).get("type") == "User":
-        return {"actions": SecretStore(actions, frozenset()), "dependabot": SecretStore(dependabot, frozenset())}
-    shared = _secret_names(reader, "/actions/organization-secrets", "Secrets: read")
-    return {"actions": SecretStore(actions, shared), "dependabot": SecretStore(dependabot, None)}
-
-
-def _secret_names(reader: _Reader, path: str, permission: str) -> Names:
-    secrets = reader.every(path, "secrets", permission, "name")
-    return secrets if isinstance(secrets, Unseen) else frozenset(secret["name"].upper() for secret in secrets)
 
 
 def read_conclusions(slug: str, commit: str) -> dict[str, str | None] | Unseen:
@@ -168,13 +131,14 @@ def read_conclusions(slug: str, commit: str) -> dict[str, str | None] | Unseen:
     if not token:
         _refuse_without_token()
     try:
-        runs = Client(token).pages(f"/repos/{quote(slug)}/actions/runs", "workflow_runs", head_sha=commit)
+        runs = Client(token).pages(f"/repos/{quote(slug)}/actions/runs", "workflow_runs", shape=_RUN, head_sha=commit)
     except ApiError as error:
         permission = "Actions: read"
         return Unseen(str(error), permission, f'run it again, with a token that has the permission "{permission}"')
     latest: dict[str, str | None] = {}
     for run in runs:  # newest first
-        if isinstance(run, dict) and run.get("event") != "dynamic":  # Dependabot's own jobs are not the project's CI
+        # Dependabot's own jobs are not the project's CI, and the run that asks cannot have finished.
+        if run.get("event") != "dynamic" and str(run.get("id")) != os.environ.get("GITHUB_RUN_ID"):
             latest.setdefault(str(run.get("name")), run.get("conclusion"))
     return latest
 
@@ -183,16 +147,15 @@ def repositories_of(owner: str) -> tuple[list[Mapping[str, Any]], str]:
     """Those that the token can see, and what it surely cannot, if anything."""
     client = Client(token_in("GITHUB_TOKEN", "DRIFTGATE_ADMIN_TOKEN"))
     name = quote(owner, safe="")
-    installation = _if_allowed(lambda: client.get(_INSTALLATION, per_page="1"))
+    installation = _if_allowed(lambda: client.get(_INSTALLATION, shape=record(), per_page="1"))
     # A workflow's token is an installation's too, on one repository.
     partial = installation is not None and installation.get("repository_selection") != "all"
-    repositories = _if_allowed(lambda: client.pages(f"/orgs/{name}/repos"))
+    repositories = _if_allowed(lambda: client.pages(f"/orgs/{name}/repos", shape=_LISTED))
     if repositories is None:
         # A user's list has only public repositories. Private ones are listed for that user's token, or an App's.
-        public = client.pages(f"/users/{name}/repos")
-        granted = _if_allowed(
-            lambda: client.pages(_INSTALLATION, "repositories") if installation else client.pages("/user/repos")
-        )
+        public = client.pages(f"/users/{name}/repos", shape=_LISTED)
+        path, key = (_INSTALLATION, "repositories") if installation else ("/user/repos", None)
+        granted = _if_allowed(lambda: client.pages(path, key, shape=_LISTED))
         own = [each for each in granted or () if each["full_name"].casefold().startswith(f"{owner.casefold()}/")]
         partial = partial or not own
         repositories = list({each["full_name"]: each for each in public + own}.values())

@@ -14,7 +14,8 @@ SETTINGS = f"{FOLDER}/settings"
 
 _REMARKS = ("$schema", "note")
 _MAPPING = map_of({})
-_RULESET = record(
+RULESET_DEFAULTS: dict[str, Any] = {"target": "branch", "enforcement": "active", "rules": []}
+RULESET_SHAPE = record(
     name=TEXT,
     target=TEXT,
     enforcement=TEXT,
@@ -49,8 +50,8 @@ def declared_rulesets(hub: Hub, member: Member) -> dict[str, DeclaredRuleset]:
     for file_name, stem in sorted(stems.items()):
         if stem == SETTINGS or not _holds_rules(hub, stem):
             continue
-        fields = {"name": file_name, "target": "branch", "enforcement": "active", "rules": []}
-        ruleset = DeclaredRuleset(hub.manifest_path(stem) or stem, fields | hub.manifest(stem, _RULESET))
+        fields = {"name": file_name, **RULESET_DEFAULTS}
+        ruleset = DeclaredRuleset(hub.manifest_path(stem) or stem, fields | hub.manifest(stem, RULESET_SHAPE))
         name = ruleset.fields["name"]
         if name in rulesets:
             raise HubError(f"the hub's {rulesets[name].path} and {ruleset.path} both declare the ruleset {name}")

@@ -1,9 +1,12 @@
 """What GitHub says about a repository, as plain values. Each part is either seen or `Unseen`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from driftgate.core.finding import Finding, Place, found
+from driftgate.repo import endpoints
+from driftgate.repo.endpoints import Endpoint
 
 Fields = Mapping[str, Any]
 
@@ -21,6 +24,7 @@ MERGE_SETTINGS = (
     "squash_merge_commit_title",
     "use_squash_pr_title_as_default",
 )
+_OF_A_WORKFLOW = ("Actions: read", "Contents: read", "Issues: read")  # its `permissions` have no key for the rest
 
 
 class Unseen(NamedTuple):
@@ -36,20 +40,78 @@ class Ruleset(NamedTuple):
     fields: Fields | Unseen  # GitHub's whole answer; `bypass_actors` is absent where it is hidden
 
 
-Names = frozenset[str] | Unseen  # of secrets, in upper case
+Names = frozenset[str] | Unseen  # of secrets or variables, in upper case
 
 
-class SecretStore(NamedTuple):
-    own: Names
-    shared: Names | None  # by the organization; None where GitHub has no way to list them for one repository
+class Store(NamedTuple):
+    """Where one kind of secret or variable is kept."""
+
+    own: Endpoint
+    shared: Endpoint | None  # by the organization; None where GitHub has no way to list them for one repository
 
 
-class LiveState(NamedTuple):
-    slug: str  # `owner/name` as GitHub spells it now, after any rename
-    fields: Fields  # GitHub's whole answer, less its clone token. An absent key is unknown, never false
-    rulesets: tuple[Ruleset, ...] | Unseen
-    secrets: Mapping[str, SecretStore]  # by store: `actions` and `dependabot`
-    protected_branches: frozenset[str] | Unseen  # by a classic rule or a ruleset
+SECRET_STORES = {
+    "actions": Store(endpoints.SECRETS, endpoints.SHARED_SECRETS),
+    "dependabot": Store(endpoints.DEPENDABOT_SECRETS, None),
+}
+VARIABLE_STORE = Store(endpoints.VARIABLES, endpoints.SHARED_VARIABLES)
+
+
+class LiveState:
+    """Each part is asked for when a check first needs it, and only once."""
+
+    def __init__(self, fields: Fields, ask: Callable[[Endpoint, str], Any]) -> None:
+        self.fields = fields  # GitHub's whole answer, less its clone token. An absent key is unknown, never false
+        self.slug: str = fields["full_name"]  # as GitHub spells it now, after any rename
+        self._ask = ask
+        self._answers: dict[str, Any] = {}
+
+    def read(self, endpoint: Endpoint, *names: str | int) -> Any:
+        """The answer in the endpoint's shape, or `Unseen`. None means that GitHub has no such thing."""
+        path = endpoint.at(*names)
+        if path not in self._answers:
+            self._answers[path] = self._ask(endpoint, path)
+        return self._answers[path]
+
+    def by_name(self, endpoint: Endpoint, *names: str) -> dict[str, Fields] | Unseen:
+        members = self.read(endpoint, *names)
+        return members if isinstance(members, Unseen) else {member["name"]: member for member in members}
+
+    def member(self, endpoint: Endpoint, name: str) -> Fields | Unseen | None:
+        members = self.by_name(endpoint)
+        return members if isinstance(members, Unseen) else members.get(name)
+
+    def names(self, endpoint: Endpoint, *names: str) -> Names:
+        members = self.by_name(endpoint, *names)
+        return members if isinstance(members, Unseen) else frozenset(map(str.upper, members))
+
+    def shared_names(self, store: Store) -> Names | None:
+        if not self.in_organization:
+            return frozenset()
+        return self.names(store.shared) if store.shared else None
+
+    @property
+    def in_organization(self) -> bool:
+        return (self.fields.get("owner") or {}).get("type") != "User"
+
+    @property
+    def protected_branches(self) -> dict[str, Fields] | Unseen:
+        """By a classic rule or a ruleset."""
+        return self.by_name(endpoints.PROTECTED_BRANCHES)
+
+    @cached_property
+    def rulesets(self) -> tuple[Ruleset, ...] | Unseen:
+        """Inherited ones too. The list holds only summaries, so each one costs a request."""
+        summaries = self.read(endpoints.RULESETS)
+        if isinstance(summaries, Unseen):
+            return summaries
+        by_id = {summary["id"]: summary for summary in summaries}  # a list that shifts between pages repeats a member
+        rulesets = []
+        for number, summary in sorted(by_id.items()):
+            kind = str(summary.get("source_type") or "Repository")
+            owner = None if kind == "Repository" else f"the {kind.lower()} {summary.get('source', '')}".strip()
+            rulesets.append(Ruleset(number, summary["name"], owner, self.read(endpoints.RULESET, number)))
+        return tuple(rulesets)
 
 
 class Lookups(NamedTuple):
@@ -61,7 +123,10 @@ class Lookups(NamedTuple):
 
 def withheld(reason: str, permission: str) -> Unseen:
     """A part that a stronger token would show."""
-    return Unseen(reason, permission, f'set DRIFTGATE_ADMIN_TOKEN to a token with the permission "{permission}"')
+    remedy = f'set DRIFTGATE_ADMIN_TOKEN to a token with the permission "{permission}"'
+    if permission in _OF_A_WORKFLOW:
+        remedy = f"add `{permission.lower()}` to the job's `permissions`, or {remedy}"
+    return Unseen(reason, permission, remedy)
 
 
 def not_seen(check: str, subject: str, what: str, unseen: Unseen) -> Finding:

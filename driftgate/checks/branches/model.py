@@ -177,7 +177,7 @@ def _seen_on_github(repo: Repo) -> frozenset[str]:
         protected = repo.live.protected_branches
     except Unavailable:
         return frozenset()
-    return frozenset() if isinstance(protected, Unseen) else protected
+    return frozenset() if isinstance(protected, Unseen) else frozenset(protected)
 
 
 def _has_ruleset(live: LiveState, branch: str) -> bool:

@@ -1,5 +1,6 @@
-"""Settings, rulesets and secrets on GitHub against what the hub declares."""
+"""What is set on GitHub, against what the hub and `.github/settings.yml` declare and what the workflows name."""
 
 from driftgate.core.check import Files
 
 OWN_HUB = Files("/registry/", "/repo-config/", "/spec/")  # read from this tree only under `hub: .`
+OWN_TOKEN_PREFIX = "DRIFTGATE_"  # of the secrets that hold driftgate's tokens, all of which are optional

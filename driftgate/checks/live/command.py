@@ -1,4 +1,4 @@
-"""`driftgate export`: live settings and rulesets as the files of `repo-config/`. Only listed fields get out."""
+"""`driftgate export`: what is set on GitHub, as the files of `repo-config/`. Only listed fields get out."""
 
 import argparse
 import json
@@ -10,6 +10,9 @@ from contextlib import ExitStack
 from itertools import count
 from typing import Any, NamedTuple
 
+from driftgate.checks.live.catalog import RESOURCES
+from driftgate.checks.live.declarations import is_lone_hub
+from driftgate.checks.live.resource import Resource, exported
 from driftgate.checks.live.values import same, shown
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.lazy import regex
@@ -20,16 +23,14 @@ from driftgate.fix.writer import write_changes
 from driftgate.formats.data import load_data
 from driftgate.github.live import TOKEN_VARIABLES, read_live
 from driftgate.hub.manifests import MANIFEST_SUFFIXES, manifest_file
-from driftgate.hub.registry import REGISTRY
 from driftgate.hub.repo_config import FOLDER, SETTINGS
 from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Unseen
 from driftgate.repo.remote import token_in
-from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import File, Tree
 from driftgate.reports.escape import terminal
 
 NAME = "export"
-SUMMARY = "Write the live settings and rulesets as repo-config/*.json"
+SUMMARY = "Write what is set on GitHub as repo-config/*.json"
 EXAMPLE = "driftgate export --repo acme/shop"
 
 _MERGE = tuple(key for key in MERGE_SETTINGS if key != "use_squash_pr_title_as_default")  # which is being retired
@@ -79,24 +80,52 @@ def _export(live: LiveState, tree: Tree) -> _Export:
     existing = {path: load_data(tree.document(path)) for path in paths if path.endswith(MANIFEST_SUFFIXES)}
     settings = next((path for path in existing if _stem(path) == _stem(SETTINGS)), f"{folder}/{_stem(SETTINGS)}.json")
     fields = _settings(live.fields, result.remarks)
-    if read_settings(tree).get("hub") not in (".", "./") or manifest_file(tree, REGISTRY):
+    resources: tuple[Resource, ...] = RESOURCES
+    if not is_lone_hub(tree):
+        resources = tuple(resource for resource in RESOURCES if not resource.of_one_repository)
+        left_out = [*_OF_ONE_REPOSITORY, *(resource.section for resource in RESOURCES if resource not in resources)]
         fields = {key: value for key, value in fields.items() if key not in _OF_ONE_REPOSITORY}
         reason = "a hub would ask one repository's values of every member; they are written for a lone `hub: .`"
-        result.remarks.append(f"Left out {', '.join(_OF_ONE_REPOSITORY)}: {reason}")
+        result.remarks.append(f"Left out {', '.join(left_out)}: {reason}")
     _merge(result, tree, settings, existing.get(settings, {}), fields)
     declared = {
         str(data.get("name", _stem(path))): path
         for path, data in existing.items()
         if path != settings and isinstance(data, dict) and "rules" in data
     }
-    taken = {_stem(path).casefold() for path in (*paths, settings)}
+    taken = {_stem(path).casefold() for path in (*paths, settings)} | {resource.section for resource in RESOURCES}
     for name, fields in _rulesets(live, result.remarks):
         path = declared.get(name) or f"{folder}/{_free_name(name, taken)}.json"
         _merge(result, tree, path, existing.get(path, {}), fields)
     if not isinstance(live.rulesets, Unseen):
         for name in sorted(declared.keys() - {ruleset.name for ruleset in live.rulesets}):
             result.remarks.append(f"Kept {declared[name]}, though GitHub has no ruleset named {name}")
+    for resource in resources:
+        path = manifest_file(tree, f"{folder}/{resource.section}") or f"{folder}/{resource.section}.json"
+        if path in declared.values():
+            result.remarks.append(f"Left out {resource.section}: {path} holds a ruleset, so rename that file")
+        else:
+            _add_resource(result, live, resource, tree, path, existing.get(path))
     return result
+
+
+def _add_resource(result: _Export, live: LiveState, resource: Resource, tree: Tree, path: str, old: Any) -> None:
+    members, hidden = exported(live, resource)
+    result.remarks.extend(f"Left out {what}: {unseen.reason}; {unseen.remedy}" for what, unseen in hidden)
+    if resource.names is None:
+        _merge(result, tree, path, old or {}, _in_order(members.get("", {})))
+        return
+    if not (old is None or (isinstance(old, list) and all(isinstance(each, dict) for each in old))):
+        raise Unreadable(path, "it must hold a list of mappings; nothing was changed")
+    fresh = {resource.key(name): _in_order(fields) for name, fields in members.items()}
+    listed = []
+    for entry in old or ():
+        fields = fresh.pop(resource.key(str(entry.get("name"))), None)
+        if fields is None and not hidden:
+            result.remarks.append(f"Kept in {path}, and not taken from GitHub: {entry.get('name')}")
+        listed.append(entry | _changed(entry, fields or {}))
+    if (listed := [*listed, *fresh.values()]) != (old or []):
+        _write(result, tree, path, listed)
 
 
 def _settings(fields: Fields, remarks: list[str]) -> dict[str, Any]:
@@ -171,21 +200,31 @@ def _merge(result: _Export, tree: Tree, path: str, old: Any, fields: Fields) -> 
         raise Unreadable(path, "it must hold a mapping; nothing was changed")
     if kept := [str(key) for key in old if key not in fields]:
         result.remarks.append(f"Kept in {path}, and not taken from GitHub: {', '.join(kept)}")
-    changed = {key: value for key, value in fields.items() if key not in old or not same(old[key], value)}
-    if not changed:
-        return
+    if changed := _changed(old, fields):
+        _write(result, tree, path, old | changed)
+
+
+def _changed(old: Fields, fields: Fields) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if key not in old or not _agrees(old[key], value)}
+
+
+def _agrees(old: Any, new: Any) -> bool:
+    """A feature that is on with nothing chosen is not one that is off."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return same(old, new) and all(_agrees(old[key], new[key]) for key in old.keys() & new.keys())
+    return isinstance(old, dict) == isinstance(new, dict) and same(old, new)
+
+
+def _write(result: _Export, tree: Tree, path: str, data: Any) -> None:
+    text = json.dumps(data, indent=2) + "\n"
     if not tree.is_file(path):
-        result.changes[path] = File(_dump(changed).encode())
+        result.changes[path] = File(text.encode())
         return
     document = tree.document(path)
     try:
-        merged = _dump(json.loads(document.text) | changed)
+        json.loads(document.text)
     except ValueError:
         cause = "it is YAML or has comments, which writing JSON would lose; move it away, and export again"
         raise document.error(cause) from None
-    splice = narrowed(document, 0, len(document.text), merged)
+    splice = narrowed(document, 0, len(document.text), text)
     result.changes[document.path] = File(spliced(document, tree.read(path), [splice]))
-
-
-def _dump(data: Fields) -> str:
-    return json.dumps(data, indent=2) + "\n"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from driftgate.checks.live import OWN_HUB, gh
+from driftgate.checks.live import OWN_HUB, OWN_TOKEN_PREFIX, gh
 from driftgate.checks.live.values import subject_of
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
@@ -11,11 +11,9 @@ from driftgate.formats.schema import TEXTS, described
 from driftgate.hub.registry import read_registry
 from driftgate.hub.repo_config import SecretPolicy, secret_policy
 from driftgate.inputs import Repo
-from driftgate.repo.live import LiveState, Unseen, not_seen
+from driftgate.repo.live import SECRET_STORES, LiveState, Unseen, not_seen
 
 _CHECK = "live.secret"
-
-_OWN_TOKEN_PREFIX = "DRIFTGATE_"
 
 
 @check(
@@ -41,13 +39,14 @@ def secrets(repo: Repo) -> Iterator[Finding]:
     if not (policy.required or policy.forbidden or policy.exhaustive):
         raise NotApplicable("the hub declares no secrets")
     live = repo.live
-    for store in sorted(policy.required.keys() - live.secrets.keys()):
-        message = f"the hub requires secrets in a store named {store}{did_you_mean(store, live.secrets)}"
-        remedy = f"name only the stores that can be checked: {' and '.join(live.secrets)}"
+    for store in sorted(policy.required.keys() - SECRET_STORES.keys()):
+        message = f"the hub requires secrets in a store named {store}{did_you_mean(store, SECRET_STORES)}"
+        remedy = f"name only the stores that can be checked: {' and '.join(SECRET_STORES)}"
         yield found(_CHECK, Place(), store, message, remedy=remedy, level="unverified")
-    for store, (own, shared) in live.secrets.items():
+    for store, where in SECRET_STORES.items():
         if not (store in policy.required or policy.forbidden or policy.exhaustive):
             continue
+        own, shared = live.names(where.own), live.shared_names(where)
         if isinstance(own, Unseen):
             yield not_seen(_CHECK, store, f"the {store.title()} secrets", own)
         else:
@@ -70,12 +69,12 @@ def _title(store: str, name: str) -> str:
 
 
 def _missing(live: LiveState, store: str, own: frozenset[str], policy: SecretPolicy) -> Iterator[Finding]:
-    shared = live.secrets[store].shared
+    shared = live.shared_names(SECRET_STORES[store])
     for name, source in policy.required.get(store, {}).items():
         if name in own or name in _seen(shared):
             continue
         subject, title = subject_of(store, name), _title(store, name)
-        evidence, remedy = f"required by {source}", f"run `{gh.set_secret(live, store, name)}`"
+        evidence, remedy = f"required by {source}", f"run `{gh.set_secret(live, name, store=store)}`"
         if isinstance(shared, frozenset):
             yield found(_CHECK, Place(), subject, f"{title} is missing", evidence=evidence, remedy=remedy)
             continue
@@ -98,7 +97,7 @@ def _forbidden_but_shared(
     owner = live.slug.partition("/")[0]
     for name in sorted(names & policy.forbidden.keys()):
         message = f"{_title(store, name)} is forbidden, and {owner} shares it with this repository"
-        unshare = gh.delete(live, "orgs", owner, store, "secrets", name, "repositories", live.fields["id"])
+        unshare = gh.delete(live, gh.endpoint("orgs", owner, store, "secrets", name, "repositories", live.fields["id"]))
         remedy = f"limit the secret to selected repositories, and run `{unshare}`"
         subject = subject_of(store, "organization", name)
         yield found(_CHECK, Place(), subject, message, evidence=f"by {policy.forbidden[name]}", remedy=remedy)
@@ -112,7 +111,7 @@ def _unclaimed(repo: Repo, store: str, own: frozenset[str], policy: SecretPolicy
     # Only then is everything known that could claim a secret.
     classified = read_registry(repo.hub) is None or not repo.member.unclassified
     for name in sorted(own - accounted_for):
-        if name.startswith(_OWN_TOKEN_PREFIX):
+        if name.startswith(OWN_TOKEN_PREFIX):
             continue
         delete = _delete(repo.live, store, name)
         yield found(
@@ -128,4 +127,4 @@ def _unclaimed(repo: Repo, store: str, own: frozenset[str], policy: SecretPolicy
 
 
 def _delete(live: LiveState, store: str, name: str) -> str:
-    return gh.delete(live, "repos", live.slug, store, "secrets", name)
+    return gh.delete(live, f"{gh.path(live, SECRET_STORES[store].own)}/{gh.endpoint(name)}")

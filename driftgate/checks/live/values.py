@@ -1,6 +1,7 @@
 """Compares and shows the JSON values of GitHub's API, and names a part of one as a finding's subject."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 
@@ -11,6 +12,15 @@ def same(expected: Any, actual: Any) -> bool:
 
 def blank(value: Any) -> bool:
     return _canonical(value) is None
+
+
+def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key, into new ones. Any other value replaces."""
+    result = dict(base)
+    for key, value in over.items():
+        inner = base.get(key)
+        result[key] = merged(inner if isinstance(inner, dict) else {}, value) if isinstance(value, dict) else value
+    return result
 
 
 def shown(value: Any) -> str:

@@ -4,23 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.checks.workflows.evaluate import ANY_TEXT, as_text, render
 from driftgate.checks.workflows.simulate import Job, JobRun, Leg, leaves, simulate
 from driftgate.checks.workflows.triggers import (
     PULL_REQUESTS,
     Event,
     Outcome,
-    Workflow,
     activity_types,
     filter_of,
     lets_through,
-    read_workflow,
-    words,
 )
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Place
 from driftgate.core.lazy import regex
+from driftgate.formats.expressions.evaluate import ANY_TEXT, as_text, render
 from driftgate.formats.node import Node
+from driftgate.formats.workflow import Workflow, read_workflow, words
 from driftgate.hub.calls import workflow_paths
 from driftgate.repo.tree import Tree
 

@@ -1,25 +1,21 @@
 """A status check that a ruleset requires, and that a pull request or a merge queue would wait for in vain."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
-from driftgate.checks.workflows.evaluate import ANY_TEXT
 from driftgate.checks.workflows.reporters import CheckName, Obstacle, Reporter, Reporting, reporting_for
+from driftgate.checks.workflows.requirements import RequiredCheck, read_requirements
 from driftgate.checks.workflows.triggers import filter_of, lets_through
 from driftgate.core.check import Files, check
-from driftgate.core.errors import NotApplicable, Unavailable, did_you_mean
+from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Confidence, Finding, Place, found, unreadable
 from driftgate.core.lazy import regex
-from driftgate.formats.data import dig
-from driftgate.formats.globs import matches
+from driftgate.formats.expressions.evaluate import ANY_TEXT
 from driftgate.formats.schema import TEXTS, described
 from driftgate.hub.calls import workflow_paths
-from driftgate.hub.repo_config import declared_rulesets
 from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP
 from driftgate.repo.branches import Branches, read_branches
 from driftgate.repo.git import GitError
-from driftgate.repo.live import Fields, Unseen
 from driftgate.repo.tree import Tree, TreeEntry, commit_tree
 
 _CHECK = "workflows.required-check"
@@ -27,27 +23,6 @@ _CHECK = "workflows.required-check"
 _CODEQL_DEFAULT_SETUP = regex(r"CodeQL|Analyze \([\w-]+\)")
 _PATTERN = regex(r"[*?\[]")
 _EXTERNAL = "list it under `workflows.external-checks` in .driftgate.yml"
-_ACTIONS_APP = 15368  # GitHub Actions' integration id
-
-
-class _RequiredCheck(NamedTuple):
-    context: str
-    source: str  # the ruleset, in words
-    branch: str  # or a pattern
-    from_actions: bool  # otherwise any app may report it
-    queue: str = ""  # the ruleset that has the merge queue, where it is the queue that waits
-
-    @property
-    def subject(self) -> str:
-        """The queue's fault has a fingerprint of its own, so that a baseline of the other does not hide it."""
-        return f"merge queue: {self.context}" if self.queue else self.context
-
-
-class _Requirements(NamedTuple):
-    checks: list[_RequiredCheck]
-    unseen: list[Unavailable]
-    foreign_workflows: bool  # a ruleset runs workflows of another repository here
-    default_branch: str | None
 
 
 @check(
@@ -73,14 +48,15 @@ class _Requirements(NamedTuple):
     good={".github/workflows/ci.yml": "on: pull_request\njobs:\n  test: {name: Test}\n"},
 )
 def required_checks(repo: Repo) -> Iterator[Finding]:
-    """A ruleset requires a status check that a pull request does not report.
+    """A ruleset or branch protection requires a status check that a pull request does not report.
 
     GitHub waits for the check forever, so the pull request cannot be merged. A merge queue asks for the check again,
     on the `merge_group` event.
 
-    Applies: A ruleset in the hub's `repo-config/`, or on GitHub under `--live`, requires a status check.
+    Applies: A ruleset in the hub's `repo-config/` requires a status check. Under `--live`, so may a ruleset or classic
+    protection on GitHub, and then no hub is needed.
     """
-    requirements = _requirements(repo)
+    requirements = read_requirements(repo)
     external = repo.config.options("workflows").get("external-checks", ())
     checks = [wanted for wanted in requirements.checks if wanted.context not in external]
     if not checks and not requirements.unseen:
@@ -92,6 +68,8 @@ def required_checks(repo: Repo) -> Iterator[Finding]:
     findings: dict[tuple[str | None, str], Finding] = {}
     for wanted in checks:
         reporting = reportings[wanted.branch, bool(wanted.queue)]
+        if not _named(wanted, reporting) and _reported_before(repo, wanted):
+            wanted = wanted._replace(from_actions=True)
         faults = list(_judge(repo.tree, wanted, reporting, requirements.foreign_workflows))
         if wanted.queue and (None, wanted.context) in findings:
             # A name that is wrong or unknown has been reported once. Only a job that the queue lacks is news.
@@ -106,87 +84,15 @@ def required_checks(repo: Repo) -> Iterator[Finding]:
     yield from findings.values()
 
 
-def _requirements(repo: Repo) -> _Requirements:
-    """From the hub's rulesets, and from those on GitHub."""
-    rulesets: list[tuple[str, Fields]] = []
-    unseen: list[Unavailable] = []
-    default = None
-    try:
-        declared = declared_rulesets(repo.hub, repo.member)
-        rulesets += [(f"the hub's {ruleset.path}", ruleset.fields) for ruleset in declared.values()]
-        default = repo.member.entry["groundTruthBranch"]
-    except NotApplicable:
-        pass
-    except Unavailable as error:
-        unseen.append(error)
-    try:
-        live = repo.live
-    except Unavailable:
-        pass
-    else:
-        default = live.fields.get("default_branch", default)
-        for ruleset in [live.rulesets] if isinstance(live.rulesets, Unseen) else live.rulesets:
-            fields = ruleset if isinstance(ruleset, Unseen) else ruleset.fields
-            if isinstance(fields, Unseen):
-                unseen.append(Unavailable(f"a ruleset could not be read: {fields.reason}", fields.remedy))
-            else:
-                rulesets.append((f"the ruleset {fields.get('name')} on GitHub", fields))
-    active = [(source, fields) for source, fields in rulesets if _guards_branches(fields)]
-    checks = [one for source, fields in active for one in _required_by(source, fields, _branches(fields, default))]
-    checks += _queued(active, default)
-    return _Requirements(checks, unseen, any(_rules(fields, "workflows") for _, fields in active), default)
-
-
-def _guards_branches(fields: Fields) -> bool:
-    return fields.get("enforcement") == "active" and fields.get("target", "branch") == "branch"
-
-
-def _rules(fields: Fields, kind: str) -> list[Any]:
-    return [rule for rule in _listed(fields, "rules") if isinstance(rule, dict) and rule.get("type") == kind]
-
-
-def _listed(data: Any, *keys: str) -> list[Any]:
-    value = dig(data, *keys)
-    return value if isinstance(value, list) else []
-
-
-def _queued(rulesets: list[tuple[str, Fields]], default: str | None) -> Iterator[_RequiredCheck]:
-    """Rulesets add up, so a queue waits for what any of them requires on its branch."""
-    for queue, queuing in rulesets:
-        for source, fields in rulesets if _rules(queuing, "merge_queue") else ():
-            names = dict.fromkeys([*_branches(queuing, default), *_branches(fields, default)])
-            shared = [name for name in names if _covers(queuing, default, name) and _covers(fields, default, name)]
-            yield from (wanted._replace(queue=queue) for wanted in _required_by(source, fields, shared))
-
-
-def _required_by(source: str, fields: Fields, branches: list[str]) -> Iterator[_RequiredCheck]:
-    for rule in _rules(fields, "required_status_checks"):
-        for entry in _listed(rule, "parameters", "required_status_checks"):
-            if isinstance(entry, dict) and "context" in entry and entry.get("integration_id") in (None, _ACTIONS_APP):
-                pinned = entry.get("integration_id") == _ACTIONS_APP
-                yield from (_RequiredCheck(str(entry["context"]), source, name, pinned) for name in branches)
-
-
-def _patterns(fields: Fields, default: str | None, key: str) -> list[str]:
-    special = {"~ALL": "**", "~DEFAULT_BRANCH": default or "*"}
-    written = map(str, _listed(fields, "conditions", "ref_name", key))
-    return [special.get(pattern, pattern.removeprefix("refs/heads/")) for pattern in written]
-
-
-def _branches(fields: Fields, default: str | None) -> list[str]:
-    names: list[str] = []
-    for pattern in _patterns(fields, default, "include"):
-        names += [default, pattern] if default and matches(pattern, default) else [pattern]
-    return [name for name in dict.fromkeys(names) if _covers(fields, default, name)]
-
-
-def _covers(fields: Fields, default: str | None, name: str) -> bool:
-    included = any(pattern == name or matches(pattern, name) for pattern in _patterns(fields, default, "include"))
-    return included and not any(matches(pattern, name) for pattern in _patterns(fields, default, "exclude"))
+def _reported_before(repo: Repo, wanted: RequiredCheck) -> bool:
+    """Any app may report a check that is tied to none. If a job did until this change, it was that job."""
+    if wanted.from_actions or repo.change.base is None:
+        return False
+    return any(reporter.name.exact for reporter in _named(wanted, reporting_for(repo.change.base, wanted.branch)))
 
 
 def _on_other_branch(
-    repo: Repo, wanted: _RequiredCheck, faults: list[Finding], foreign_workflows: bool
+    repo: Repo, wanted: RequiredCheck, faults: list[Finding], foreign_workflows: bool
 ) -> list[Finding]:
     """The audited tree's faults, unless the branch is absent or has workflows of its own that report the check."""
     history = repo.known_history
@@ -217,11 +123,11 @@ def _unproven(fault: Finding, branch: str) -> Finding:
     return fault._replace(confidence="medium", evidence=f"{fault.evidence}; {doubt}")
 
 
-def _named(wanted: _RequiredCheck, reporting: Reporting) -> list[Reporter]:
+def _named(wanted: RequiredCheck, reporting: Reporting) -> list[Reporter]:
     return [reporter for reporter in reporting.reporters if reporter.name.may_be(wanted.context)]
 
 
-def _judge(tree: Tree, wanted: _RequiredCheck, reporting: Reporting, foreign_workflows: bool) -> Iterator[Finding]:
+def _judge(tree: Tree, wanted: RequiredCheck, reporting: Reporting, foreign_workflows: bool) -> Iterator[Finding]:
     named = _named(wanted, reporting)
     exact = [reporter for reporter in named if reporter.name.exact]
     if _reports_always(tree, exact):
@@ -269,14 +175,14 @@ def _obstacle(tree: Tree, reporters: list[Reporter]) -> Obstacle:
     return min(obstacles, key=lambda obstacle: obstacle.proven)
 
 
-def _requires(wanted: _RequiredCheck) -> str:
+def _requires(wanted: RequiredCheck) -> str:
     required = f"{wanted.source} requires it on {wanted.branch}"
     if not wanted.queue:
         return required
     return f"{required}, and {'' if wanted.queue == wanted.source else wanted.queue + ' '}has a merge queue"
 
 
-def _blocked(wanted: _RequiredCheck, obstacle: Obstacle) -> Finding:
+def _blocked(wanted: RequiredCheck, obstacle: Obstacle) -> Finding:
     verb = "is not" if obstacle.proven else "may not be"
     where = "in the merge queue" if wanted.queue else "on every pull request"
     return found(
@@ -290,7 +196,7 @@ def _blocked(wanted: _RequiredCheck, obstacle: Obstacle) -> Finding:
     )
 
 
-def _unverified(wanted: _RequiredCheck, place: Place, reason: str, remedy: str) -> Finding:
+def _unverified(wanted: RequiredCheck, place: Place, reason: str, remedy: str) -> Finding:
     message = f'no job is known to report the required check "{wanted.context}": {reason}'
     return found(_CHECK, place, wanted.subject, message, evidence=_requires(wanted), remedy=remedy, level="unverified")
 
@@ -300,7 +206,7 @@ def _meant(name: CheckName, context: str) -> bool:
     return name.job_id == context or name.text.startswith(f"{context} (") or context in name.text.split(" / ")
 
 
-def _unnamed(wanted: _RequiredCheck, reporting: Reporting) -> Finding:
+def _unnamed(wanted: RequiredCheck, reporting: Reporting) -> Finding:
     if _CODEQL_DEFAULT_SETUP.fullmatch(wanted.context):
         return _unverified(wanted, Place(), "CodeQL's default setup may, with no workflow file", f"if so, {_EXTERNAL}")
     reporters = sorted(reporting.reporters, key=lambda reporter: reporter.ruled_out)
@@ -315,7 +221,7 @@ def _unnamed(wanted: _RequiredCheck, reporting: Reporting) -> Finding:
     else:
         message += did_you_mean(wanted.context, {name.text for name in names})
     confidence: Confidence = "high" if wanted.from_actions and not reporting.writes_checks else "medium"
-    remedy = f"give a {'`merge_group`' if wanted.queue else 'pull-request'} job that name, or change the ruleset"
+    remedy = f"give a {'`merge_group`' if wanted.queue else 'pull-request'} job that name, or change the required check"
     if confidence == "medium":
         remedy += f"; if a step or another app posts it, {_EXTERNAL}"
     place = meant.place if meant else Place()

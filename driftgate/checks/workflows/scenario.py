@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from driftgate.checks.workflows.simulate import Job, simulate
-from driftgate.checks.workflows.triggers import PULL_REQUESTS, Event, Outcome, read_workflow, started
+from driftgate.checks.workflows.triggers import PULL_REQUESTS, Event, Outcome, started
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable, Unavailable, Unreadable, did_you_mean
 from driftgate.core.finding import Finding, Place, found, unreadable
 from driftgate.formats.schema import TEXT, TEXTS, described, list_of, map_of, record
+from driftgate.formats.workflow import read_workflow
 from driftgate.hub.calls import WORKFLOWS
 from driftgate.hub.manifests import WORDS
 from driftgate.inputs import Repo

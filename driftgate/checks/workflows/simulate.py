@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
-from driftgate.checks.workflows.evaluate import (
+from driftgate.checks.workflows.triggers import PULL_REQUESTS, Event, Outcome
+from driftgate.formats.expressions.evaluate import (
     PartlyKnown,
     Unknown,
     as_number,
@@ -20,8 +21,8 @@ from driftgate.checks.workflows.evaluate import (
     some,
     value_of,
 )
-from driftgate.checks.workflows.triggers import PULL_REQUESTS, Event, Outcome, Workflow, read_workflow, words
 from driftgate.formats.node import Node
+from driftgate.formats.workflow import Workflow, read_workflow, words
 from driftgate.repo.tree import Tree
 
 MAX_JOBS = 20_000  # for one event, with every matrix leg and called job counted

@@ -6,29 +6,15 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from driftgate.core.finding import Place
-from driftgate.core.lazy import memoized, regex
+from driftgate.core.lazy import regex
 from driftgate.core.wording import listing
-from driftgate.formats.document import Document
 from driftgate.formats.node import Node
-from driftgate.formats.workflow import jobs
-from driftgate.formats.yamlfile import parse_yaml
+from driftgate.formats.workflow import Workflow, words
 
 PULL_REQUESTS = ("pull_request", "pull_request_target")
 
 _DEFAULT_PULL_REQUEST_TYPES = ("opened", "synchronize", "reopened")
 _FILTER_TOKEN = regex(r"(?<![^/])\*\*/|\*+|\[[^\[\]]+\]|\\.|.", re.DOTALL)
-
-
-class Workflow(NamedTuple):
-    document: Document
-    root: Node
-    triggers: dict[str, Node]
-    jobs: dict[str, Node]
-
-    def place(self, node: Node | None) -> Place:
-        if node is None:
-            return Place(self.document.path)
-        return self.document.place(node.start if node.key_start is None else node.key_start)
 
 
 class Event(NamedTuple):
@@ -50,26 +36,6 @@ class Outcome(NamedTuple):
     runs: bool | None  # None where it cannot be known
     place: Place  # the line that decides
     reason: str
-
-
-@memoized
-def read_workflow(document: Document) -> Workflow:
-    root = parse_yaml(document)
-    on = root.get("on")
-    if on is None:
-        triggers = {}
-    elif isinstance(on.value, dict):
-        triggers = dict(on.items())
-    else:
-        triggers = {event.text: event for event in on.elements() or [on]}
-    return Workflow(document, root, triggers, jobs(document))
-
-
-def words(node: Node | None) -> list[str]:
-    """One word, or a list of them."""
-    if node is None or node.value is None:
-        return []
-    return [element.text for element in node.elements()] if isinstance(node.value, list) else [node.text]
 
 
 def started(workflow: Workflow, event: Event) -> Outcome:

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from driftgate.checks.workflows.syntax import Expression, ExpressionError, parse_expression, parse_template
 from driftgate.checks.workflows.triggers import selects
+from driftgate.formats.expressions.syntax import Expression, ExpressionError, parse_expression, parse_template
 
 SEEDED = settings(derandomize=True, max_examples=100, deadline=None)
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from driftgate.checks.workflows.evaluate import PartlyKnown, Unknown, evaluate, truth
-from driftgate.checks.workflows.syntax import parse_expression
+from driftgate.formats.expressions.evaluate import PartlyKnown, Unknown, evaluate, truth
+from driftgate.formats.expressions.syntax import parse_expression
 
 
 def value(text, **contexts):

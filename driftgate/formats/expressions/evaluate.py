@@ -8,8 +8,8 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from driftgate.checks.workflows.syntax import Expression, ExpressionError, calls, parse_template
 from driftgate.core.lazy import regex
+from driftgate.formats.expressions.syntax import Expression, ExpressionError, calls, parse_template
 from driftgate.formats.node import Node
 
 ANY_TEXT = "\0"  # stands for a piece of text that is not known; YAML cannot hold it unescaped

@@ -1,0 +1,1 @@
+"""The `${{ }}` expressions of GitHub Actions."""
