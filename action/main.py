@@ -104,8 +104,9 @@ def _keep_issue(report: Report, slug: str) -> None:
 
 def _ask_default_branch(event: Event) -> str:
     from driftgate.github.client import Client
+    from driftgate.github.replies import REPOSITORY
 
-    return str(Client(token_in("GITHUB_TOKEN")).get(f"/repos/{event.repository}")["default_branch"])
+    return str(Client(token_in("GITHUB_TOKEN")).get(f"/repos/{event.repository}", shape=REPOSITORY)["default_branch"])
 
 
 def _registered_branch(repo: Repo) -> str | None:

@@ -8,7 +8,8 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from driftgate.commands.proposals import Proposals, propose
-from driftgate.commands.pull_keeper import Job, PullOutcome, branch_prefix, keep
+from driftgate.commands.pull_branches import classes_with_branches
+from driftgate.commands.pull_keeper import Job, PullOutcome, keep
 from driftgate.core.errors import DriftgateError
 from driftgate.core.report import Report
 from driftgate.engine.audit import opened_audit, repository_slug
@@ -35,7 +36,7 @@ def converge(options: Options, approvals: Collection[str], *, dry_run: bool) -> 
         proposals = propose(job.repo, job.report, approvals)
         job = job._replace(waiting=proposals.waiting)
         ready = {proposal.name: proposal for proposal in proposals.ready}
-        names = sorted({*ready, *_earlier_classes(job.tips, job.base)})
+        names = sorted({*ready, *classes_with_branches(job.tips, job.base)})
         outcomes = [keep(job, name, ready.get(name)) for name in names]
         patches = {name: list(patch_lines(job.repo.tree, ready[name].changes)) for name in ready if dry_run}
     return Converged(job.report, proposals, [outcome for outcome in outcomes if outcome], patches)
@@ -101,9 +102,3 @@ def _branch_tips(git: Git) -> dict[str, str]:
     listing = decode_path(git.run("for-each-ref", "--format=%(objectname) %(refname)", BRANCHES))
     rows = (line.partition(" ") for line in listing.split("\n") if line)
     return {ref.removeprefix(BRANCHES): commit for commit, _, ref in rows}
-
-
-def _earlier_classes(tips: Collection[str], base: str) -> list[str]:
-    prefix = branch_prefix(base)
-    names = (branch.removeprefix(prefix) for branch in tips if branch.startswith(prefix))
-    return [name for name in names if "/" not in name]  # the others belong to a base with a longer name

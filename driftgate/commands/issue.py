@@ -14,8 +14,9 @@ from driftgate.core.finding import Finding, short_digest
 from driftgate.core.lazy import regex
 from driftgate.core.report import Outcome, Report
 from driftgate.github.client import SETTLING_TIME, ApiError, Client, require_slug
-from driftgate.github.issues import EMPTY, Body, Held, Issue, IssueSearch, State, read_body, state_line
+from driftgate.github.issues import EMPTY, ISSUE, Body, Held, Issue, IssueSearch, State, read_body, state_line
 from driftgate.github.live import AGAIN_LATER
+from driftgate.github.replies import REPOSITORY
 from driftgate.repo.ignore import matcher
 from driftgate.repo.remote import token_in
 from driftgate.reports import lines
@@ -52,7 +53,7 @@ def sync_issue(report: Report, slug: str, client: Client | None = None) -> Synce
     require_slug(slug)
     client = client or Client(_token())
     try:
-        return _sync(report, IssueSearch(client, _issues_path(client, slug)))
+        return _sync(report, IssueSearch(client, _present_name(client, slug)))
     except ApiError as error:
         cause = error.with_cure(
             not_permitted="the token needs the permission `issues: write`",
@@ -67,15 +68,16 @@ def _token() -> str:
     raise DriftgateError("set GITHUB_TOKEN to a token that may write issues, or pass `--dry-run` to print the issue")
 
 
-def _issues_path(client: Client, slug: str) -> str:
-    repository = client.get(f"/repos/{slug}")
+def _present_name(client: Client, slug: str) -> str:
+    """Of a repository that takes issues. It may have been renamed."""
+    repository = client.get(f"/repos/{slug}", shape=REPOSITORY)
     if repository.get("archived"):
         raise DriftgateError(f"{slug} is archived, so its issues cannot be written; use `driftgate audit`")
     if repository.get("has_issues") is False:
         raise DriftgateError(
             f"issues are disabled in {slug}: turn them on under Settings > General > Features, or use `driftgate audit`"
         )
-    return f"/repos/{repository.get('full_name', slug)}/issues"  # its present name, if it was renamed
+    return str(repository["full_name"])
 
 
 def _sync(report: Report, search: IssueSearch) -> Synced:
@@ -91,9 +93,16 @@ def _sync(report: Report, search: IssueSearch) -> Synced:
 
 
 def _create(report: Report, search: IssueSearch) -> Synced:
+    if search.in_doubt:
+        number, refusal = next(iter(search.in_doubt.items()))
+        raise DriftgateError(
+            f"#{number} may be the convergence issue, so no other was filed. Its author cannot be looked up "
+            f"({refusal}): use a token with write access to the repository, or take the marker out of #{number}"
+        )
     comparison = _compare(EMPTY.state, report)
+    text = _write(report, EMPTY, comparison)
     try:
-        issue = search.client.post(search.path, {"title": TITLE, "body": _write(report, EMPTY, comparison)})
+        issue = search.client.post(search.path, {"title": TITLE, "body": text}, shape=ISSUE) | {"body": text}
     except ApiError as error:
         if error.kind != "outage":
             raise

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from driftgate.commands.proposals import Proposal, describe, fix_digest, is_approved_class
+from driftgate.commands.pull_branches import Branch, BranchSeries
 from driftgate.core.errors import DriftgateError
 from driftgate.core.finding import Finding, short_digest
 from driftgate.core.report import Report
 from driftgate.github.client import ApiError
-from driftgate.github.pulls import WITHDRAWN, Pull, Pulls, State, advice, read_state, with_text
+from driftgate.github.pulls import WITHDRAWN, Pull, Pulls, RefusedByRule, State, advice, read_state, with_text
 from driftgate.inputs import Repo
 from driftgate.repo.git import Git, decode_path
 from driftgate.repo.history import History
@@ -38,14 +39,11 @@ class Job(NamedTuple):
     waiting: Sequence[Finding] = ()
 
 
-def branch_prefix(base: str) -> str:
-    return f"driftgate/{base}/"
-
-
 def keep(job: Job, name: str, proposal: Proposal | None) -> PullOutcome | None:
     keeper = None
     try:
         keeper = _PullKeeper(job, name)
+        keeper.close_replaced()
         return keeper.offer(proposal) if proposal else keeper.withdraw()
     except ApiError as error:
         reason = advice(error, workflows=proposal is not None and proposal.has_workflows)
@@ -58,12 +56,25 @@ class _PullKeeper:
     def __init__(self, job: Job, name: str) -> None:
         self.job = job
         self.name = name
-        self.branch = branch_prefix(job.base) + name
-        self.tip = job.tips.get(self.branch)
         self.base_tip = job.tips[job.base]
-        self.history = job.pulls.of_branch(self.branch)
-        self.pull = next((pull for pull in self.history if pull["state"] == "open"), None)
-        self.state = read_state(self.pull["body"]) if self.pull else None
+        self.series = BranchSeries(job.pulls, job.tips, job.base, name)
+        self.branches = self.series.recent()
+        self.history = [pull for branch in self.branches for pull in branch.history]
+        self._turn_to(self.branches[-1])
+
+    def _turn_to(self, branch: Branch) -> None:
+        self.branch = branch.name
+        self.tip = self.job.tips.get(branch.name)
+        self.pull = branch.open_pull
+        self.state = read_state(self.pull.get("body")) if self.pull else None
+
+    def close_replaced(self) -> None:
+        """The pull requests of earlier branches, unless a person has made one their own."""
+        for branch in self.branches[:-1]:
+            pull, tip = branch.open_pull, self.job.tips.get(branch.name)
+            state = read_state(pull.get("body")) if pull else None
+            if pull and tip and state and state.fix != WITHDRAWN and not self._has_foreign_commits(tip):
+                self._close(pull, f"driftgate closed this, since its fixes have moved to `{self.branch}`.")
 
     def offer(self, proposal: Proposal) -> PullOutcome:
         job = self.job
@@ -78,14 +89,13 @@ class _PullKeeper:
         if reason := self._changed_by_others() or self._not_rechecked(off_counts=job.report.narrowed):
             return self._outcome("left", reason)
         text = describe(proposal, job.pulls.issue)
+        reason = "" if is_current or job.dry_run else self._commit(proposal)
         state = State(fix, proposal.checks, self.state.asked if self.state else "")
-        if not (is_current or job.dry_run):
-            self._commit(proposal)
         if not self.pull:
             if not job.dry_run:
                 self.pull = job.pulls.create(self.branch, job.base, proposal.title, with_text("", text, state))
                 self._finish(self.pull, text, state)
-            return self._outcome("opened")
+            return self._outcome("opened", reason)
         # A description without the state is a person's own.
         edited = self.state is not None and self._finish(self.pull, text, state)
         return self._outcome("updated" if edited or not is_current else "unchanged")
@@ -102,18 +112,21 @@ class _PullKeeper:
             or self._unapproved(self.state.checks)
         ):
             return self._outcome("left", reason)
-        if not self.job.dry_run:
-            text = "driftgate closed this, since it has none of these fixes left to make."
-            body = with_text(self.pull["body"], text, State(WITHDRAWN, ()))
-            self.job.pulls.edit(self.pull, body=body, state="closed")
+        self._close(self.pull, "driftgate closed this, since it has none of these fixes left to make.")
         return self._outcome("closed", "nothing is left to fix")
+
+    def _close(self, pull: Pull, text: str) -> None:
+        if not self.job.dry_run:
+            body = with_text(pull.get("body"), text, State(WITHDRAWN, ()))
+            self.job.pulls.edit(pull, body=body, state="closed")
+            pull.update(body=body, state="closed")
 
     def _outcome(self, action: PullAction, reason: str = "") -> PullOutcome:
         return PullOutcome(self.name, action, self.pull["html_url"] if self.pull else "", reason)
 
     def _declined(self, fix: str, is_current: bool) -> Pull | None:
         for pull in reversed(self.history):
-            state = read_state(pull["body"])
+            state = read_state(pull.get("body"))
             is_same = state.fix == fix if state else is_current and pull["head"]["sha"] == self.tip
             if is_same and not pull.get("merged_at"):
                 return pull
@@ -124,10 +137,13 @@ class _PullKeeper:
             return f"a person aimed it at {self.pull['base']['ref']}"
         if self.pull and self.pull["head"]["sha"] != self.tip:
             return f"{self.branch} moved during this run"
-        merged = [pull["head"]["sha"] for pull in self.history if pull.get("merged_at")]
-        if self.tip and _has_foreign_commits(self.job.git, self.tip, [self.base_tip, *merged]):
+        if self.tip and self._has_foreign_commits(self.tip):
             return f"{self.branch} has someone else's commits; merge them, or delete the branch to start afresh"
         return ""
+
+    def _has_foreign_commits(self, tip: str) -> bool:
+        merged = [pull["head"]["sha"] for pull in self.history if pull.get("merged_at")]
+        return _has_foreign_commits(self.job.git, tip, [self.base_tip, *merged])
 
     def _not_rechecked(self, *, off_counts: bool) -> str:
         """A fix must not be dropped because this run did not look."""
@@ -149,17 +165,37 @@ class _PullKeeper:
             return "its fixes were approved in another run"
         return ""
 
-    def _commit(self, proposal: Proposal) -> None:
-        pulls, git = self.job.pulls, self.job.git
-        pulls.require_unprotected(self.branch)
-        base_tree = git.run("rev-parse", f"{self.base_tip}^{{tree}}").decode().strip()
-        tree = pulls.write_tree(base_tree, self.job.repo.tree, proposal.changes)
-        commit = pulls.write_commit(_commit_message(proposal.title, tree), tree, self._parents())
+    def _commit(self, proposal: Proposal) -> str:
+        """Rules often forbid updating a branch and allow a new one. If a pull request is replaced so, this says why."""
+        base_tree = self.job.git.run("rev-parse", f"{self.base_tip}^{{tree}}").decode().strip()
+        tree = self.job.pulls.write_tree(base_tree, self.job.repo.tree, proposal.changes)
+        message = _commit_message(proposal.title, tree)
         if self.tip:
-            pulls.advance_branch(self.branch, commit)
+            commit = self.job.pulls.write_commit(message, tree, self._parents())
+            try:
+                self.job.pulls.advance_branch(self.branch, commit)
+            except RefusedByRule:
+                if self.pull and not self.state:  # a person's description would be lost
+                    raise
+                return self._replace(message, tree)
+            self.tip = commit
         else:
-            pulls.create_branch(self.branch, commit)
-        self.tip = commit
+            self.tip = self._start(self.branch, message, tree)
+        return ""
+
+    def _start(self, branch: str, message: str, tree: str) -> str:
+        commit = self.job.pulls.write_commit(message, tree, [self.base_tip])
+        self.job.pulls.create_branch(branch, commit)
+        return commit
+
+    def _replace(self, message: str, tree: str) -> str:
+        old, pull, new = self.branch, self.pull, self.series.after(self.branches[-1].number)
+        tip = self._start(new.name, message, tree)
+        self.branches.append(new)
+        self._turn_to(new)
+        self.tip = tip
+        self.close_replaced()
+        return f"it replaces #{pull['number']}, since a rule forbids updating {old}" if pull else ""
 
     def _parents(self) -> list[str]:
         """The branch only ever moves forward, so a base that has moved is merged in."""
@@ -182,11 +218,11 @@ class _PullKeeper:
                 self.job.pulls.request_review(pull, reviewers, teams)
             state = state._replace(asked=asked)
         finally:  # a refused request must not leave the description behind the branch
-            edited = self._describe(pull, with_text(pull["body"], text, state))
+            edited = self._describe(pull, with_text(pull.get("body"), text, state))
         return edited
 
     def _describe(self, pull: Pull, body: str) -> bool:
-        if body.split() == (pull["body"] or "").split():  # GitHub's editor changes line ends
+        if body.split() == (pull.get("body") or "").split():  # GitHub's editor changes line ends
             return False
         if not self.job.dry_run:
             self.job.pulls.edit(pull, body=body)

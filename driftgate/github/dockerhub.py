@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from driftgate import __version__
 from driftgate.core.lazy import regex
+from driftgate.formats.schema import TEXT, record
 from driftgate.github.live import AGAIN_LATER
+from driftgate.github.replies import shape_fault
 from driftgate.repo.live import Unseen
 
 URL_VARIABLE = "DRIFTGATE_DOCKER_HUB_URL"
@@ -54,7 +56,9 @@ def _description(image: str) -> str | Unseen:
     if response.status_code != 200:
         raise _Outage(f"Docker Hub answered {response.status_code}")
     try:
-        description = response.json()["description"] or ""
-    except (ValueError, LookupError, TypeError):
-        description = None
-    return description if isinstance(description, str) else Unseen("the answer holds no description", "", AGAIN_LATER)
+        reply = response.json()
+    except (ValueError, RecursionError):
+        reply = None
+    if shape_fault(reply, record(description=TEXT)) or "description" not in reply:
+        return Unseen("the answer holds no description", "", AGAIN_LATER)
+    return reply["description"] or ""

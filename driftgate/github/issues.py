@@ -10,10 +10,13 @@ import zlib
 from collections import defaultdict
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
+from urllib.parse import quote
 
 from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
+from driftgate.formats.schema import TEXT, WHOLE_NUMBER, record
 from driftgate.github.client import ApiError, Client
+from driftgate.github.replies import ACCOUNT, ANYTHING
 from driftgate.reports.issue import MARKER, NOT_RECHECKED
 
 VERSION = 1
@@ -26,6 +29,18 @@ _FINDING_LINE_END = regex(r"\(`([\w.-]{1,200})`\) <!-- ([\w-]{1,40}) -->$")
 
 Issue = dict[str, Any]
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
+ISSUE = record(
+    ("number", "state", "html_url"),
+    number=WHOLE_NUMBER,
+    state=TEXT,
+    html_url=TEXT,
+    state_reason=TEXT,
+    body=TEXT,
+    user=ACCOUNT,
+    author_association=TEXT,
+    pull_request=ANYTHING,
+)
+_PERMISSION = record(("permission",), permission=TEXT, role_name=TEXT)
 
 
 class Held(NamedTuple):
@@ -137,13 +152,16 @@ def _read_held(id: Any, check: Any, level: Any, places: Any, obstacles: Any, fin
 
 
 class IssueSearch:
-    def __init__(self, client: Client, path: str) -> None:
+    def __init__(self, client: Client, slug: str) -> None:
         self.client = client
-        self.path = path
+        self.path = f"/repos/{slug}/issues"
+        self.in_doubt: dict[int, ApiError] = {}  # marked issues whose author this token may not look up, by number
+        self._slug = slug
+        self._insiders: dict[str, bool] = {}
 
     def find(self, state: Literal["open", "all"]) -> list[Issue]:
         """Oldest first. Matched here, because GitHub's own search lags and its author filter can miss a bot."""
-        issues = self.client.pages(self.path, state=state, sort="created", direction="asc")
+        issues = self.client.pages(self.path, shape=ISSUE, state=state, sort="created", direction="asc")
         ours = {issue["number"]: issue for issue in issues if self._is_ours(issue)}
         return [ours[number] for number in sorted(ours)]
 
@@ -154,12 +172,34 @@ class IssueSearch:
         author = issue.get("user") or {}
         if author.get("type") == "Bot" or issue.get("author_association") in _INSIDERS:
             return True
-        return self._login is not None and author.get("login") == self._login
+        if not author:
+            return False
+        try:
+            return author["login"] == self._login or self._is_insider(author["login"])
+        except ApiError as error:
+            if error.kind not in ("not-permitted", "bad-token"):
+                raise
+            self.in_doubt[issue["number"]] = error  # raising here would let a stranger's marker stop every run
+            return False
+
+    def _is_insider(self, login: str) -> bool:
+        """A private member of the organization is a stranger by `author_association`, unless a member asks."""
+        if login not in self._insiders:
+            path = f"/repos/{self._slug}/collaborators/{quote(login, safe='')}/permission"
+            try:
+                access = self.client.get(path, shape=_PERMISSION)
+            except ApiError as error:
+                if error.kind != "not-found":
+                    raise
+                access = {"permission": "none"}
+            # Everyone may read a public repository, and triage counts as reading.
+            self._insiders[login] = access["permission"] in ("admin", "write") or access.get("role_name") == "triage"
+        return self._insiders[login]
 
     @cached_property
     def _login(self) -> str | None:
         try:
-            return str(self.client.get("/user")["login"])
+            return str(self.client.get("/user", shape=ACCOUNT)["login"])
         except ApiError as error:
             if error.kind == "not-permitted":  # an installation token, such as a workflow's, has no user
                 return None

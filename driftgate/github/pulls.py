@@ -2,22 +2,45 @@
 
 import base64
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
+from driftgate.formats.schema import TEXT, WHOLE_NUMBER, Schema, list_of, record
+from driftgate.github.branch_rules import rule_in_the_way
 from driftgate.github.client import MAX_TRIES, SETTLING_TIME, ApiError, Client
 from driftgate.github.issues import IssueSearch
+from driftgate.github.replies import ACCOUNT, ANYTHING, OBJECT_ID, REPOSITORY
 from driftgate.repo.tree import Changes, File, Tree, mode_of
 
 Pull = dict[str, Any]
 
 WITHDRAWN = "withdrawn"  # in place of a digest, where driftgate closed the pull request
+_EXISTS, _OVERTAKEN = "already exists", "not a fast forward"  # in refusals, where another writer came first
 _START = "<!-- driftgate:converge -->"
 _STATE = regex(r"<!-- driftgate:state fix=(\w+) checks=([\w.,-]*) asked=(\w*) -->")
+
+_OBJECT = record(("sha",), sha=OBJECT_ID)
+_REF = record(("object",), object=_OBJECT)
+_PULL = record(
+    ("number", "state", "html_url", "head", "base"),
+    number=WHOLE_NUMBER,
+    state=TEXT,
+    html_url=TEXT,
+    head=record(("ref", "sha"), ref=TEXT, sha=OBJECT_ID, repo=record(id=WHOLE_NUMBER)),
+    base=record(("ref",), ref=TEXT),
+    body=TEXT,
+    user=ACCOUNT,
+    merged_at=TEXT,
+)
+_REVIEWERS = record(requested_reviewers=list_of(ACCOUNT), requested_teams=list_of(record(("slug",), slug=TEXT)))
+
+
+class RefusedByRule(DriftgateError):
+    """A ruleset or a branch protection rule forbids a write to a branch."""
 
 
 class State(NamedTuple):
@@ -42,7 +65,7 @@ def with_text(body: str | None, text: str, state: State) -> str:
 class Pulls:
     def __init__(self, client: Client, slug: str) -> None:
         self.client = client
-        self.repository = client.get(f"/repos/{slug}")
+        self.repository = client.get(f"/repos/{slug}", shape=REPOSITORY)
         self.slug: str = self.repository["full_name"]  # its present name, if it was renamed
         self._path = f"/repos/{self.slug}"
 
@@ -51,12 +74,13 @@ class Pulls:
         """The number of the open convergence issue."""
         if self.repository.get("has_issues") is False:
             return None
-        issues = IssueSearch(self.client, f"{self._path}/issues").find("open")
+        issues = IssueSearch(self.client, self.slug).find("open")
         return issues[0]["number"] if issues else None
 
     def of_branch(self, branch: str) -> list[Pull]:
         """Open and closed, oldest first. A fork can have a branch of the same name, and the same owner too."""
-        pulls = self.client.pages(f"{self._path}/pulls", state="all", head=f"{self.slug.split('/')[0]}:{branch}")
+        head = f"{self.slug.split('/')[0]}:{branch}"
+        pulls = self.client.pages(f"{self._path}/pulls", shape=_PULL, state="all", head=head)
         own = [pull for pull in pulls if (pull["head"].get("repo") or {}).get("id") == self.repository["id"]]
         return sorted((pull for pull in own if pull["head"]["ref"] == branch), key=lambda pull: pull["number"])
 
@@ -73,33 +97,40 @@ class Pulls:
         """GitHub signs an app's commit only if the request names no author and no committer."""
         return self._object("commits", {"message": message, "tree": tree, "parents": parents})
 
-    def require_unprotected(self, branch: str) -> None:
-        if branch in self._protected or branch == self.repository["default_branch"]:
-            raise DriftgateError(
-                f"{branch} is protected, so it was not written; exempt `driftgate/**/*` from the rule that protects it"
-            )
-
     def create_branch(self, branch: str, commit: str) -> None:
         def look() -> Any:
             try:
-                ref = self.client.get(f"{self._path}/git/ref/heads/{quote(branch)}")
+                ref = self.client.get(f"{self._path}/git/ref/heads/{quote(branch)}", shape=_REF)
             except ApiError as error:
                 if error.kind != "not-found":
                     raise
                 return None
             return ref if ref["object"]["sha"] == commit else None
 
-        self._post("git/refs", {"ref": f"refs/heads/{branch}", "sha": commit}, look)
+        with self._naming_rules(branch):
+            self._post("git/refs", {"ref": f"refs/heads/{branch}", "sha": commit}, look, _REF)
 
     def advance_branch(self, branch: str, commit: str) -> None:
         """Without force, GitHub itself refuses if anyone pushed since the branch was read."""
-        self.client.patch(f"{self._path}/git/refs/heads/{quote(branch)}", {"sha": commit, "force": False})
+        with self._naming_rules(branch):
+            self.client.patch(f"{self._path}/git/refs/heads/{quote(branch)}", {"sha": commit, "force": False})
+
+    @contextlib.contextmanager
+    def _naming_rules(self, branch: str) -> Iterator[None]:
+        """GitHub is left to judge the write, since only it knows who may bypass a rule."""
+        try:
+            yield
+        except ApiError as error:
+            is_race = _OVERTAKEN in error.message or _EXISTS in error.message
+            if error.kind == "rejected" and not is_race and (rule := rule_in_the_way(self.client, self.slug, branch)):
+                raise RefusedByRule(f"{str(error).rstrip('.')}; {rule}") from None
+            raise
 
     def create(self, branch: str, base: str, title: str, body: str) -> Pull:
         def look() -> Pull | None:
             return next((pull for pull in self.of_branch(branch) if pull["state"] == "open"), None)
 
-        pull: Pull = self._post("pulls", {"head": branch, "base": base, "title": title, "body": body}, look)
+        pull: Pull = self._post("pulls", {"head": branch, "base": base, "title": title, "body": body}, look, _PULL)
         with contextlib.suppress(ApiError):  # it is open, whether or not it has a twin
             pull = self._keep_oldest(branch, pull)
         return pull
@@ -110,7 +141,7 @@ class Pulls:
         still_open = {each["number"]: each for each in (*alike, pull) if each["state"] == "open"}
         oldest, *twins = (still_open[number] for number in sorted(still_open))
         for twin in twins:
-            body = with_text(twin["body"], f"Duplicate of #{oldest['number']}", State(WITHDRAWN, ()))
+            body = with_text(twin.get("body"), f"Duplicate of #{oldest['number']}", State(WITHDRAWN, ()))
             self.edit(twin, body=body, state="closed")
         return oldest
 
@@ -119,17 +150,13 @@ class Pulls:
 
     def request_review(self, pull: Pull, reviewers: Sequence[str], teams: Sequence[str]) -> None:
         def look() -> bool:
-            now = self.client.get(f"{self._path}/pulls/{pull['number']}")
+            now = self.client.get(f"{self._path}/pulls/{pull['number']}", shape=_REVIEWERS)
             logins = {user["login"].lower() for user in now.get("requested_reviewers") or ()}
             slugs = {team["slug"].lower() for team in now.get("requested_teams") or ()}
             return logins.issuperset(map(str.lower, reviewers)) and slugs.issuperset(map(str.lower, teams))
 
         body = {"reviewers": reviewers, "team_reviewers": teams}
         self._post(f"pulls/{pull['number']}/requested_reviewers", body, look)
-
-    @cached_property
-    def _protected(self) -> set[str]:
-        return {branch["name"] for branch in self.client.pages(f"{self._path}/branches", protected=True)}
 
     def _content(self, file: File | None) -> dict[str, str | None]:
         """Plain text travels inside the tree, since GitHub limits the number of writes in a minute."""
@@ -143,19 +170,19 @@ class Pulls:
 
     def _object(self, kind: str, body: dict[str, Any]) -> str:
         """There is nothing to look for after an outage: an object that no branch holds does no harm."""
-        return str(self._post(f"git/{kind}", body, lambda: None)["sha"])
+        return str(self._post(f"git/{kind}", body, lambda: None, _OBJECT)["sha"])
 
-    def _post(self, where: str, body: dict[str, Any], look: Callable[[], Any]) -> Any:
+    def _post(self, where: str, body: dict[str, Any], look: Callable[[], Any], shape: Schema = ANYTHING) -> Any:
         """After an outage, `look` says whether the write took effect, and only if not is it sent again."""
         attempt = 0
         while True:
             attempt += 1
             try:
-                return self.client.post(f"{self._path}/{where}", body)
+                return self.client.post(f"{self._path}/{where}", body, shape=shape)
             except ApiError as error:
                 if error.kind == "outage":
                     self.client.sleep(SETTLING_TIME)
-                elif "already exists" not in error.message:  # else a slow write, or another run, came first
+                elif _EXISTS not in error.message:  # else a slow write, or another run, came first
                     raise
                 if found := look():
                     return found
@@ -179,7 +206,7 @@ def advice(error: ApiError, *, workflows: bool = False) -> str:
         )
     elif "/requested_reviewers" in str(error) and error.kind == "rejected":
         cure = "check `converge` in the config: each needs access to the repository, and teams need an app's token"
-    elif "not a fast forward" in error.message:
+    elif _OVERTAKEN in error.message:
         cure = "someone pushed to the branch meanwhile, and their commits were kept"
     else:
         return error.with_cure(

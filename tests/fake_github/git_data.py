@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from urllib.parse import unquote
 
-from tests.fake_github import shapes
+from tests.fake_github import branch_rules, shapes
 from tests.fake_github.live import protected_branches
 from tests.fake_github.routing import Refusal, Reply, route
 
@@ -33,10 +33,10 @@ def is_ancestor(repo, earlier, later):
 @route("GET", "/repos/{repo}/branches", shapes.branch)
 def list_branches(request):
     request.require("contents")
-    names = protected = protected_branches(request.repo)
+    names = protected_branches(request.repo)
     if "git" in request.repo.data:
         names = git(request.repo, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
-    branches = [{"name": name, "protected": name in protected} for name in names]
+    branches = [{"name": name, "protected": branch_rules.is_protected(request.repo, name)} for name in names]
     return request.paged([b for b in branches if b["protected"] or request.query.get("protected") != "true"])
 
 
@@ -92,7 +92,9 @@ def create_ref(request):
     branch = request.body["ref"].removeprefix("refs/heads/")
     if tip(request.repo, branch):
         raise Refusal(422, "Reference already exists")
-    git(request.repo, "update-ref", request.body["ref"], request.body["sha"])
+    branch_rules.admit(request, branch, {"create", *_traits(request.repo, request.body["sha"])})
+    if git(request.repo, "update-ref", request.body["ref"], request.body["sha"], check=False) is None:
+        raise Refusal(422, "Reference update failed")  # as when another branch's name is a folder of this one
     return Reply(201, _ref(request.repo, branch))
 
 
@@ -102,10 +104,22 @@ def update_ref(request):
     repo, branch = request.repo, _branch(request)
     if not tip(repo, branch):
         raise Refusal(422, "Reference does not exist")
-    if not (request.body.get("force") or is_ancestor(repo, tip(repo, branch), request.body["sha"])):
+    is_forward = is_ancestor(repo, tip(repo, branch), request.body["sha"])
+    if not (request.body.get("force") or is_forward):
         raise Refusal(422, "Update is not a fast forward")
+    branch_rules.admit(request, branch, {"update", *["force"] * (not is_forward), *_traits(repo, request.body["sha"])})
     git(repo, "update-ref", f"refs/heads/{branch}", request.body["sha"])
     return _ref(repo, branch)
+
+
+def _traits(repo, commit):
+    """What rules look for in the commits that no branch has yet."""
+    for row in git(repo, "rev-list", "--parents", commit, "--not", "--branches").splitlines():
+        new, *parents = row.split()
+        if len(parents) > 1:
+            yield "merge"
+        if new not in repo.data.get("signed", ()):
+            yield "unsigned"
 
 
 def _store(repo, data):

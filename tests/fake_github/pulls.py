@@ -18,7 +18,8 @@ def pulls_of(repo):
 def add_pull(repo, login, branch, base, title, body, source=None):
     """`source` is the fork that holds the branch."""
     source = source or repo
-    head = {"ref": branch, "sha": tip(repo, branch), "repo": {"id": source.fields["id"], "full_name": source.slug}}
+    commit = tip(repo, branch) or "f" * 40  # a fork has no git data here
+    head = {"ref": branch, "sha": commit, "repo": {"id": source.fields["id"], "full_name": source.slug}}
     fields = {"head": head, "base": {"ref": base}, "merged_at": None, "requested_reviewers": [], "requested_teams": []}
     pull = repo.add_issue(login, title, body, pull_request={}, **fields)
     pull["html_url"] = pull["html_url"].replace("/issues/", "/pull/")

@@ -38,6 +38,7 @@ class Repository:
         }
         self.former_names = []
         self.members = set()  # logins whose author_association is MEMBER
+        self.roles = {}  # by login; a private member of the organization is only here
         self.issues = []  # pull requests too, oldest first
         self.data = {}  # for other route modules, each under keys of its own
 

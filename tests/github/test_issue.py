@@ -106,6 +106,41 @@ def test_a_change_of_token_files_no_second_issue(github, tokens):
     assert [sync(ONE, token) for token in tokens] == ["created", "unchanged"]
 
 
+@pytest.mark.parametrize("role", ["triage", "write", "maintain", "admin"])
+def test_a_private_members_issue_is_kept_by_the_workflow(github, role):
+    github.repo.roles["quiet"] = role
+    assert sync(ONE, github.add_token("personal", "quiet", issues="write")) == "created"
+    assert github.repo.issues[0]["author_association"] == "NONE"
+    assert [sync(TWO), sync(CLEAN), sync(ONE), states(github)] == ["updated", "closed", "reopened", ["open"]]
+
+
+def test_a_forger_is_asked_about_once_and_a_deleted_account_is_a_stranger(github):
+    for login in "stranger", "stranger", "gone":
+        github.repo.add_issue(login, TITLE, MARKER, author_association="CONTRIBUTOR")
+    github.fail("GET", "/gone/permission", 404, times=None)
+    assert (sync(ONE), github.writes) == ("created", [("POST", ISSUES)])
+    assert sum(request.path.endswith("/permission") for request in github.log) == 2
+
+
+@pytest.mark.parametrize("state", ["open", "closed"])
+@pytest.mark.parametrize(("status", "cure"), [(403, "take the marker out of #1"), (502, "it is safe to run again")])
+def test_an_author_who_cannot_be_looked_up_gets_no_twin(github, state, status, cure):
+    github.repo.add_issue("quiet", TITLE, MARKER, state=state)
+    github.fail("GET", "/permission$", status, times=None)
+    with pytest.raises(DriftgateError, match=cure):
+        sync(ONE)
+    assert github.writes == []
+
+
+def test_a_forger_cannot_stop_a_token_that_may_not_look_authors_up(github):
+    token = github.add_token("personal", "reader", issues="write")
+    sync(ONE, token)
+    github.repo.add_issue("stranger", TITLE, MARKER)
+    assert [sync(TWO, token), sync(CLEAN, token), sync(CLEAN, token), sync(ONE, token)] == [
+        *("updated", "closed", "none", "reopened")
+    ]
+
+
 def test_found_on_a_later_page_after_a_rename(github):
     for _ in range(150):
         github.repo.add_issue("stranger", "Other", "text")

@@ -8,16 +8,19 @@ from pathlib import Path
 import pytest
 import requests
 
+from driftgate.github.branch_rules import rule_in_the_way
 from driftgate.github.client import ApiError, Client
 from driftgate.github.live import read_conclusions, repositories_of
 from driftgate.github.pulls import Pulls
 from tests.commands.converge.conftest import site  # noqa: F401
 from tests.fake_github import TOKEN, FakeGitHub
+from tests.fake_github.live import add_ruleset
 from tests.fake_github.routing import ROUTES
 from tests.fake_github.runs import add_run
 from tests.github.standard import RULESET, conform
 
 REPO = "/repos/acme/shop"
+EVERY_BRANCH = {"ref_name": {"include": ["~ALL"], "exclude": []}}
 
 
 class Description:
@@ -81,6 +84,10 @@ def use_every_route(place, github, monkeypatch):
         run("issue")
         run("converge")
     run("export")
+    github.repo.add_issue("stranger", "forged", "<!-- driftgate:issue -->")
+    run("issue")
+    add_ruleset(github.repo, {"name": "all", "conditions": EVERY_BRANCH, "rules": [{"type": "update"}]})
+    assert "update in ruleset" in rule_in_the_way(Client(TOKEN), "acme/shop", "driftgate/main/text")
     Pulls(Client(TOKEN), "acme/shop").create_branch("other", place.origin.git("rev-parse", "main"))
     add_run(github.repo, "ci", "a" * 40, "success")
     assert read_conclusions("acme/shop", "a" * 40) == {"ci": "success"}

@@ -68,11 +68,3 @@ def test_the_branch_of_a_squashed_pull_request_is_used_again(site, github, pull)
     site.push({"a.md": "merged\n", "mine.txt": "mine\n", "b.md": DASHED})
     assert (site.actions(), site.changes(TEXT)) == ({"text": "opened"}, ["M b.md"])
     assert (site.actions(), github.writes) == ({"text": "unchanged"}, [])
-
-
-def test_a_protected_branch_is_never_written(site, github, pull):
-    github.repo.data["protected_branches"] = [TEXT]
-    site.push({"b.md": DASHED})
-    run = site.converge()
-    assert (run.status, github.writes) == (2, [])
-    assert f"{TEXT} is protected" in run.err

@@ -154,3 +154,9 @@ def test_a_sweep_that_audits_nothing_is_not_operational(fleet):
     fleet.hub.commit({"registry/repos.json": {"repos": [{"name": "shop"}]}})
     run, sweep = fleet.run(), fleet.sweep()
     assert (run.status, "operational" in run.out, sweep["verdict"], sweep["complete"]) == (2, False, "unknown", False)
+
+
+def test_a_branch_named_driftgate_is_no_obstacle(fleet):
+    fleet.shop.git("branch", "driftgate")
+    assert [rolled_out(fleet)["action"] for _ in range(2)] == ["opened", "unchanged"]
+    assert [pull["head"]["ref"] for pull in pulls_of(fleet.github.repo)] == ["driftgate-2/main/hub/rollout"]
