@@ -16,6 +16,7 @@ from driftgate.engine.audit import opened_audit, repository_slug
 from driftgate.engine.policy import Options
 from driftgate.fix.summary import patch_lines
 from driftgate.github.client import ApiError, Client, require_slug
+from driftgate.github.hosts import server_mismatch
 from driftgate.github.pulls import Pulls, advice
 from driftgate.hub.manifests import Hub
 from driftgate.repo.clones import BRANCHES, BRANCHES_AND_TAGS, empty_clone, fetch
@@ -52,6 +53,8 @@ def opened_base(
         raise DriftgateError(
             "set GITHUB_TOKEN to a token that may write contents and pull requests, or pass `--dry-run`"
         )
+    if reason := server_mismatch():
+        raise DriftgateError(reason)
     pulls = _connect(slug, token, dry_run)
     with ExitStack() as stack:
         git = _fetched_copy(pulls.slug, token, stack)

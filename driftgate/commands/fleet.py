@@ -20,6 +20,7 @@ from driftgate.commands.fleet_member import FleetMember, SweepPlan, entry_for, f
 from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
 from driftgate.engine.hubs import HubAddress, address_of, open_hub, reopen_hub
+from driftgate.github.hosts import is_served, mismatch, server_mismatch
 from driftgate.hub.defaults import hub_defaults
 from driftgate.hub.files import read_files
 from driftgate.hub.manifests import Hub, HubError
@@ -72,7 +73,8 @@ def run_sweep(
         sweep = Sweep(folder, _stamp(hub, plan), shard._asdict() if shard else None)
         if shard is None or shard.number == 1:
             owner = (read_registry(hub) or {}).get("owner")
-            sweep.registry = _compare_with_github(owner, listed) if plan.options.live else _NOT_ASKED
+            here = [member for member in listed if not _on_another_host(member, hub, plan)]
+            sweep.registry = _compare_with_github(owner, here) if plan.options.live else _NOT_ASKED
             sweep.skipped = [{"name": m.name, "status": m.status} for m in listed if m.status != "cataloged"]
         progress(0, len(members))
         for done, entry in enumerate(_audit_all(members, address_of(hub), plan, jobs), 1):
@@ -185,8 +187,26 @@ def _until_a_worker_dies(
             lost += running.values()
 
 
-def _audit_in_worker(member: FleetMember, hub: HubAddress, plan: SweepPlan) -> Data:
-    return entry_for(member, _hub_of_worker(hub), plan)
+def _audit_in_worker(member: FleetMember, address: HubAddress, plan: SweepPlan) -> Data:
+    hub = _hub_of_worker(address)
+    if reason := _on_another_host(member, hub, plan):
+        return failed_entry(member, reason)
+    return entry_for(member, hub, plan)
+
+
+def _on_another_host(member: FleetMember, hub: Hub, plan: SweepPlan) -> str | None:
+    """Why this sweep must not ask the API about the member, which would reach a namesake."""
+    if not (plan.options.live or plan.issues or plan.rollout):
+        return None
+    if url := find_member(hub, member.name).entry.get("url"):
+        if slug_of(url) and not is_served(url):
+            cure = (
+                "set GITHUB_API_URL to the right API. If the two are one host, as with an SSH alias, use its real name"
+            )
+            return f"{mismatch('its `url` is on', url)}: {cure}"
+    elif not plan.checkouts:
+        return server_mismatch()
+    return None
 
 
 def _compare_with_github(owner: str | None, listed: list[FleetMember]) -> Data:

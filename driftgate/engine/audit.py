@@ -66,9 +66,13 @@ def lookups_for(slug: Callable[[], str]) -> "Lookups":
 
 def repository_slug(location: Location, options: Options) -> str:
     """`owner/name` on GitHub: from `--repo owner/name`, the runner's variable, or `origin`."""
-    for name in options.slug, options.repo, os.environ.get("GITHUB_REPOSITORY"), repository_name(location):
+    from driftgate.github.hosts import origin_slug
+
+    for name in options.slug, options.repo, os.environ.get("GITHUB_REPOSITORY"):
         if name and "/" in name:
             return name
+    if slug := origin_slug(location.git):
+        return slug
     raise DriftgateError(
         "cannot tell which GitHub repository this is: set GITHUB_REPOSITORY, or pass `--repo OWNER/NAME`"
     )

@@ -92,7 +92,7 @@ class Client:
         sleep: Callable[[float], None] | None = None,
         timeout: float | None = None,
     ) -> None:
-        self.url = (url or os.environ.get("GITHUB_API_URL") or DEFAULT_URL).strip().rstrip("/")
+        self.url = api_url(url)
         self.sleep = sleep or default_sleep
         self._origin = _origin(self.url)
         if self._origin is None:
@@ -250,6 +250,10 @@ class Client:
         if self._token:
             request, message = (text.replace(self._token, "***") for text in (request, message))
         return ApiError(request, kind, status, " ".join(message.split())[:300])
+
+
+def api_url(given: str | None = None) -> str:
+    return (given or os.environ.get("GITHUB_API_URL") or DEFAULT_URL).strip().rstrip("/")
 
 
 def is_slug(text: str) -> bool:

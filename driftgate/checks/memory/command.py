@@ -137,10 +137,15 @@ def _open(options: Options, stack: ExitStack, *, alone: bool) -> Repo:
 
 def _own_slug(location: Location) -> str:
     """GITHUB_REPOSITORY cannot name every project of a folder."""
-    name = repository_name(location)
-    if "/" not in name:
+    from driftgate.github.hosts import origin_slug
+
+    try:
+        slug = origin_slug(location.git)
+    except DriftgateError as error:
+        raise DriftgateError(f"{error}, in a run on this project alone") from None
+    if slug is None:
         raise DriftgateError("its `origin` names no GitHub repository; run it without `--live`")
-    return name
+    return slug
 
 
 def _project(name: str, repo: Repo, shared: list[Verdict]) -> _Project:
