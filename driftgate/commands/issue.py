@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from driftgate.core.check import CHECKS
+from driftgate.core.check import CHECKS, group_of
 from driftgate.core.errors import DriftgateError
 from driftgate.core.finding import Finding, short_digest
 from driftgate.core.lazy import regex
@@ -274,7 +274,7 @@ def _needs(check_id: str) -> tuple[str, ...]:
 
 def _places(finding: Finding) -> tuple[str, ...]:
     """Its file; or for live state, each step of `whole > part`, since an obstacle there hides all below it."""
-    if finding.path:
+    if finding.path and not (finding.subject and group_of(finding.check) == "live"):
         return (short_digest(finding.path, 6),)
     if finding.subject and "live" in _needs(finding.check):
         steps = [finding.check, *finding.subject.split(" > ")]

@@ -103,6 +103,8 @@ class _Reader:
         if endpoint.paged:
             return client.pages(path, endpoint.key, shape=endpoint.shape, **dict(endpoint.query))
         answer = client.get(path, shape=endpoint.shape)
+        if (known := endpoint.shape.get("properties")) and known.keys().isdisjoint(answer):  # each alone is optional
+            raise ApiError(f"GET {path}", "outage", None, "the answer is of another kind; check GITHUB_API_URL")
         return {} if answer is None else answer  # a 204 says that the thing exists
 
     def _means_absent(self, error: ApiError, variable: str) -> bool:

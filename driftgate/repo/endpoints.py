@@ -59,6 +59,8 @@ PROTECTION = Endpoint(
     "/branches/{}/protection",
     _ADMINISTRATION,
     record(
+        url=TEXT,
+        enforce_admins=record(),
         required_status_checks=_STATUS_CHECKS,
         required_pull_request_reviews=record(dismissal_restrictions=_ACTORS, bypass_pull_request_allowances=_ACTORS),
         restrictions=_ACTORS,
@@ -83,7 +85,11 @@ BRANCH_POLICIES = Endpoint(
 )
 
 ACTIONS = Endpoint("/actions/permissions", _ADMINISTRATION, record(("enabled",), enabled=FLAG))
-SELECTED_ACTIONS = Endpoint("/actions/permissions/selected-actions", _ADMINISTRATION, record(patterns_allowed=TEXTS))
+SELECTED_ACTIONS = Endpoint(
+    "/actions/permissions/selected-actions",
+    _ADMINISTRATION,
+    record(github_owned_allowed=FLAG, verified_allowed=FLAG, patterns_allowed=TEXTS),
+)
 WORKFLOW_TOKEN = Endpoint("/actions/permissions/workflow", _ADMINISTRATION, record(("default_workflow_permissions",)))
 
 LABELS = Endpoint("/labels", "Issues: read", record(("name", "color"), name=TEXT, color=TEXT), paged=True)

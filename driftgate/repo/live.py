@@ -78,8 +78,11 @@ class LiveState:
         return members if isinstance(members, Unseen) else {member["name"]: member for member in members}
 
     def member(self, endpoint: Endpoint, name: str) -> Fields | Unseen | None:
+        """Of a list whose names ignore case."""
         members = self.by_name(endpoint)
-        return members if isinstance(members, Unseen) else members.get(name)
+        if isinstance(members, Unseen):
+            return members
+        return members.get(name) or next((members[own] for own in members if own.casefold() == name.casefold()), None)
 
     def names(self, endpoint: Endpoint, *names: str) -> Names:
         members = self.by_name(endpoint, *names)

@@ -6,7 +6,7 @@ from unittest import mock
 
 import yaml
 
-from tests.fake_github import live
+from tests.fake_github import live, protection, resources
 
 DOCKER_HUB = "http://127.0.0.1:9"
 
@@ -58,13 +58,19 @@ def build(example, repo, hub):
 
 def set_live(example, github, servers):
     state = {name: yaml.safe_load(text) for name, text in at("github", example).items() if text}
-    # With no merge setting in the answer, a second token is tried, and no request is left for protected branches.
-    github.repo.fields.setdefault("allow_merge_commit", True)
     github.repo.fields.update(state.pop("settings", {}))
     live.protected_branches(github.repo).extend(state.pop("protected branches", ()))
     live.secrets(github.repo, "actions").extend(state.pop("secrets", ()))
     for ruleset in state.pop("rulesets", ()):
         live.add_ruleset(github.repo, ruleset)
+    for environment in state.pop("environments", ()):
+        resources.add_environment(github.repo, **environment)
+    for branch, rule in state.pop("protection", {}).items():
+        protection.protect(github.repo, branch, rule)
+    resources.labels(github.repo).extend(state.pop("labels", ()))
+    resources.variables(github.repo).extend(state.pop("variables", ()))
+    resources.properties(github.repo).update(state.pop("properties", {}))
+    resources.actions_policy(github.repo).update(state.pop("actions", {}))
     assert not state, "the fake GitHub has no such part"
     for image, description in at("docker", example).items():
         servers.get(f"{DOCKER_HUB}/v2/repositories/{image}/", json={"description": description})

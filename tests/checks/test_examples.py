@@ -7,6 +7,7 @@ from driftgate.core.check import CHECKS, covers, definition_of
 from driftgate.engine.reach import within_reach
 from driftgate_hooks import run as hook
 from tests.checks import examples
+from tests.fake_github.state import READS_EVERYTHING
 from tests.support import GitRepo
 
 HOOKED = [check for check in CHECKS.values() if hook.can_run(check) and check.level != "note"]
@@ -52,8 +53,7 @@ def case(request, tmp_path, monkeypatch):
             built = Case(check, which, tmp_path)
             if "live" in check.needs:
                 github = request.getfixturevalue("github")
-                permissions = dict.fromkeys(("contents", "administration", "secrets", "dependabot_secrets"), "write")
-                monkeypatch.setenv("DRIFTGATE_ADMIN_TOKEN", github.add_token("admin", "admin", **permissions))
+                monkeypatch.setenv("DRIFTGATE_ADMIN_TOKEN", github.add_token("admin", "admin", **READS_EVERYTHING))
                 servers.add_passthru(github.env()["GITHUB_API_URL"])
                 examples.set_live(built.example, github, servers)
             return built

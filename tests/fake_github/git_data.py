@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from tests.fake_github import branch_rules, shapes
 from tests.fake_github.live import protected_branches
+from tests.fake_github.protection import summary
 from tests.fake_github.routing import Refusal, Reply, route
 
 
@@ -37,6 +38,8 @@ def list_branches(request):
     if "git" in request.repo.data:
         names = git(request.repo, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
     branches = [{"name": name, "protected": branch_rules.is_protected(request.repo, name)} for name in names]
+    for branch in branches if not request.repo.data.get("terse branches") else ():
+        branch["protection"] = summary(request.repo, branch["name"])
     return request.paged([b for b in branches if b["protected"] or request.query.get("protected") != "true"])
 
 

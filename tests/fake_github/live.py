@@ -92,26 +92,19 @@ def replace_ruleset(request, number):
     return ruleset
 
 
-@route("GET", "/repos/{repo}/actions/secrets", shapes.secret)
-def actions_secrets(request):
-    return _names(request, "secrets", "actions")
+@route("DELETE", "/repos/{repo}/rulesets/{number}")
+def delete_ruleset(request, number):
+    request.require("administration", "write")
+    rulesets(request.repo).remove(_find(request, number))
+    return Reply(204, b"")
 
 
 @route("GET", "/repos/{repo}/actions/organization-secrets", shapes.secret)
 def shared_secrets(request):
     if request.repo.fields["owner"]["type"] != "Organization":
         raise Refusal(422, "Validation Failed")
-    return _names(request, "secrets", "organization")
-
-
-@route("GET", "/repos/{repo}/dependabot/secrets", shapes.secret)
-def dependabot_secrets(request):
-    return _names(request, "dependabot_secrets", "dependabot")
-
-
-def _names(request, permission, store):
-    request.require(permission)
-    return request.paged([{"name": name} for name in secrets(request.repo, store)], key="secrets")
+    request.require("secrets")
+    return request.paged([{"name": name} for name in secrets(request.repo, "organization")], key="secrets")
 
 
 def _find(request, number):

@@ -31,6 +31,22 @@ def repository(request):
     return {key: value for key, value in (fields | request.repo.fields).items() if key not in hidden}
 
 
+@route("PATCH", "/repos/{repo}", shapes.repository)
+def edit_repository(request):
+    request.require("administration", "write")
+    fields, changes = request.repo.fields, dict(request.body)
+    fields.get("security_and_analysis", {}).update(changes.pop("security_and_analysis", {}))
+    fields.update(changes)
+    return fields
+
+
+@route("PUT", "/repos/{repo}/topics")
+def replace_topics(request):
+    request.require("administration", "write")
+    request.repo.fields["topics"] = request.body["names"]
+    return request.body
+
+
 @route("GET", "/user", shapes.profile)
 def current_user(request):
     request.require("metadata")

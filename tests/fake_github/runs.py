@@ -9,6 +9,7 @@ def add_run(repo, name, commit, conclusion, event="push"):
     status = "completed" if conclusion else "in_progress"
     run = {"name": name, "head_sha": commit, "status": status, "conclusion": conclusion, "event": event}
     repo.data.setdefault("runs", []).insert(0, run)
+    return run
 
 
 @route("GET", "/repos/{repo}/actions/runs", shapes.run)

@@ -10,23 +10,23 @@ def _all(names, value):
     return dict.fromkeys(names.split(), value)
 
 
-def _links(names):
+def links(names):
     return {f"{name}_url": LINK for name in names.split()}
 
 
 _USER = {
     **NODE,
-    **_links("avatar events followers following gists organizations received_events repos starred subscriptions"),
+    **links("avatar events followers following gists organizations received_events repos starred subscriptions"),
     "gravatar_id": "",
     "site_admin": False,
 }
 _REPOSITORY = {
     **NODE,
     **DATES,
-    **_links("archive assignees blobs branches clone collaborators comments commits compare contents contributors"),
-    **_links("deployments downloads events forks git git_commits git_refs git_tags hooks issue_comment issue_events"),
-    **_links("issues keys labels languages merges milestones notifications pulls releases ssh stargazers statuses"),
-    **_links("subscribers subscription svn tags teams trees"),
+    **links("archive assignees blobs branches clone collaborators comments commits compare contents contributors"),
+    **links("deployments downloads events forks git git_commits git_refs git_tags hooks issue_comment issue_events"),
+    **links("issues keys labels languages merges milestones notifications pulls releases ssh stargazers statuses"),
+    **links("subscribers subscription svn tags teams trees"),
     **_all("description homepage language license mirror_url", None),
     **_all("disabled fork has_discussions has_downloads has_pages has_projects has_wiki", False),
     **_all("forks forks_count network_count open_issues open_issues_count size stargazers_count", 0),
@@ -36,22 +36,22 @@ _REPOSITORY = {
 _ISSUE = {
     **NODE,
     **DATES,
-    **_links("comments events labels repository"),
+    **links("comments events labels repository"),
     **_all("assignee closed_at milestone", None),
 }
 _PULL = {
-    **_links("commits diff issue patch review_comment review_comments statuses"),
+    **links("commits diff issue patch review_comment review_comments statuses"),
     **_all("auto_merge merge_commit_sha mergeable merged_by", None),
     **_all("additions changed_files commits deletions review_comments", 0),
     "_links": _all("comments commits html issue review_comment review_comments self statuses", {"href": LINK}),
     "maintainer_can_modify": False,
     "mergeable_state": "unknown",
 }
-_TEAM = {**NODE, **_links("members repositories"), **_all("description parent", None), "permission": "pull"}
+_TEAM = {**NODE, **links("members repositories"), **_all("description parent", None), "permission": "pull"}
 _RUN = {
     **NODE,
     **DATES,
-    **_links("artifacts cancel check_suite jobs logs rerun workflow"),
+    **links("artifacts cancel check_suite jobs logs rerun workflow"),
     **_all("head_branch head_commit", None),
     **_all("run_number workflow_id", 1),
     "display_title": "change",
@@ -79,7 +79,7 @@ def repository(data, request=None):
 def issue(data, request):
     shown = _ISSUE | data | {"user": account(data["user"])}
     if "pull_request" in data:
-        shown["pull_request"] = {"url": LINK, **_links("diff html patch")}
+        shown["pull_request"] = {"url": LINK, **links("diff html patch")}
     return shown
 
 
@@ -140,3 +140,25 @@ def commit(data, request):
 
 def ref(data, request):
     return NODE | data | {"object": {"url": LINK, **data["object"]}}
+
+
+def team(slug):
+    return {**_TEAM, "name": slug, "slug": slug, "type": "organization"}
+
+
+def reviewer(data):
+    return (team("core") if data["type"] == "Team" else account({"login": "reviewer", "type": "User"})) | {
+        "id": data["id"]
+    }
+
+
+def label(data, request):
+    blanks = _all("archived_at archived_by description", None)
+    return {"id": 1, "node_id": "N_1", "url": LINK, "default": False, "color": "ededed", **blanks, **data}
+
+
+def whole_branch(data, request):
+    tree = {"sha": "0" * 40, "url": LINK}
+    inner = {"url": LINK, "author": None, "committer": None, "message": "change", "comment_count": 0, "tree": tree}
+    commit = {**NODE, **tree, **links("comments"), "commit": inner, "author": {}, "committer": {}, "parents": []}
+    return {"commit": commit, "_links": {"html": LINK, "self": LINK}, "protection_url": LINK, **data}

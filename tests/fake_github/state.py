@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 TOKEN = "fake-workflow-token"
 BOT = "github-actions[bot]"
+READS_EVERYTHING = dict.fromkeys(
+    ("actions", "dependabot_secrets", "environments", "issues", "secrets", "variables"), "read"
+) | dict.fromkeys(("administration", "contents"), "write")
 
 
 class Token(NamedTuple):

@@ -40,7 +40,7 @@ class Written(NamedTuple):
         if self.in_hub:
             return Origin(f"declared in the hub's {self.document.path}")
         start = node.start if node.key_start is None else node.key_start
-        return Origin(f"declared in {self.document.path}", self.document.place(start))
+        return Origin("", self.document.place(start))
 
     def read(self, section: str, shape: schema.Schema) -> Any:
         try:
@@ -56,7 +56,7 @@ class Entry(NamedTuple):
     fields: Fields
     written: tuple[Written, ...]  # each overrides those before it
 
-    def origin(self, *keys: str) -> Origin:
+    def origin(self, *keys: str | int) -> Origin:
         """Of the value at these keys, or of the nearest one above it that is written."""
         for depth in range(len(keys), 0, -1):
             for written in reversed(self.written):

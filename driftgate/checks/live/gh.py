@@ -31,7 +31,7 @@ def path(live: LiveState, place: Endpoint, *names: str | int) -> str:
 def remedy(commands: Sequence[str], *, own_file: bool) -> str:
     """A repository's own file is as likely to be wrong as GitHub is."""
     if not commands:
-        return "correct the declaration, or make the change on GitHub; no API call makes it"
+        return "correct the declaration, or make the change on GitHub by hand"
     return f"{'correct this line, or ' if own_file else ''}run `{' && '.join(commands)}`"
 
 

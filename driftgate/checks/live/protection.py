@@ -126,11 +126,11 @@ def _repair(live: LiveState, name: str, wanted: Fields, actual: Fields | None) -
             commands.append(gh.send(live, "PATCH", f"{path}/{_CHECKS}", {"strict": strict, "checks": checks}))
     if bool(signed) != present[_SIGNATURES]:
         commands.append(gh.send(live, "POST" if signed else "DELETE", f"{path}/{_SIGNATURES}", {}))
-    return [gh.send(live, "PUT", path, {key: _off_if_null(key, value) for key, value in body.items()}), *commands]
-
-
-def _off_if_null(key: str, value: Any) -> Any:
-    return bool(value) if key in _SWITCHES else value
+    for key in body.keys() & set(_SWITCHES):
+        body[key] = bool(body[key])
+        if not (body[key] or present[key] or key == "enforce_admins"):  # off by default, and GitHub needs no word of it
+            del body[key]
+    return [gh.send(live, "PUT", path, body), *commands]
 
 
 def _checks(present: list[Fields], declared: Fields) -> list[Fields]:

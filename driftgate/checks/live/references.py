@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from driftgate.checks.live import OWN_HUB, OWN_TOKEN_PREFIX, gh
 from driftgate.checks.live.environments import BUILT_IN as BUILT_IN_ENVIRONMENTS
-from driftgate.checks.live.optional import BUILT_IN, RULES, Case, never_runs
+from driftgate.checks.live.guards import Guards, never_runs
+from driftgate.checks.live.optional import BUILT_IN, RULES, Case
 from driftgate.checks.live.stores import Holder, holders, named_environments
 from driftgate.checks.live.uses import Use, Workflows, called_by, environment_of, inherits, read_workflows
 from driftgate.checks.live.values import subject_of
@@ -95,8 +96,17 @@ def _missing_names(repo: Repo, workflows: Workflows, uses: list[Use]) -> Iterato
     live = repo.live
     doubts: dict[tuple[str, Unseen], list[Use]] = {}
     reported = set()
+    guards = {
+        path: Guards(workflow, [use for use in workflows.uses if use.workflow is workflow])
+        for path, workflow in workflows.by_path.items()
+    }
+
+    def is_absent(use: Use) -> bool:
+        lacking = _lacking(live, use)
+        return bool(lacking) and not any(isinstance(holder.names, Unseen) for holder in lacking)
+
     for use in uses:
-        if ruling := next(rulings(RULES, Case(use, workflows, live.slug)), None):
+        if ruling := next(rulings(RULES, Case(use, workflows, guards, live.slug, is_absent)), None):
             if repo.verbose:
                 path, line = use.workflow.document.path, use.place.line or 1
                 yield LetPass(_CHECK, path, line, _subject(use), ruling.rule.name, ruling.rule.reason, "")

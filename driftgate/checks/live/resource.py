@@ -87,17 +87,18 @@ def _compare(live: LiveState, resource: Resource, name: str, entry: Entry, field
     parts = [part for part in resource.parts if not fields.keys().isdisjoint(part.keys)]
     if resource.names and resource.parts[0] not in parts:
         parts.insert(0, resource.parts[0])
+    hidden: dict[Unseen, list[str]] = {}
     for part in parts:
         actual = part.read(live, name)
-        if actual is None:
-            commands = [command for each in parts for command in each.repair(live, name, fields, None)]
-            hint = did_you_mean(name, _seen(resource.names(live)) if resource.names else (), 0.85)
-            yield _fault(resource, entry.origin(), name, f"{title} does not exist{hint}", commands)
-            return
         expected = {key: fields[key] for key in part.keys if key in fields}
+        if actual is None:
+            if not expected or any(value is not None for value in expected.values()):  # what is absent is off
+                commands = [command for each in parts for command in each.repair(live, name, fields, None)]
+                hint = did_you_mean(name, _seen(resource.names(live)) if resource.names else (), 0.85)
+                yield _fault(resource, entry.origin(), name, f"{title} does not exist{hint}", commands)
+            return
         if isinstance(actual, Unseen):
-            only = tuple(expected) if len(expected) == 1 else ()
-            yield not_seen(resource.check, _subject(name, *only), ": ".join([title, *only]), actual)
+            hidden.setdefault(actual, []).extend(expected)
             continue
         for keys, wanted, present in differences(expected, actual):
             subject, what = _subject(name, *keys), f"{title}: {'.'.join(keys)}"
@@ -106,6 +107,9 @@ def _compare(live: LiveState, resource: Resource, name: str, entry: Entry, field
             else:
                 message = f"{what} is {_state(present, wanted)}, expected {_state(wanted, present)}"
                 yield _fault(resource, entry.origin(*keys), subject, message, part.repair(live, name, fields, actual))
+    for unseen, unread in hidden.items():
+        what = f"{listing(unread)} of {title}" if unread else title
+        yield not_seen(resource.check, _subject(name, *unread if len(unread) == 1 else ()), what, unseen)
 
 
 def _seen(names: Collection[str] | Unseen) -> Collection[str]:

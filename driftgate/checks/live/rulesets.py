@@ -99,13 +99,18 @@ def _compare(live: LiveState, ruleset: Ruleset, expected: _Expected) -> Iterator
             what = f"{title}: {'.'.join(difference.where)}" if difference.where else title
             yield not_seen(_CHECK, subject, what, difference.unseen)
             continue
-        evidence, place = expected.origin(*difference.where)
+        evidence, place = expected.origin(*_as_written(expected.fields, difference.where))
         if ruleset.inherited_from:
             remedy = _change_or_create(live, ruleset, expected)
         else:
             edit = [gh.edit_ruleset(live, ruleset.id, ruleset.fields, difference.change)] if difference.change else []
             remedy = gh.remedy(edit, own_file=bool(place.path))
         yield found(_CHECK, place, subject, f"{title}: {difference.statement}", evidence=evidence, remedy=remedy)
+
+
+def _as_written(fields: Fields, where: tuple[str, ...]) -> tuple[str | int, ...]:
+    kinds = [rule["type"] for rule in fields["rules"]]
+    return ("rules", kinds.index(where[0]), "parameters", *where[1:]) if where[0] in kinds else where
 
 
 def _duplicated(live: LiveState, namesakes: list[Ruleset], expected: _Expected) -> Finding:

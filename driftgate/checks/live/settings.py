@@ -21,6 +21,7 @@ from driftgate.checks.live.values import same, shown, subject_of
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Finding, Place, found
+from driftgate.formats.data import dig
 from driftgate.formats.schema import TEXT, TEXTS, described, map_of
 from driftgate.hub.manifests import WORDS
 from driftgate.hub.registry import read_registry
@@ -110,7 +111,7 @@ def _in_settings_files(repo: Repo) -> tuple[dict[str, _Expected], list[str]]:
                 value = [word.lower() for word in (re.findall(r"[^\s,]+", value) if isinstance(value, str) else value)]
             if key in _NO_STATE or value is None:
                 continue
-            if key in WRITABLE or key in SWITCHES or key in repo.live.fields:
+            if key in (*WRITABLE, *SWITCHES, "topics") or key in repo.live.fields:
                 expected[key] = _Expected(value, partial(entry.origin, *keys))
             else:
                 unknown.append(".".join(("repository", *keys)))
@@ -151,7 +152,7 @@ def _each(values: Fields, evidence: str) -> dict[str, _Expected]:
 
 def _switch(live: LiveState, key: str) -> bool | Unseen:
     answer = live.read(SWITCHES[key])
-    return answer if isinstance(answer, Unseen) else answer is not None and bool(answer.get("enabled", True))
+    return answer if isinstance(answer, Unseen) else answer is not None and dig(answer, "enabled") is not False
 
 
 def _leaves(keys: tuple[str, ...], value: Any) -> Iterator[tuple[tuple[str, ...], Any]]:

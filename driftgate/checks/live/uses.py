@@ -89,9 +89,9 @@ def _reached(workflows: dict[str, Workflow], started: list[str], *, inheriting: 
 
 def _uses(workflow: Workflow) -> Iterator[Use]:
     owners: list[tuple[str | None, Node | None, Node]] = [(None, None, workflow.root)]
-    for job_id, job in workflow.jobs.items():
-        owners.append((job_id, None, job))
-        owners += [(job_id, step, step) for step in (job.get("steps") or job).elements()]
+    for name, job in workflow.jobs.items():
+        owners.append((name, None, job))
+        owners += [(name, step, step) for step in (job.get("steps") or job).elements()]
     for job_id, step, owner in owners:
         for keys, node in _texts(owner, ()):
             seen: Counter[Name] = Counter()

@@ -105,8 +105,7 @@ def test_protection_by_ruleset_or_classic_rule(forked, hub, github):
     assert unprotected() == [("develop", "unverified")]
 
 
-def test_classic_protection_is_unverified_once_the_requests_are_spent(forked, hub, github, monkeypatch):
+def test_classic_protection_is_read_with_whichever_token_may(forked, hub, github, monkeypatch):
     monkeypatch.setenv("DRIFTGATE_ADMIN_TOKEN", github.add_token("reader", administration="read"))
     github.add_token(TOKEN, contents="write")
-    assert {level for *_, level in audit(forked, hub, "branches.unprotected", "--live")} == {"unverified"}
-    assert len(github.log) == 6
+    assert {level for *_, level in audit(forked, hub, "branches.unprotected", "--live")} == {"defect"}

@@ -1,11 +1,12 @@
 import pytest
 
+from tests.fake_github.state import READS_EVERYTHING
+
 
 @pytest.fixture
 def admin(github, monkeypatch):
     """A second token that sees everything."""
-    permissions = {"contents": "write", "administration": "write", "secrets": "read", "dependabot_secrets": "read"}
-    monkeypatch.setenv("DRIFTGATE_ADMIN_TOKEN", github.add_token("fake-admin-token", "admin", **permissions))
+    monkeypatch.setenv("DRIFTGATE_ADMIN_TOKEN", github.add_token("fake-admin-token", "admin", **READS_EVERYTHING))
 
 
 @pytest.fixture

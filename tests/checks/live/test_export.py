@@ -36,7 +36,7 @@ def test_export_then_audit_finds_no_drift(repo, shop, admin):
     add_ruleset(shop, {"name": "inherited"}, organization="acme")
     assert repo.driftgate("export").status == 0
     files = exported(repo)
-    stems = ["bare", "con-2", "main-2", "main", "ruleset", "settings-2", "settings", "up"]
+    stems = ["actions", "bare", "con-2", "main-2", "main", "ruleset", "settings-2", "settings", "up"]
     assert sorted(files) == [f"{stem}.json" for stem in stems]
     assert list(files["up.json"]) == ["name", "target", "enforcement", "conditions", "rules", "bypass_actors"]
     assert not {"id", "name", "owner", "temp_clone_token"} & files["settings.json"].keys()

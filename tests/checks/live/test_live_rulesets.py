@@ -1,13 +1,8 @@
 import copy
-import os
-import re
-import shlex
-import shutil
-import subprocess
-import sys
 
 import pytest
 
+from tests.checks.live.remedies import CAN_RUN, run_remedies
 from tests.fake_github.live import add_ruleset, rulesets
 from tests.support import brief
 
@@ -55,7 +50,7 @@ def test_each_difference_is_one_finding_with_expected_and_actual(audit, github):
     drifted(github)
     findings = audit(CHECK, {FILE: MAIN})
     assert {f["subject"]: f["message"].removeprefix("ruleset main: ") for f in findings} == {
-        "main > a_future_rule": "the rule a_future_rule is on, and the hub does not declare it",
+        "main > a_future_rule": "the rule a_future_rule is on, and is not declared",
         "main > conditions > ref_name > exclude": 'the condition ref_name.exclude is ["refs/heads/main"], expected []',
         "main > deletion": "the rule deletion is missing",
         "main > enforcement": 'enforcement is "disabled", expected "active"',
@@ -191,23 +186,8 @@ def test_a_bad_declaration_is_an_error_that_names_it(repo, hub, files, error):
     assert f"the hub's {error}" in run.err
 
 
-GH = """
-import argparse, os, subprocess, sys, urllib.request
-
-parser = argparse.ArgumentParser()
-for name in "api", "path", "--method", "--input", "--jq":
-    parser.add_argument(name)
-words = parser.parse_intermixed_args()
-body = sys.stdin.buffer.read() if words.input else None
-url = os.environ["GITHUB_API_URL"] + "/" + words.path
-request = urllib.request.Request(url, body, {"Authorization": "Bearer owner"}, method=words.method)
-subprocess.run(["jq", words.jq or "."], input=urllib.request.urlopen(request).read(), check=True)
-"""
-
-
-@pytest.mark.skipif(os.name == "nt" or not shutil.which("jq"), reason="runs the commands with sh and jq")
+@pytest.mark.skipif(not CAN_RUN, reason="runs the commands with sh and jq")
 def test_the_commands_repair_the_drift_and_keep_a_hidden_bypass_list(audit, github, tmp_path):
-    github.add_token("owner", administration="write")
     live = drifted(github)
     add_ruleset(github.repo, {"name": "push", "enforcement": "disabled"})  # its conditions are null
     awkward = "it's `$(date)` \\(.) ##[x] \u00e9\n"
@@ -218,10 +198,7 @@ def test_the_commands_repair_the_drift_and_keep_a_hidden_bypass_list(audit, gith
         "repo-config/new.json": {"name": awkward, "rules": []},
         "repo-config/push.json": {"rules": []},
     }
-    commands = [re.fullmatch("run `([^`]+)`", finding["remedy"])[1] for finding in audit(CHECK, files)]
-    (tmp_path / "gh.py").write_text(GH)
-    stand_in = f'gh() {{ {shlex.join([sys.executable, str(tmp_path / "gh.py")])} "$@"; }}'
-    subprocess.run(["sh", "-ec", "\n".join([stand_in, *commands])], check=True, capture_output=True, cwd=tmp_path)
+    run_remedies(audit(CHECK, files), github, tmp_path)
     assert audit(CHECK) == []
     assert live["bypass_actors"] == [ADMINS | {"bypass_mode": "always"}]
     assert [ruleset["name"] for ruleset in rulesets(github.repo)] == ["main", "push", awkward]

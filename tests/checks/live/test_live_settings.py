@@ -53,7 +53,7 @@ def test_the_registry_implies_the_default_branch_and_discussions(audit, github, 
     github.repo.fields.update(private=private, has_discussions=private)
     assert brief(audit(CHECK, {FILE: {}, **REGISTRY}), "remedy") == [
         ("run `gh api --method PATCH repos/acme/shop -f default_branch=trunk`",),
-        (f"run `gh api --method PATCH repos/acme/shop -F has_discussions={str(not private).lower()}`",),
+        (f"run `gh repo edit acme/shop --enable-discussions={str(not private).lower()}`",),
     ]
 
 
