@@ -30,7 +30,7 @@ def add_audit_arguments(parser: argparse.ArgumentParser) -> None:
         help="read this commit, with no checkout (default: the working tree)",
     )
     parser.add_argument("--since", metavar="REF", type=ref_argument, help="report only what is new since this commit")
-    parser.add_argument("--live", action="store_true", help="also compare settings, rulesets and secrets on GitHub")
+    parser.add_argument("--live", action="store_true", help="also compare with what is set on GitHub")
     parser.add_argument("--offline", action="store_true", help="do not clone the hub; check against the lock alone")
     add_selection_arguments(parser)
 

@@ -153,7 +153,8 @@ def reviewer(data):
 
 
 def label(data, request):
-    blanks = _all("archived_at archived_by description", None)
+    blanks = _all("archived_at description", None)
+    blanks["archived_by"] = account({"login": "nobody", "type": "User"})  # the description's null is not valid OpenAPI
     return {"id": 1, "node_id": "N_1", "url": LINK, "default": False, "color": "ededed", **blanks, **data}
 
 

@@ -12,12 +12,16 @@ from driftgate.github.branch_rules import rule_in_the_way
 from driftgate.github.client import ApiError, Client
 from driftgate.github.live import read_conclusions, repositories_of
 from driftgate.github.pulls import Pulls
+from tests.checks.live import everything
+from tests.checks.live.remedies import run_remedies
 from tests.commands.converge.conftest import site  # noqa: F401
 from tests.fake_github import TOKEN, FakeGitHub
 from tests.fake_github.live import add_ruleset
 from tests.fake_github.routing import ROUTES
 from tests.fake_github.runs import add_run
+from tests.fake_github.state import READS_EVERYTHING
 from tests.github.standard import RULESET, conform
+from tests.support import GitRepo
 
 REPO = "/repos/acme/shop"
 EVERY_BRANCH = {"ref_name": {"include": ["~ALL"], "exclude": []}}
@@ -45,11 +49,25 @@ class Description:
             schema = operation["requestBody"]["content"]["application/json"]["schema"]
             yield from self._errors(schema, request.body)
             # A schema accepts a misspelled optional key.
-            yield from (f"unknown key {key}" for key in request.body.keys() - self.follow(schema)["properties"].keys())
+            yield from (f"unknown key {key}" for key in self._unknown_keys(schema, request.body))
+        elif operation.get("requestBody", {}).get("required"):
+            yield "no body"
         # The description leaves out many refusals, such as for a missing permission.
         unlisted = {"$ref": "#/components/responses/not_found"} if request.status in (403, 404) else None
         reply = self.follow(operation["responses"].get(str(request.status), unlisted))
-        yield from self._errors(reply["content"]["application/json"]["schema"], json.loads(request.answer))
+        if request.status != 204 and "content" in reply:
+            yield from self._errors(reply["content"]["application/json"]["schema"], json.loads(request.answer))
+
+    def _unknown_keys(self, schema, value):
+        schema = self.follow(schema)
+        if isinstance(value, list):
+            for member in value:
+                yield from self._unknown_keys(schema.get("items", {}), member)
+        elif isinstance(value, dict) and "properties" in schema:
+            for key, inner in value.items():
+                yield from (
+                    self._unknown_keys(schema["properties"][key], inner) if key in schema["properties"] else [key]
+                )
 
     def _errors(self, schema, value):
         from openapi_schema_validator import OAS30Validator
@@ -104,8 +122,23 @@ def use_every_route(place, github, monkeypatch):
         client.post(f"{REPO}/issues", {"title": "long", "body": "x" * 65537})
 
 
-def test_every_route_keeps_to_the_description(description, site, github, monkeypatch):  # noqa: F811
+def run_every_remedy(repo, hub, github, monkeypatch, folder):
+    """On a repository of its own, so that the printed commands are held to the description too."""
+    other = github.add_repo("acme/other")
+    monkeypatch.setenv("GITHUB_REPOSITORY", other.slug)
+    monkeypatch.setenv("DRIFTGATE_ADMIN_TOKEN", github.add_token("admin", "admin", **READS_EVERYTHING))
+    everything.drift(other)
+    other.data["secrets"] |= {"dependabot": ["OLD"], "organization": ["OLD"]}
+    hub.commit({"spec/secrets.json": {"baseline": {"forbids": ["OLD"]}}})
+    switches = "repository: {enable_vulnerability_alerts: false, enable_automated_security_fixes: false}"
+    for text in everything.SETTINGS, everything.SETTINGS, switches:
+        repo.write({".github/settings.yml": text})
+        run_remedies(repo.findings("live", "--live", "--hub", hub), github, folder)
+
+
+def test_every_route_keeps_to_the_description(description, site, github, monkeypatch, tmp_path):  # noqa: F811
     use_every_route(site, github, monkeypatch)
+    run_every_remedy(GitRepo(tmp_path / "other"), GitRepo(tmp_path / "its-hub"), github, monkeypatch, tmp_path)
     served = [request for request in github.log if request.route and request.status]
     assert sorted({f"{request} {fault}" for request in served for fault in description.faults(request)}) == []
     answered = {request.route[:2] for request in served if request.status < 300}
