@@ -1,5 +1,6 @@
-"""Runs the real action.yml under act, and writes what happened to FOLDER/results.json.
+"""Runs the real action.yml under act through one scenario, and writes what happened to FOLDER/results.json.
 
+To add a scenario, write a function like those in SCENARIOS, and a test in test_act.py that plays it.
 act reaches outward at every start, so this refuses to run unless loopback is the only network.
 """
 
@@ -13,7 +14,6 @@ from pathlib import Path
 from tests.action.git_server import GitServer
 from tests.action.hosted import CANONICAL, EDITED, Hosted
 from tests.fake_github import TOKEN, FakeGitHub
-from tests.wheelhouse import source_copy, wheelhouse
 
 WORKFLOW = """\
 on: [schedule, workflow_dispatch, pull_request]
@@ -25,6 +25,7 @@ jobs:
       - run: echo "$PATH" > "$RECORD/path-before"
       - id: gate
         uses: acme/driftgate@v1
+        with: INPUTS
       - if: always()
         env:
           OUTPUTS: ${{ toJSON(steps.gate.outputs) }}
@@ -37,72 +38,103 @@ jobs:
 DECOYS = dict.fromkeys(
     ["driftgate_action/__init__.py", "pip/__init__.py", "venv.py", "yaml.py"], "raise SystemExit(9)\n"
 )
+ON_MAIN = {"repository": {"default_branch": "main"}}
 
 
-def run_act(act, folder, checkout, variables, event, payload):
-    record = Path(f"{checkout}-record")
-    record.mkdir()
-    (record / "event.json").write_text(json.dumps(payload))
-    command = [
-        *(act, event, "--eventpath", record / "event.json", "--workflows", folder / "workflow.yml"),
-        *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
-        *("--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-", "-s", f"GITHUB_TOKEN={TOKEN}"),
-        *("--local-repository", f"acme/driftgate@v1={folder / 'source'}"),
-        *(f"--env={name}={value}" for name, value in {**variables, "RECORD": record}.items()),
-    ]
-    environment = {
-        "PATH": os.environ["PATH"],
-        "HOME": str(folder / "home"),
-        "ACT_DISABLE_VERSION_CHECK": "1",
-        "DOCKER_HOST": "tcp://127.0.0.1:9",
-    }
-    done = subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True, timeout=300)
-    print(done.stdout, done.stderr)
-    return {
-        "status": done.returncode,
-        "log": done.stdout,
-        "outputs": json.loads((record / "outputs").read_text()),
-        "same_path": (record / "path-before").read_text() == (record / "path-after").read_text(),
-        "changes": (record / "changes").read_text(),
-    }
+class Stage:
+    """acme/shop and its hub on the fake GitHub. `built` holds the Action's source and the wheels that it installs."""
+
+    def __init__(self, act, built, folder, github, server):
+        self.act, self.built, self.folder, self.github, self.server = act, built, folder, github, server
+        self.hosted = Hosted(folder, server.url)
+        github.repo.data["git"] = self.hosted.origin.path / ".git"
+
+    def run(self, event, payload=ON_MAIN, checkout=None, repository="acme/shop", **inputs):
+        """One job, which installs the Action afresh. `issues` are acme/shop's, pull requests included."""
+        checkout = checkout or self.hosted.checkout()
+        record = Path(f"{checkout}-record")
+        record.mkdir()
+        (record / "event.json").write_text(json.dumps(payload))
+        (record / "workflow.yml").write_text(WORKFLOW.replace("INPUTS", json.dumps(inputs)))
+        earlier = len(self.github.writes)
+        done = self._act(event, checkout, record, repository)
+        print(done.stdout, done.stderr)
+        return {
+            "status": done.returncode,
+            "log": done.stdout,
+            "outputs": json.loads((record / "outputs").read_text()),
+            "same_path": (record / "path-before").read_text() == (record / "path-after").read_text(),
+            "changes": (record / "changes").read_text(),
+            "writes": self.github.writes[earlier:],
+            "issues": [[issue["html_url"], issue["state"]] for issue in self.github.repo.issues],
+            "bodies": [issue["body"] for issue in self.github.repo.issues],
+        }
+
+    def _act(self, event, checkout, record, repository):
+        variables = {
+            "GITHUB_API_URL": self.github.url,
+            "GITHUB_GRAPHQL_URL": f"{self.github.url}/graphql",
+            "GITHUB_SERVER_URL": self.server.url,
+            "GITHUB_REPOSITORY": repository,
+            "PIP_NO_INDEX": "1",
+            "PIP_FIND_LINKS": self.built / "wheels",
+            "PYTHONPATH": ".",
+            "RECORD": record,
+        }
+        command = [
+            *(self.act, event, "--eventpath", record / "event.json", "--workflows", record / "workflow.yml"),
+            *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
+            *("--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-", "-s", f"GITHUB_TOKEN={TOKEN}"),
+            *("--local-repository", f"acme/driftgate@v1={self.built / 'source'}"),
+            *(f"--env={name}={value}" for name, value in variables.items()),
+        ]
+        environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.folder / "home"),
+            "ACT_DISABLE_VERSION_CHECK": "1",
+            "DOCKER_HOST": "tcp://127.0.0.1:9",
+        }
+        return subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True, timeout=300)
 
 
-def play(act, folder, github, server):
-    hosted = Hosted(folder, server.url)
-    variables = {
-        "GITHUB_API_URL": github.url,
-        "GITHUB_GRAPHQL_URL": f"{github.url}/graphql",
-        "GITHUB_SERVER_URL": server.url,
-        "GITHUB_REPOSITORY": "acme/shop",
-        "PIP_NO_INDEX": "1",
-        "PIP_FIND_LINKS": wheelhouse(folder / "wheels"),
-        "PYTHONPATH": ".",
-    }
-
-    def run(event, payload, ref="refs/heads/main"):
-        earlier = len(github.writes)
-        result = run_act(act, folder, hosted.checkout(ref), variables, event, payload)
-        issues = [[issue["html_url"], issue["state"]] for issue in github.repo.issues]
-        return {**result, "writes": github.writes[earlier:], "issues": issues}
-
-    on_main = {"repository": {"default_branch": "main"}}
+def issue_life(stage):
+    hosted = stage.hosted
     hosted.origin.commit({**DECOYS, "lint.toml": EDITED})
-    yield "drift", run("schedule", on_main)
-    yield "again", run("workflow_dispatch", on_main)
-    yield "pull request", run("pull_request", hosted.pull_request({"style.toml": EDITED}), "refs/pull/1/merge")
+    yield "drift", stage.run("schedule")
+    yield "again", stage.run("workflow_dispatch", mode="issue")
+    proposal = hosted.pull_request({"style.toml": EDITED})
+    yield "pull request", stage.run("pull_request", proposal, hosted.checkout("refs/pull/1/merge"), mode="audit")
     hosted.origin.commit(CANONICAL)
-    yield "repair", run("schedule", on_main)
+    yield "repair", stage.run("schedule")
 
 
-def main(act, folder):
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+def converge(stage):
+    stage.github.add_token(TOKEN, contents="write", pull_requests="write", issues="read")
+    stage.hosted.origin.commit(DECOYS)
+    stage.hosted.hub.commit({"lint.toml": "strict = false\n"})
+    yield "stale", stage.run("schedule", mode="converge")
+
+
+def fleet(stage):
+    stage.github.add_token(TOKEN, contents="write", pull_requests="write", issues="write")
+    registry = {"owner": "acme", "repos": [{"name": "shop"}]}
+    stage.hosted.hub.commit({**DECOYS, "lint.toml": "strict = false\n", "registry/repos.json": registry})
+    checkout = stage.hosted.hub.clone(stage.folder / "workspace", "--depth=1")
+    checkout.git("remote", "set-url", "origin", f"{stage.server.url}/acme/standards")
+    yield "stale", stage.run("schedule", ON_MAIN, checkout, "acme/standards", mode="fleet", args="--issues --converge")
+
+
+SCENARIOS = {scenario.__name__: scenario for scenario in (issue_life, converge, fleet)}
+
+
+def main(name, act, built, folder):
+    if [interface for _, interface in socket.if_nameindex()] != ["lo"]:
         sys.exit("this must run in a network namespace that has only loopback")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    source_copy(folder / "source")
-    (folder / "workflow.yml").write_text(WORKFLOW)
     with FakeGitHub() as github, GitServer(folder) as server:
-        (folder / "results.json").write_text(json.dumps(dict(play(act, folder, github, server))))
+        runs = dict(SCENARIOS[name](Stage(act, built, folder, github, server)))
+    (folder / "results.json").write_text(json.dumps(runs))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]), Path(sys.argv[4]))

@@ -9,8 +9,10 @@ import sys
 import pytest
 
 from tests.support import ROOT
+from tests.wheelhouse import source_copy, wheelhouse
 
 
+@pytest.fixture(scope="module")
 def isolated_act():
     """act's path, and the words that start a command in a new network namespace."""
     give_up = pytest.fail if os.environ.get("ACT") else pytest.skip
@@ -23,10 +25,33 @@ def isolated_act():
     return os.path.abspath(shutil.which(os.environ.get("ACT") or "act")), unshare
 
 
-def test_the_action_under_act(tmp_path):
-    act, unshare = isolated_act()
-    subprocess.run([*unshare, sys.executable, "-m", "tests.action.act_scenario", act, tmp_path], cwd=ROOT, check=True)
-    runs = json.loads((tmp_path / "results.json").read_text())
+@pytest.fixture(scope="module")
+def built(isolated_act, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    source_copy(folder / "source")
+    wheelhouse(folder / "wheels")
+    return folder
+
+
+@pytest.fixture
+def play(isolated_act, built, tmp_path):
+    """Plays a scenario of act_scenario.py, and gives its runs by name."""
+    act, unshare = isolated_act
+
+    def play(scenario):
+        command = [*unshare, sys.executable, "-m", "tests.action.act_scenario", scenario, act, built, tmp_path]
+        subprocess.run(command, cwd=ROOT, check=True)
+        runs = json.loads((tmp_path / "results.json").read_text())
+        for run in runs.values():
+            assert run["same_path"]
+            assert "history cannot be fetched" not in run["log"]
+        return runs
+
+    return play
+
+
+def test_the_auto_issue_and_audit_modes(play):
+    runs = play("issue_life")
     assert {name: (run["status"], run["outputs"]["drift"]) for name, run in runs.items()} == {
         "drift": (0, "1"),
         "again": (0, "1"),
@@ -39,6 +64,20 @@ def test_the_action_under_act(tmp_path):
     assert runs["again"]["writes"] == runs["pull request"]["writes"] == []
     assert "::error file=style.toml," in runs["pull request"]["log"]
     assert "file=lint.toml" not in runs["pull request"]["log"]
-    for run in runs.values():
-        assert (run["outputs"]["complete"], run["same_path"], run["changes"]) == ("true", True, "")
-        assert "history cannot be fetched" not in run["log"]
+    assert {(run["outputs"]["complete"], run["changes"]) for run in runs.values()} == {("true", "")}
+
+
+def test_the_converge_mode(play):
+    run = play("converge")["stale"]
+    (url,) = json.loads(run["outputs"]["pull-requests"])
+    assert (run["status"], run["outputs"]["drift"], run["issues"], run["changes"]) == (0, "1", [[url, "open"]], "")
+    assert "lint.toml" in run["bodies"][0]
+
+
+def test_the_fleet_mode(play):
+    run = play("fleet")["stale"]
+    (url,) = json.loads(run["outputs"]["pull-requests"])
+    assert (run["status"], run["outputs"]["drift"], run["outputs"]["complete"]) == (0, "1", "true")
+    assert run["issues"] == [[url, "open"], ["https://github.example/acme/shop/issues/2", "open"]]
+    assert all("carried.stale" in body for body in run["bodies"])
+    assert run["changes"] == "?? reports/\n"
