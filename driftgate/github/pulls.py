@@ -19,7 +19,8 @@ from driftgate.repo.tree import Changes, File, Tree, mode_of
 Pull = dict[str, Any]
 
 WITHDRAWN = "withdrawn"  # in place of a digest, where driftgate closed the pull request
-_EXISTS, _OVERTAKEN = "already exists", "not a fast forward"  # in refusals, where another writer came first
+# Words in GitHub's refusals that name their cause.
+_EXISTS, _OVERTAKEN, _NO_WORKFLOWS = "already exists", "not a fast forward", "refusing to allow"
 _START = "<!-- driftgate:converge -->"
 _STATE = regex(r"<!-- driftgate:state fix=(\w+) checks=([\w.,-]*) asked=(\w*) -->")
 
@@ -121,8 +122,10 @@ class Pulls:
         try:
             yield
         except ApiError as error:
-            is_race = _OVERTAKEN in error.message or _EXISTS in error.message
-            if error.kind == "rejected" and not is_race and (rule := rule_in_the_way(self.client, self.slug, branch)):
+            is_explained = error.kind != "rejected" or any(
+                words in error.message for words in (_EXISTS, _OVERTAKEN, _NO_WORKFLOWS)
+            )
+            if not is_explained and (rule := rule_in_the_way(self.client, self.slug, branch)):
                 raise RefusedByRule(f"{str(error).rstrip('.')}; {rule}") from None
             raise
 
@@ -198,7 +201,7 @@ def advice(error: ApiError, *, workflows: bool = False) -> str:
             "turn on `Allow GitHub Actions to create and approve pull requests` under Settings > Actions > General "
             "(the organization may have to first), or use a GitHub App's token"
         )
-    elif workflows and "/git/" in str(error) and (refused or "refusing to allow" in error.message):
+    elif workflows and "/git/" in str(error) and (refused or _NO_WORKFLOWS in error.message):
         cure = (
             "changing .github/workflows/ takes a GitHub App's or a personal token with Contents: write and "
             "Workflows: write (classic: `workflow`), which a workflow's own token cannot have; "
@@ -206,6 +209,8 @@ def advice(error: ApiError, *, workflows: bool = False) -> str:
         )
     elif "/requested_reviewers" in str(error) and error.kind == "rejected":
         cure = "check `converge` in the config: each needs access to the repository, and teams need an app's token"
+    elif "rule violations" in error.message:  # a push ruleset, which covers no branch by name
+        cure = "use an app that is on the ruleset's bypass list, or run `driftgate fix --write` and push"
     elif _OVERTAKEN in error.message:
         cure = "someone pushed to the branch meanwhile, and their commits were kept"
     else:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.commands.converge.site import DASHED, TEXT
+from tests.commands.converge.site import DASHED, TEXT, WORKFLOW
 from tests.fake_github import BOT, TOKEN
 from tests.fake_github.live import add_ruleset
 
@@ -119,3 +119,19 @@ def test_a_rule_that_forbids_the_branch_is_named_with_its_cure(site, github, kin
     assert cure in run.err
     ruleset["conditions"]["ref_name"]["exclude"] = ["refs/heads/driftgate*/**/*"]
     assert site.actions() == {"text": "opened"}
+
+
+@pytest.mark.parametrize(
+    ("path", "message", "cure"),
+    [
+        ("/git/refs$", "refusing to allow a GitHub App to create or update workflow", "Workflows: write"),
+        ("/git/trees$", "Repository rule violations found\n\nFile path is restricted", "bypass list"),
+    ],
+)
+def test_a_refusal_of_the_files_is_not_blamed_on_a_rule_for_the_branch(site, github, path, message, cure):
+    rule_all_branches(github, "pull_request")
+    site.allow(workflows="write")
+    site.hub.commit({WORKFLOW: "name: two\n"})
+    github.fail("POST", path, 422, message=message)
+    error = site.converge().err
+    assert (cure in error, "pull_request" in error) == (True, False)
