@@ -1,6 +1,7 @@
 import pytest
 
 from tests.action.hosted import CANONICAL, EDITED
+from tests.fake_github import Reply
 
 CREATE = ("POST", "/repos/acme/shop/issues")
 
@@ -89,3 +90,9 @@ def test_outputs_and_summary_survive_a_refusal(hosted, action, github):
     assert (step.status, step.outputs["drift"], states(github)) == (2, "1", [])
     assert "## Drift (1)" in step.summary
     assert "**driftgate could not finish**" in step.summary
+
+
+def test_a_malformed_reply_about_the_default_branch_is_an_error_annotation(hosted, action, github):
+    github.fail("GET", "/repos/acme/shop$", Reply(200, [None]))
+    step = action(hosted.checkout(), "schedule", {})
+    assert (step.status, "no usable answer from GitHub" in step.log) == (2, True)

@@ -49,6 +49,8 @@ def test_action_inputs_and_outputs():
 
 
 @pytest.mark.parametrize("line", RELEASED["json"])
-def test_json_keys(shop, github, line):
+def test_json_keys(shop, github, monkeypatch, line):
+    # The frozen registry's member is on github.com, for whose API the fake stands. Its checkout is local.
+    monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.com")
     run = shop.driftgate(*line.split(), *world.prepare(shop, line), "--format", "json")
     assert set(RELEASED["json"][line]) - keys(json.loads(run.out)) == set()
