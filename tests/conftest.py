@@ -6,11 +6,15 @@ import responses
 from driftgate.github.client import retry_budget_for
 from tests.fake_github import FakeGitHub
 from tests.reads import Recorder
-from tests.support import GitRepo
+from tests.support import ROOT, GitRepo
+
+
+def pytest_addoption(parser):
+    parser.addoption("--git-3-defaults", action="store_true", help="give git the settings in tests/git-3.gitconfig")
 
 
 @pytest.fixture(autouse=True)
-def isolated_environment(monkeypatch):
+def isolated_environment(monkeypatch, pytestconfig):
     """No test sees the machine's git settings, a real token or the real API."""
     for name in list(os.environ):
         if name.startswith(("GIT_", "GITHUB_", "DRIFTGATE_", "PRE_COMMIT", "RUNNER_", "GH_")):
@@ -29,7 +33,18 @@ def isolated_environment(monkeypatch):
         "DRIFTGATE_DEBUG": "1",  # a check that crashes fails the test, and does not read as `unverified`
     }.items():
         monkeypatch.setenv(name, value)
+    if pytestconfig.getoption("--git-3-defaults"):
+        # As the system's config, they outlast a test that brings a global one.
+        monkeypatch.delenv("GIT_CONFIG_NOSYSTEM")
+        monkeypatch.setenv("GIT_CONFIG_SYSTEM", str(ROOT / "tests/git-3.gitconfig"))
     retry_budget_for.cache_clear()
+
+
+@pytest.fixture
+def git_config(tmp_path, monkeypatch):
+    """Sets a key in the user's own git config."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    return lambda key, value: GitRepo(tmp_path, init=False).git("config", "--global", key, value)
 
 
 @pytest.fixture(autouse=True)

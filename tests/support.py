@@ -54,7 +54,8 @@ class GitRepo:
     __str__ = __fspath__
 
     def git(self, *words):
-        done = subprocess.run(["git", *map(str, words)], cwd=self.path, capture_output=True, text=True)
+        bare = ["--git-dir=."] if (self.path / "objects").is_dir() and not (self.path / ".git").exists() else []
+        done = subprocess.run(["git", *bare, *map(str, words)], cwd=self.path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 

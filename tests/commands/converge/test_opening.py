@@ -61,7 +61,7 @@ def test_bytes_and_modes_survive(site):
     site.person.git("update-index", "--chmod=+x", "a b#.md")
     site.push({"other.txt": "x\n"})
     site.converge("--select", "text.spelling")
-    stored = subprocess.check_output(["git", "cat-file", "blob", f"{TEXT}:a b#.md"], cwd=site.origin)
+    stored = subprocess.check_output(["git", "--git-dir", site.origin, "cat-file", "blob", f"{TEXT}:a b#.md"])
     assert stored == b"\xef\xbb\xbfthe color\r\nend"
     assert site.origin.git("ls-tree", TEXT, "a b#.md").startswith("100755")
 
