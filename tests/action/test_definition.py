@@ -54,3 +54,9 @@ def test_a_runner_without_python_is_told_what_to_do(tmp_path):
     done = subprocess.run([shutil.which("bash"), ROOT / "action/install.sh"], env=environment, capture_output=True)
     assert done.returncode == 2
     assert done.stdout.endswith(b"run actions/setup-python first\n")
+
+
+def test_the_install_script_keeps_its_line_ends_where_git_converts_them(repo, tmp_path):
+    repo.commit({name: (ROOT / name).read_bytes() for name in (".gitattributes", "action/install.sh")})
+    on_windows = repo.clone(tmp_path / "windows", "--config", "core.autocrlf=true")
+    assert b"\r" not in (on_windows.path / "action/install.sh").read_bytes()
