@@ -4,8 +4,8 @@ The checkout is only read. History that it lacks is fetched into a scratch repos
 """
 
 import os
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.engine.policy import Options
 from driftgate.hub.files import FILES
 from driftgate.hub.manifests import manifest_file
-from driftgate.repo.clones import BRANCHES_AND_TAGS, empty_clone, fetch
+from driftgate.repo.clones import GitTooOld, fetch_files, scratch_clone
 from driftgate.repo.git import Git, GitError, decode_path, locate, origin_url, slug_of
 from driftgate.repo.history import History
 from driftgate.repo.remote import token_in
@@ -61,6 +61,7 @@ def open_source(options: Options, event: Event, stack: ExitStack, *, content: bo
     store.run("update-ref", "--no-deref", "HEAD", head)
     if branch:
         store.run("update-ref", f"refs/heads/{branch}", head)
+        store.run("pack-refs", "--all")  # on macOS and Windows, its file would answer to the name in any case
     return CommitSource(store, True, head, branch)
 
 
@@ -144,11 +145,11 @@ def open_store(
     checkout: Git, repository: str, commits: Iterable[str], stack: ExitStack, *, content: bool = False
 ) -> Git:
     """Every branch and tag, these commits and the checkout's HEAD, with their history, and if asked its content."""
-    store = empty_clone(repository, stack)
     # HEAD is borrowed, not fetched: the server may never have seen it. Only what lies behind the cut is needed.
     edges = decode_path(checkout.run("rev-list", "--max-parents=0", "HEAD", "--")).split()
     behind = [parent for edge in edges for parent in _parents_of(checkout, edge)]
-    _fetch(store, [*BRANCHES_AND_TAGS, *commits, *behind], content=content)
+    with _fetching() as token:
+        store = scratch_clone(repository, token, stack, content=content, commits=[*commits, *behind])
     # Borrowing comes second, or git would tell the server that it has the history behind the checkout's commits.
     objects = decode_path(checkout.run("rev-parse", "--git-path", "objects")).rstrip("\n")
     _borrow(store, os.path.join(checkout.folder, objects))
@@ -193,9 +194,18 @@ def _borrow(store: Git, objects: str) -> None:
     write_file(os.path.join(store.folder, "objects", "info", "alternates"), objects.replace(os.sep, "/") + "\n")
 
 
-def _fetch(store: Git, wanted: list[str], *, content: bool = False) -> None:
+def _fetch(store: Git, wanted: list[str]) -> None:
+    with _fetching() as token:
+        fetch_files(store.folder, token, wanted)
+
+
+@contextmanager
+def _fetching() -> Iterator[str]:
+    """Gives the token, and explains a failure."""
     try:
-        fetch(store.folder, token_in("GITHUB_TOKEN"), wanted, content=content)
+        yield token_in("GITHUB_TOKEN")
+    except GitTooOld as error:
+        raise _FetchError(f"the repository's history cannot be fetched: {error}") from None
     except GitError as error:
         cure = "`token` needs `contents: read`; a checkout with `fetch-depth: 0` needs no fetch"
         raise _FetchError(f"the repository's history cannot be fetched: {error} ({cure})") from None

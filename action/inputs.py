@@ -25,6 +25,10 @@ def read_mode() -> str:
     return _choice("mode", MODES) or "auto"
 
 
+def read_path() -> str:
+    return _input("path") or "."
+
+
 def read_arguments(*declarations: Callable[[argparse.ArgumentParser], None]) -> argparse.Namespace:
     """The inputs, as the options that these functions add. An option in `args` wins over the input of the same name.
 
@@ -46,7 +50,7 @@ def read_arguments(*declarations: Callable[[argparse.ArgumentParser], None]) -> 
         parser.error(str(error).lower())
     if arguments.path is not None:
         parser.error(f"{arguments.path} is not an option (the folder to audit is the input `path`)")
-    arguments.path = _input("path") or "."
+    arguments.path = read_path()
     return arguments
 
 

@@ -22,6 +22,7 @@ from driftgate.reports.output import EXIT_ERROR
 from . import runner
 from .commits import CommitSource, commit_options, open_source
 from .inputs import Event, read_arguments, read_event, read_mode
+from .workspace import trusting_checkout
 
 _USAGE = """usage: driftgate-action
 
@@ -39,6 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return guarded(_run)
 
 
+@trusting_checkout()
 def _run() -> int:
     try:
         mode = read_mode()

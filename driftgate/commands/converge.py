@@ -17,7 +17,7 @@ from driftgate.fix.summary import patch_lines
 from driftgate.github.client import ApiError, Client, require_slug
 from driftgate.github.pulls import Pulls, advice
 from driftgate.hub.manifests import Hub
-from driftgate.repo.clones import BRANCHES, BRANCHES_AND_TAGS, empty_clone, fetch
+from driftgate.repo.clones import BRANCHES, scratch_clone
 from driftgate.repo.git import Git, GitError, decode_path, locate, origin_url, slug_of
 from driftgate.repo.remote import token_in
 
@@ -88,9 +88,8 @@ def _connect(slug: str, token: str, dry_run: bool) -> Pulls:
 
 
 def _fetched_copy(slug: str, token: str, stack: ExitStack) -> Git:
-    git = empty_clone(slug, stack)
     try:
-        fetch(git.folder, token, BRANCHES_AND_TAGS, content=True)
+        git = scratch_clone(slug, token, stack, content=True)
     except GitError as error:
         cure = "check the connection, and that the token can read the contents"
         raise DriftgateError(f"{slug} cannot be fetched: {error} ({cure})") from None

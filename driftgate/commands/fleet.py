@@ -25,6 +25,7 @@ from driftgate.hub.files import read_files
 from driftgate.hub.manifests import Hub, HubError
 from driftgate.hub.registry import REGISTRY, find_member, read_registry
 from driftgate.repo.clock import stamp_time
+from driftgate.repo.clones import refuse_committed_cache
 from driftgate.repo.git import origin_url, slug_of
 from driftgate.repo.remote import is_url, server_url, token_in, web_address, without_credentials
 from driftgate.reports.escape import markdown, markdown_code
@@ -94,6 +95,8 @@ def write_reports(sweep: Sweep, folder: str) -> None:
 def _require_inputs(plan: SweepPlan) -> None:
     if plan.checkouts and not os.path.isdir(plan.checkouts):
         raise DriftgateError(f"{plan.checkouts}: no such folder")
+    if not plan.checkouts:
+        refuse_committed_cache(plan.cache)
     token = token_in("GITHUB_TOKEN")
     if not token and plan.rollout and not plan.rollout.dry_run:
         raise DriftgateError("`--converge` needs a token in GITHUB_TOKEN, or `--dry-run`")

@@ -1,6 +1,7 @@
 """One member's entry in a sweep: its clone, its audit, and the diff that would mend each finding."""
 
 import os
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from driftgate.checks.carried.copies import COPY_CHECKS, unit_of
@@ -16,7 +17,7 @@ from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options
 from driftgate.hub.manifests import Hub
 from driftgate.inputs import Repo
-from driftgate.repo.clones import fetch_branches, init_clone
+from driftgate.repo.clones import cached_clone
 from driftgate.repo.git import Git, GitError
 from driftgate.repo.remote import token_in, without_credentials
 from driftgate.reports import markdown
@@ -51,7 +52,8 @@ class SweepPlan(NamedTuple):
 def entry_for(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
     """Never raises: what goes wrong with one repository is that repository's result."""
     try:
-        return _audited(member, hub, plan)
+        with ExitStack() as stack:
+            return _audited(member, hub, plan, stack)
     except DriftgateError as error:
         return failed_entry(member, str(error))
     except Exception as error:
@@ -62,10 +64,10 @@ def failed_entry(member: FleetMember, error: str) -> Data:
     return {"name": member.name, "slug": member.slug, "status": "failed", "error": error}
 
 
-def _audited(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
+def _audited(member: FleetMember, hub: Hub, plan: SweepPlan, stack: ExitStack) -> Data:
     if member.slug is None and (plan.options.live or plan.issues or plan.rollout):
         raise DriftgateError("the registry does not say where on GitHub it is: give it a `url`, or set `owner`")
-    folder = _checkout_of(member, plan.checkouts) if plan.checkouts else _fresh_clone(member, plan.cache)
+    folder = _checkout_of(member, plan.checkouts) if plan.checkouts else _fresh_clone(member, plan.cache, stack)
     options = plan.options._replace(
         path=folder, repo=member.name, slug=member.slug, branch=plan.options.branch or member.branch
     )
@@ -131,21 +133,18 @@ def _checkout_of(member: FleetMember, checkouts: str) -> str:
     raise DriftgateError(f"the checkouts folder has no clone named {member.name}")
 
 
-def _fresh_clone(member: FleetMember, cache: str) -> str:
+def _fresh_clone(member: FleetMember, cache: str, stack: ExitStack) -> str:
     """A fetch that fails is an error, so a copy from an earlier sweep is never audited in its place."""
     if member.url is None:
         raise DriftgateError("the registry gives it no `url`, and has no `owner`")
     shown = without_credentials(member.url)
     folder = os.path.join(cache, f"{member.name.rpartition('/')[2]}-{short_digest(shown, 8)}.git")
     make_folder(folder)
-    # Repeated each time: in a damaged clone, git would fetch into whatever repository the cache lies in.
-    init_clone(member.url, folder)
     try:
-        fetch_branches(member.url, folder, token_in("GITHUB_TOKEN"))
+        return cached_clone(member.url, folder, token_in("GITHUB_TOKEN"), stack).folder
     except GitError as error:
         cause = "it may be gone, or private to this token"
         raise DriftgateError(f"{shown} cannot be fetched ({cause}): {error}") from None
-    return folder
 
 
 def _diff_of(repo: Repo, finding: Finding) -> str:

@@ -11,7 +11,7 @@ from driftgate.core.wording import listing
 from driftgate.hub.files import read_files
 from driftgate.hub.manifests import Hub, HubError
 from driftgate.repo.disk import FolderTree, WorkingTree
-from driftgate.repo.git import Git, GitError, locate
+from driftgate.repo.git import Git, GitError, Naming, locate, trusting
 from driftgate.repo.history import History
 from driftgate.repo.remote import is_url, token_in, without_credentials
 from driftgate.repo.tree import Tree, commit_tree, differs
@@ -24,16 +24,18 @@ class HubAddress(NamedTuple):
     source: str
     folder: str
     commit: str | None
+    naming: Naming
 
 
 def address_of(hub: Hub) -> HubAddress:
     folder = hub.history.git.folder if hub.history else os.path.realpath(os.path.expanduser(hub.source))
-    return HubAddress(hub.source, folder, hub.commit)
+    return HubAddress(hub.source, folder, hub.commit, hub.history.git.naming if hub.history else ())
 
 
 def reopen_hub(address: HubAddress) -> Hub:
     """It gives no warnings, since the process that opened it has."""
-    git = Git(address.folder)
+    with trusting(address.folder, address.naming):
+        git = Git(address.folder)
     tree = commit_tree(git, address.commit) if address.commit else FolderTree(address.folder)
     return Hub(address.source, tree, History(git, address.commit) if address.commit else None)
 
@@ -52,8 +54,7 @@ def open_hub(source: str, folder: str, ref: str | None, stack: ExitStack, *, loc
             if ref:
                 raise HubError(f"the hub {shown} is not a git repository, so it has no ref {ref}")
             return Hub(shown, FolderTree(path), None, warn)
-        git, has_work_tree = location.git, not location.bare
-    stack.enter_context(git)
+        git, has_work_tree = stack.enter_context(location.git), not location.bare
     if locked and ref and not git.commit_of(ref):
         cure = "if the hub's history was rewritten, run `driftgate lock` and commit the new lock"
         cure = f"fetch it there, or {cure}" if git.shallow or has_work_tree else cure
@@ -92,14 +93,10 @@ def refuse_tampered_hub(path: str, root: str, tree: Tree) -> None:
 
 
 def _clone(url: str, stack: ExitStack) -> Git:
-    import tempfile
-
     from driftgate.repo.clones import clone
 
-    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="driftgate-hub-", ignore_cleanup_errors=True))
     try:
-        clone(url, folder, token_in("DRIFTGATE_HUB_TOKEN", "GITHUB_TOKEN"))
+        return clone(url, token_in("DRIFTGATE_HUB_TOKEN", "GITHUB_TOKEN"), stack)
     except GitError as error:
         cure = "a private hub needs DRIFTGATE_HUB_TOKEN, and `--offline` checks against the lock alone"
         raise DriftgateError(f"the hub {without_credentials(url)} cannot be cloned: {error} ({cure})") from None
-    return Git(folder)

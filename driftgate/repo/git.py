@@ -3,7 +3,8 @@
 import os
 import re
 import subprocess
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, NamedTuple, Self
 
@@ -33,6 +34,18 @@ ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "",
 }
 NO_GIT = "cannot run git: install it, or add its folder to PATH"
+_BARE_REFUSAL = "cannot use bare repository"
+_HINTS = {
+    _BARE_REFUSAL: "clone it, or name it from another folder if it is yours and lies in no checkout",
+    "dubious ownership": "if you trust it, add it to git's `safe.directory`",
+}
+
+# Options that name the git directory of the current folder. Git applies `safe.directory` and `safe.bareRepository` only
+# to one that it had to search for. Unlike a setting, a name covers one repository, and every version takes it.
+Naming = tuple[str, ...]
+AS_BARE: Naming = ("--git-dir=.", "--bare")
+AS_CHECKOUT: Naming = ("--git-dir=.git", "--work-tree=.")
+_trusted: dict[str, Naming] = {}  # by the real path of the root
 
 # Brings those of some objects that a clone lacks. Only the Action has one, for its own scratch clone.
 Supply = Callable[[list[str]], None]
@@ -63,11 +76,25 @@ def listing_tree(ref: str) -> tuple[str, ...]:
     return "ls-tree", "-r", "-z", "--full-tree", ref
 
 
+@contextmanager
+def trusting(root: str, naming: Naming) -> Iterator[None]:
+    """Every `Git` that is made for this one repository meanwhile names it to git, for as long as that `Git` lives."""
+    root = os.path.realpath(root)
+    is_outermost = root not in _trusted
+    _trusted.setdefault(root, naming)
+    try:
+        yield
+    finally:
+        if is_outermost:
+            del _trusted[root]
+
+
 class Git:
     """Runs commands in one folder. It is offline, so that a partial clone never fetches behind our back."""
 
     def __init__(self, folder: str, *, in_hook: bool = False, supply: Supply | None = None) -> None:
         self.folder = folder
+        self.naming = _trusted.get(os.path.realpath(folder), ()) if _trusted else ()
         self._supply = supply
         dropped = _PATHSPEC_VARIABLES if in_hook else UNWANTED_VARIABLES
         self._environment = {name: value for name, value in os.environ.items() if name not in dropped} | ENVIRONMENT
@@ -168,7 +195,7 @@ class Git:
         return replies.read(size + 1)[:-1]
 
     def _start(self, arguments: tuple[str, ...], stderr: int) -> subprocess.Popen[bytes]:
-        command = ["git", *(word for setting in SETTINGS for word in ("-c", setting)), *arguments]
+        command = ["git", *self.naming, *(word for setting in SETTINGS for word in ("-c", setting)), *arguments]
         pipe = subprocess.PIPE
         try:
             return subprocess.Popen(
@@ -196,18 +223,45 @@ def locate(path: str, *, in_hook: bool = False) -> Location:
     if not os.path.isdir(path):
         raise DriftgateError(f"{path}: {'not a folder' if os.path.exists(path) else 'no such folder'}")
     folder = os.path.realpath(path)
+    start = _trusted_root_of(folder) or folder
     try:
-        answer = Git(folder, in_hook=in_hook).run(
+        answer = Git(start, in_hook=in_hook).run(
             "rev-parse", "--is-inside-work-tree", "--absolute-git-dir", "--show-cdup"
         )
     except GitError as error:
-        if "not a git repository" in str(error):
+        if str(error).startswith("not a git repository"):
             return Location(folder, None, False)
-        hint = "; if you trust it, add it to git's `safe.directory`" if "dubious ownership" in str(error) else ""
+        if str(error).startswith(_BARE_REFUSAL) and _is_named_on_purpose(folder):
+            with trusting(folder, AS_BARE):
+                return locate(path)
+        hint = next((f"; {hint}" for refusal, hint in _HINTS.items() if refusal in str(error)), "")
         raise DriftgateError(f"{path}: {error}{hint}") from None
     inside, git_folder, *up = decode_path(answer).split("\n")
-    root = os.path.normpath(os.path.join(folder, up[0]) if inside == "true" else git_folder)
+    root = os.path.normpath(os.path.join(start, up[0]) if inside == "true" else git_folder)
     return Location(root, Git(root, in_hook=in_hook), inside != "true")
+
+
+def _trusted_root_of(folder: str) -> str | None:
+    """Another repository may lie in a trusted one, and takes no trust from it."""
+    while _trusted and folder not in _trusted:
+        parent = os.path.dirname(folder)
+        if parent == folder or any(os.path.lexists(os.path.join(folder, mark)) for mark in (".git", "HEAD")):
+            return None
+        folder = parent
+    return folder if _trusted else None
+
+
+def _is_named_on_purpose(bare: str) -> bool:
+    """The current folder has not been named, and a checkout can both hold a bare repository and name it as its hub."""
+    parent = os.path.dirname(bare)
+    # Once it is named, git does not ask who owns it.
+    is_foreign = hasattr(os, "geteuid") and os.stat(bare).st_uid != os.geteuid()
+    if is_foreign or bare in (parent, os.path.realpath(os.curdir)):
+        return False
+    try:
+        return locate(parent).git is None
+    except DriftgateError:
+        return False
 
 
 def slug_of(url: str) -> str | None:

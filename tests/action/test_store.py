@@ -14,7 +14,7 @@ def test_earlier_manifests_and_instructions_come_when_they_are_needed(hosted, ac
     assert brief(step.report["findings"], "subject", "confidence", "evidence") == [
         ("verify", "high", f"renamed to types in {renamed[:7]}")
     ]
-    assert git_server.fetches == 3  # history, the manifest's versions, the instructions
+    assert git_server.fetches == 4  # the refs, history, the manifest's versions, the instructions
 
 
 def test_earlier_source_files_prove_that_a_name_is_gone(hosted, action):

@@ -75,6 +75,39 @@ def test_a_damaged_clone_is_mended_and_the_repository_around_it_left_alone(fleet
     assert fleet.hub.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
 
 
+def as_an_earlier_release_made_it(fleet, *options):
+    """Puts an empty repository in the place of the one clone."""
+    fleet.run()
+    (folder,) = fleet.cache.iterdir()
+    folder.rename(fleet.folder / "discarded")
+    clone = GitRepo(folder, init=False)
+    clone.git("init", "--quiet", "--bare", *options)
+    return clone
+
+
+@pytest.mark.parametrize(("remote", "cached"), [("sha1", "sha256"), ("sha256", "sha1")])
+def test_a_clone_with_another_hash_than_the_remotes_is_made_anew(fleet, monkeypatch, remote, cached):
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_DEFAULT_HASH", remote)
+        fleet.add("shop", {"lint.toml": OLD})
+    as_an_earlier_release_made_it(fleet, f"--object-format={cached}")
+    assert fleet.outcomes() == {"shop": ["carried.stale"]}
+
+
+def test_the_refs_that_git_itself_fetched_into_a_clone_do_not_outlast_a_sweep(fleet):
+    shop = fleet.add("shop")
+    as_an_earlier_release_made_it(fleet).git("fetch", "--quiet", shop, "+refs/heads/*:refs/remotes/origin/*")
+    shop.commit({"lint.toml": OLD})
+    assert fleet.outcomes() == {"shop": ["carried.stale"]}
+
+
+def test_a_member_that_has_not_changed_costs_one_request(fleet):
+    fleet.add("shop")
+    fleet.run()
+    before = fleet.server.fetches
+    assert (fleet.outcomes(), fleet.server.fetches - before) == ({"shop": []}, 1)
+
+
 def test_checkouts_are_read_at_the_ground_truth_with_no_fetch(fleet):
     shop = fleet.add("shop", {"lint.toml": EDITED})
     shop.git("switch", "--quiet", "--create", "repair")
