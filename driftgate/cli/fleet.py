@@ -11,7 +11,7 @@ from platformdirs import user_cache_dir
 from driftgate.cli.init import add_release_arguments
 from driftgate.commands.fleet import merged, parse_shard, run_sweep, write_reports
 from driftgate.commands.fleet_member import SweepPlan
-from driftgate.commands.init.files import find_release
+from driftgate.commands.init.release import find_release
 from driftgate.commands.rollout import Rollout
 from driftgate.core.check import selector_fault
 from driftgate.core.errors import DriftgateError

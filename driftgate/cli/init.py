@@ -4,19 +4,20 @@ import argparse
 import os
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack
 
 from driftgate.commands.baseline import write_baseline
 from driftgate.commands.init.family import clone_at
 from driftgate.commands.init.files import (
     PlannedFile,
-    find_release,
     plan_config,
     plan_hook,
     plan_workflows,
     with_wanted_line_ends,
 )
 from driftgate.commands.init.new_hub import is_started, start_family_hub, start_hub
+from driftgate.commands.init.release import find_release, may_be_short_id
 from driftgate.commands.lock import from_root, make_lock
 from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
 from driftgate.core.errors import DriftgateError
@@ -24,7 +25,7 @@ from driftgate.engine.audit import open_subject, run_audit
 from driftgate.engine.policy import Options
 from driftgate.fix.writer import write_changes
 from driftgate.inputs import Membership, Repo
-from driftgate.repo.remote import is_url, without_credentials
+from driftgate.repo.remote import for_runners, is_url, needs_ssh_key, without_credentials
 from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import File
 from driftgate.reports import lines
@@ -90,7 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
         _say(f"Kept {BASELINE_PATH}")
     elif arguments.baseline or (arguments.baseline is None and _offer_baseline(options)):
         write_baseline(options)
-    if to_do := dict.fromkeys(file.to_do for file in planned if file.to_do):
+    if to_do := dict.fromkeys(filter(None, [*(file.to_do for file in planned), *_address_notes(arguments, hub)])):
         _say("", "Left for you:", *(f"- {text}" for text in to_do))
     _say("", "Next: pre-commit install, then commit these files")
     return 0
@@ -104,12 +105,27 @@ def _hub_to_name(arguments: argparse.Namespace, repo: Repo, root: str) -> str | 
     hub = without_credentials(from_root(given, root))
     if arguments.new_hub and (is_url(given) or not (os.path.isabs(hub) or hub.startswith("../"))):
         raise DriftgateError("`--new-hub` takes a folder outside this repository, such as ../standards")
-    if named and hub != without_credentials(named if is_url(named) else from_root(_joined(root, named), root)):
+    if not named:
+        return for_runners(hub)
+    named = without_credentials(named if is_url(named) else from_root(_joined(root, named), root))
+    if for_runners(hub) != for_runners(named):
         raise DriftgateError(
-            f"the config already names the hub {without_credentials(named)}; to leave it, change `hub` there and run "
-            "`driftgate lock`"
+            f"the config already names the hub {named}; to leave it, change `hub` there and run `driftgate lock`"
         )
-    return hub
+    return str(named)
+
+
+def _address_notes(arguments: argparse.Namespace, hub: str | None) -> Iterator[str]:
+    if hub and needs_ssh_key(hub):
+        web = "its HTTPS address" if needs_ssh_key(for_runners(hub)) else for_runners(hub)
+        yield f"A runner has no SSH key, so the workflows cannot clone {hub}: set `hub` to {web}, or give them a key."
+    elif hub and needs_ssh_key(arguments.hub or ""):
+        yield (
+            f"The config names the hub as {hub}, since a runner has no SSH key. If it is private, pass `hub-token` in "
+            "the workflows. On this machine, set DRIFTGATE_HUB_TOKEN or let git's `insteadOf` turn the address to SSH."
+        )
+    if arguments.action and may_be_short_id(ref := arguments.action.rpartition("@")[2]):
+        yield f"GitHub refuses a short commit id in `uses`. Unless {ref} is a tag or a branch, write the full id there."
 
 
 def _joined(root: str, path: str) -> str:
@@ -121,7 +137,7 @@ def _plan_lock(options: Options, repo: Repo, hub: str | None) -> list[PlannedFil
         return []
     if LOCK_PATH in repo.tree.entries and "hub" in repo.config.own:
         return [PlannedFile(LOCK_PATH)]
-    lock = make_lock(options)
+    lock = make_lock(options, named=without_credentials(hub) if is_url(hub) else None)
     to_do = f"The workflows cannot reach the folder {hub}: push it, set `hub` to its URL, and run `driftgate lock`."
     return [PlannedFile(LOCK_PATH, lock.text.encode(), to_do if hub.startswith("../") else "")] if lock else []
 

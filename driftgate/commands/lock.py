@@ -65,8 +65,8 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def make_lock(options: Options, merged: Sequence[str] = ()) -> NewLock | None:
-    """None for a repository that is its own hub."""
+def make_lock(options: Options, merged: Sequence[str] = (), *, named: str | None = None) -> NewLock | None:
+    """None for a repository that is its own hub. `named` is another address of the hub, for the lock to hold."""
     with ExitStack() as stack:
         location, tree, history, _ = open_subject(options, stack)
         if location.bare:
@@ -82,7 +82,7 @@ def make_lock(options: Options, merged: Sequence[str] = ()) -> NewLock | None:
             return None
         repo = Repo(tree, policy.config, policy.membership._replace(lock=_readable_lock(tree)))
         member, standard = repo.member, repo.standard
-        source = from_root(hub.source, location.root) if options.hub else hub.source
+        source = named or (from_root(hub.source, location.root) if options.hub else hub.source)
         lock = lock_for(with_merged(repo, [_merge_file(repo, location.root, path) for path in merged]), source)
         # Writing it reads the hub's history, and a cloned hub is gone once the stack closes.
         text = dump_lock(lock)

@@ -8,12 +8,12 @@ from driftgate.commands.converge import opened_base
 from driftgate.commands.hub_commits import commits_behind
 from driftgate.commands.init.files import (
     PlannedFile,
-    Release,
     plan_config,
     plan_hook,
     plan_workflows,
     with_wanted_line_ends,
 )
+from driftgate.commands.init.release import Release
 from driftgate.commands.proposals import ROLLOUT, Proposal
 from driftgate.commands.pull_keeper import Job, keep
 from driftgate.core.check import check_of, covers, selector_fault

@@ -31,6 +31,27 @@ def web_address(url: str) -> str | None:
     return f"{server}/{slug}"
 
 
+def slug_on(host: str, url: str) -> str | None:
+    on_host = re.match(rf"(?:[\w+]+://)?(?:[^/@]+@)?{re.escape(host)}[:/]", url, re.IGNORECASE)
+    return slug_of(url) if on_host else None
+
+
+def slug_on_server(url: str) -> str | None:
+    from urllib.parse import urlsplit
+
+    return slug_on(urlsplit(server_url()).hostname or "", url)
+
+
+def needs_ssh_key(url: str) -> bool:
+    return is_url(url) and ("://" not in url or "ssh" in url.partition("://")[0].lower())
+
+
+def for_runners(url: str) -> str:
+    """A runner has no SSH key. Only on GitHub is the web address certain: elsewhere the host may be an alias."""
+    slug = slug_on_server(url) if needs_ssh_key(url) else None
+    return f"{server_url()}/{slug}" if slug else url
+
+
 def token_in(*variables: str) -> str:
     """The first that is set, less the line end that a pasted secret often has. Empty if none is."""
     return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), "")

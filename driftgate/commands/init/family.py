@@ -10,7 +10,7 @@ from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.formats.data import dig, load_data
 from driftgate.hub.templates import placeholder
 from driftgate.repo.git import Git, Location, locate, origin_url, repository_name, slug_of
-from driftgate.repo.remote import is_url, server_url, web_address, without_credentials
+from driftgate.repo.remote import for_runners, is_url, server_url, web_address, without_credentials
 from driftgate.repo.tree import Tree, commit_tree
 
 # Where a package's manifest names it.
@@ -74,7 +74,7 @@ def url_of(clone: Clone, owner: str) -> str | None:
     """None where the registry's `owner` and the name say it."""
     if web_address(clone.origin) == f"{server_url()}/{owner}/{clone.name}":
         return None
-    return clone.origin if is_url(clone.origin) else clone.root
+    return for_runners(clone.origin) if is_url(clone.origin) else clone.root
 
 
 def names_of(clone: Clone, shared: Iterable[str]) -> dict[str, str]:

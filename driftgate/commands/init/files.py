@@ -1,20 +1,16 @@
 """Works out the config, the pre-commit entry and the workflows. What a repository already has stays as it is."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
-from importlib import metadata, resources
-from pathlib import Path
+from importlib import resources
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
-import driftgate
 from driftgate.checks.versions.packagefiles import may_agree_by_chance
+from driftgate.commands.init.release import Release
 from driftgate.commands.init.yaml_text import inline, with_key, with_member
 from driftgate.core.config import CONFIG_PATHS, PRE_COMMIT_CONFIG
-from driftgate.core.errors import DriftgateError, Unreadable
+from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
@@ -23,8 +19,7 @@ from driftgate.inputs import Repo
 from driftgate.project.packages import PLACEHOLDER, VersionFile, members, package_folders
 from driftgate.project.versions import agree, bare
 from driftgate.repo.editorconfig import EditorConfig
-from driftgate.repo.git import locate, origin_url, slug_of
-from driftgate.repo.remote import is_url, server_url, without_credentials
+from driftgate.repo.remote import is_url, needs_ssh_key
 from driftgate.repo.settings import FORMAT_VERSION, config_path
 from driftgate.repo.tree import Tree
 
@@ -44,86 +39,12 @@ _INSTALLED_HOOK = {
     "stages": ["pre-commit", "pre-merge-commit", "pre-push", "manual"],
 }
 _MAX_GROUPS = 10  # the file stays short, and a commit that parts the others is still caught
-_SCHEMA_FILE = "driftgate.schema.json"
 
 
 class PlannedFile(NamedTuple):
     path: str
     content: bytes | None = None  # None keeps the file
     to_do: str = ""  # what is left for a person
-
-
-class Release(NamedTuple):
-    """Where this driftgate came from, so that the hook, the Action and the schema are all the same one."""
-
-    repo: str  # a URL, or a folder on this machine
-    rev: str
-
-    @property
-    def action(self) -> str | None:
-        slug = self._slug_on(urlsplit(server_url()).hostname or "")
-        return slug and f"{slug}@{self.rev}"
-
-    @property
-    def schema(self) -> str | None:
-        if slug := self._slug_on("github.com"):
-            return f"https://raw.githubusercontent.com/{slug}/{self.rev}/{_SCHEMA_FILE}"
-        local = Path(self.repo, _SCHEMA_FILE)
-        return local.as_uri() if local.is_absolute() and local.is_file() else None
-
-    def _slug_on(self, host: str) -> str | None:
-        on_host = re.match(rf"(?:[\w+]+://)?(?:[^/@]+@)?{re.escape(host)}[:/]", self.repo, re.IGNORECASE)
-        return slug_of(self.repo) if on_host else None
-
-
-def find_release(repo: str | None, rev: str | None) -> Release | None:
-    """What the flags give, completed from the installation."""
-    if repo is None:
-        installed = _installed()
-        if rev and installed is None:
-            raise DriftgateError("`--hook-rev` needs `--hook-repo`, since driftgate was not installed from git")
-        return installed._replace(rev=rev) if installed and rev else installed
-    if is_url(repo):
-        known = _installed()
-        if rev := rev or (known and known.rev):
-            return Release(without_credentials(repo), rev)
-        raise DriftgateError("`--hook-repo` needs `--hook-rev`, since driftgate was not installed from git")
-    location = locate(repo)
-    if location.git is None:
-        raise DriftgateError(f"`--hook-repo`: {repo} is not a git repository")
-    return Release(location.root, location.git.require_commit(rev or "HEAD", repo))
-
-
-def _installed() -> Release | None:
-    record = _direct_url()
-    url, commit = record.get("url", ""), record.get("commit_id")
-    if url.startswith("file:"):
-        return _checkout(url2pathname(urlsplit(url).path), commit)
-    if commit:
-        return Release(without_credentials(url), commit)
-    return _checkout(str(Path(driftgate.__file__).parent.parent), None)
-
-
-def _direct_url() -> dict[str, str]:
-    """What pip recorded of an installation from a folder or a URL (PEP 610)."""
-    try:
-        record = json.loads(metadata.distribution("driftgate").read_text("direct_url.json") or "{}")
-    except (metadata.PackageNotFoundError, ValueError):
-        return {}
-    return {"url": record.get("url", ""), **record.get("vcs_info", {})}
-
-
-def _checkout(folder: str, commit: str | None) -> Release | None:
-    """A clone's origin serves everyone, provided that it has the commit."""
-    if not os.path.isdir(folder):
-        return None
-    root, git, _ = locate(folder)
-    if git is None or root != os.path.realpath(folder) or not (commit := commit or git.head()):
-        return None
-    origin = origin_url(git)
-    if is_url(origin) and git.ask("for-each-ref", "--count=1", f"--contains={commit}", "refs/remotes/origin"):
-        return Release(without_credentials(origin), commit)
-    return Release(root, commit)
 
 
 def with_wanted_line_ends(file: PlannedFile, tree: Tree) -> PlannedFile:
@@ -202,6 +123,8 @@ def plan_hook(tree: Tree, release: Release | None) -> PlannedFile:
     if release:
         entry = {"repo": release.repo, "rev": release.rev, "hooks": [{"id": "driftgate"}]}
         to_do = "" if is_url(release.repo) else "The hook's `repo` is a folder on this machine. Others will need a URL."
+        if needs_ssh_key(release.repo):
+            to_do = "The hook's `repo` needs an SSH key, which a runner lacks. To run it there, give its HTTPS address."
     return PlannedFile(document.path, with_member(document, original, "repos", entry, _entry_lines(entry)), to_do)
 
 
@@ -223,7 +146,7 @@ def _entry_lines(entry: dict[str, Any]) -> list[str]:
 def plan_workflows(tree: Tree, action: str | None) -> list[PlannedFile]:
     to_do = (
         f"The workflows cannot run yet: replace {_UNKNOWN_ACTION} in both with the GitHub repository that hosts "
-        f"driftgate and a commit of it, or run `driftgate init --action {_UNKNOWN_ACTION}` with those."
+        f"driftgate and a full commit id, or run `driftgate init --action {_UNKNOWN_ACTION}` with those."
     )
     planned = []
     for name, event in WORKFLOWS.items():

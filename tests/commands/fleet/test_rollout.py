@@ -53,7 +53,7 @@ def own_check(fleet):
     ("release", "more", "to_do"), [((), [], 2), (RELEASE, [".github/workflows/driftgate-pull-request.yml", HOOKS], 0)]
 )
 def test_a_member_is_joined_with_what_can_run(fleet, monkeypatch, release, more, to_do):
-    monkeypatch.setattr("driftgate.commands.init.files._installed", lambda: None)
+    monkeypatch.setattr("driftgate.commands.init.release._installed", lambda: None)
     assert len(rolled_out(fleet, *release)["to_do"]) == to_do
     assert (changed(fleet), own_check(fleet)) == ([".driftgate.lock", ".driftgate.yml", *more], 0)
     assert f"\nhub: {fleet.url}\n" in fleet.shop.git("show", f"{BRANCH}:.driftgate.yml")

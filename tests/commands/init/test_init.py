@@ -5,7 +5,8 @@ import pytest
 import yaml
 
 from driftgate.cli.main import main
-from driftgate.commands.init.files import WORKFLOWS, find_release
+from driftgate.commands.init.files import WORKFLOWS
+from driftgate.commands.init.release import find_release
 from tests.support import ROOT, GitRepo, Terminal, brief
 
 SHA = "1a2b3c4d" * 5
@@ -19,7 +20,7 @@ FAULTY = {"STYLE.md": "Be brief.\n", "CLAUDE.md": "Follow @STYLE.md.\n"}
 def installed(monkeypatch):
     """What pip recorded of the installation."""
     record = {"url": URL, "commit_id": SHA}
-    monkeypatch.setattr("driftgate.commands.init.files._direct_url", lambda: record)
+    monkeypatch.setattr("driftgate.commands.init.release._direct_url", lambda: record)
     monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.com")  # only compared: init opens no connection
     return record
 
