@@ -42,9 +42,11 @@ def isolated_environment(monkeypatch, pytestconfig):
 
 @pytest.fixture
 def git_config(tmp_path, monkeypatch):
-    """Sets a key in the user's own git config."""
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
-    return lambda key, value: GitRepo(tmp_path, init=False).git("config", "--global", key, value)
+    """Sets a key in a global git config of the test's own."""
+    file = tmp_path / "gitconfig"
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(file))
+    # With `--global`, a git older than 2.32 would write to the real one.
+    return lambda key, value: GitRepo(tmp_path, init=False).git("config", "--file", file, key, value)
 
 
 @pytest.fixture(autouse=True)

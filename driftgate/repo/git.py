@@ -37,7 +37,7 @@ NO_GIT = "cannot run git: install it, or add its folder to PATH"
 _BARE_REFUSAL = "cannot use bare repository"
 _HINTS = {
     _BARE_REFUSAL: "clone it, or name it from another folder if it is yours and lies in no checkout",
-    "dubious ownership": "if you trust it, add it to git's `safe.directory`",
+    "detected dubious ownership|unsafe repository": "if you trust it, add it to git's `safe.directory`",
 }
 
 # Options that name the git directory of the current folder. Git applies `safe.directory` and `safe.bareRepository` only
@@ -234,7 +234,7 @@ def locate(path: str, *, in_hook: bool = False) -> Location:
         if str(error).startswith(_BARE_REFUSAL) and _is_named_on_purpose(folder):
             with trusting(folder, AS_BARE):
                 return locate(path)
-        hint = next((f"; {hint}" for refusal, hint in _HINTS.items() if refusal in str(error)), "")
+        hint = next((f"; {hint}" for refusal, hint in _HINTS.items() if re.match(refusal, str(error))), "")
         raise DriftgateError(f"{path}: {error}{hint}") from None
     inside, git_folder, *up = decode_path(answer).split("\n")
     root = os.path.normpath(os.path.join(start, up[0]) if inside == "true" else git_folder)

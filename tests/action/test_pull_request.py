@@ -44,7 +44,7 @@ def test_old_faults_do_not_fail_it(hosted, action, git_server):
     step = action(hosted.checkout(MERGE), "pull_request", payload, MERGE)
     assert (step.status, step.annotated, step.outputs["drift"]) == (0, [], "1")
     assert step.summary.startswith("# This change introduces no findings\n")
-    assert git_server.fetches == 3  # history, the base's content, the hub
+    assert git_server.fetches == 4  # the refs, history, the base's content, the hub
 
 
 def test_what_the_base_broke_after_the_event_is_not_held_against_it(hosted, action):

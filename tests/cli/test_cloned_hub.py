@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from driftgate.reports import FORMATS
+from tests.support import GitRepo, brief
 
 
 @pytest.fixture
@@ -41,6 +42,21 @@ def test_a_lock_that_is_behind_is_refreshed_from_the_clone(repo, hub, url):
     assert repo.driftgate("fix", "--write", "--hub", url).status == 0
     repo.write({"lint.toml": "new\n"})
     assert [finding["check"] for finding in repo.findings("carried") if finding["path"]] == ["carried.stale"]
+
+
+@pytest.mark.parametrize(("hubs", "members"), [("sha1", "sha256"), ("sha256", "sha1")])
+def test_a_hub_and_its_member_may_use_different_hashes(tmp_path, monkeypatch, hubs, members):
+    monkeypatch.setenv("GIT_DEFAULT_HASH", hubs)
+    hub = GitRepo(tmp_path / "hub")
+    baseline = [{"path": path, "fidelity": "verbatim"} for path in ("lint.toml", "same.toml")]
+    hub.commit({"lint.toml": "old\n", "same.toml": "same\n", "spec/files.json": {"baseline": baseline}})
+    hub.commit({"lint.toml": "new\n"})
+    monkeypatch.setenv("GIT_DEFAULT_HASH", members)
+    member = GitRepo(tmp_path / "member")
+    member.commit({"lint.toml": "old\n", "same.toml": "same\n"})
+    assert member.driftgate("lock", "--hub", hub.path.as_uri()).status == 0
+    for words in ["--hub", hub.path.as_uri()], ["--offline"]:
+        assert brief(member.findings("carried", *words), "check", "path") == [("carried.stale", "lint.toml")]
 
 
 def test_only_a_run_that_clones_imports_gitpython(repo, hub, url):
