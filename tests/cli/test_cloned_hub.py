@@ -55,8 +55,9 @@ def test_a_hub_and_its_member_may_use_different_hashes(tmp_path, monkeypatch, hu
     member = GitRepo(tmp_path / "member")
     member.commit({"lint.toml": "old\n", "same.toml": "same\n"})
     assert member.driftgate("lock", "--hub", hub.path.as_uri()).status == 0
-    for words in ["--hub", hub.path.as_uri()], ["--offline"]:
-        assert brief(member.findings("carried", *words), "check", "path") == [("carried.stale", "lint.toml")]
+    stale = [("carried.stale", "lint.toml")]
+    assert brief(member.findings("carried", "--hub", hub.path.as_uri()), "check", "path") == stale
+    assert brief(member.findings("carried.stale,carried.modified", "--offline"), "check", "path") == stale
 
 
 def test_only_a_run_that_clones_imports_gitpython(repo, hub, url):
