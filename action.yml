@@ -27,7 +27,7 @@ inputs:
     description: Clones a private hub. The default is `token`
     default: ""
   live:
-    description: "`true` also compares settings, rulesets and secret names on GitHub"
+    description: "`true` also compares with what is set on GitHub, such as required checks, settings and the secrets that workflows name"
     default: "false"
   fail-on:
     description: "`defect`, `drift` or `never`. The default is `never` in a run that keeps issues or pull requests or sweeps one shard, and `drift` otherwise"

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
 from driftgate.formats.schema import TEXT, WHOLE_NUMBER, Schema, list_of, record
-from driftgate.github.branch_rules import rule_in_the_way
+from driftgate.github.branch_rules import classic_protection, rule_in_the_way
 from driftgate.github.client import MAX_TRIES, SETTLING_TIME, ApiError, Client
 from driftgate.github.issues import IssueSearch
 from driftgate.github.replies import ACCOUNT, ANYTHING, OBJECT_ID, REPOSITORY
@@ -113,6 +113,9 @@ class Pulls:
 
     def advance_branch(self, branch: str, commit: str) -> None:
         """Without force, GitHub itself refuses if anyone pushed since the branch was read."""
+        # An administrator's token passes classic protection without anyone having chosen that.
+        if protection := classic_protection(self.client, self.slug, branch):
+            raise RefusedByRule(protection)
         with self._naming_rules(branch):
             self.client.patch(f"{self._path}/git/refs/heads/{quote(branch)}", {"sha": commit, "force": False})
 

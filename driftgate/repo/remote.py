@@ -19,7 +19,10 @@ def without_credentials(text: str) -> str:
 
 
 def server_url() -> str:
-    return (os.environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+    """The token is for the API's host, so an Enterprise server's API implies that server."""
+    api = os.environ.get("GITHUB_API_URL", "").strip().rstrip("/")
+    implied = api.removesuffix("/api/v3") if api.endswith("/api/v3") else api.replace("://api.", "://", 1)
+    return (os.environ.get("GITHUB_SERVER_URL") or (implied if implied != api else "https://github.com")).rstrip("/")
 
 
 def web_address(url: str) -> str | None:

@@ -18,11 +18,14 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
+      actions: read # sees the environments that workflows name
+      issues: read # sees labels
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       # Replace OWNER with the account that hosts driftgate, and COMMIT with a release's full commit id.
       - uses: OWNER/driftgate@COMMIT # zizmor: ignore[unpinned-uses]
-        # with:
-        #   hub-token: ${{ secrets.DRIFTGATE_HUB_TOKEN }} # for a private hub
+        with:
+          live: true # tells a pull request that renames a required job
+          # hub-token: ${{ secrets.DRIFTGATE_HUB_TOKEN }} # for a private hub

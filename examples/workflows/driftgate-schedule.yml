@@ -20,6 +20,7 @@ jobs:
     timeout-minutes: 15
     permissions:
       contents: read
+      actions: read # sees the environments that workflows name
       issues: write # files, updates and closes the convergence issue
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -27,7 +28,7 @@ jobs:
           persist-credentials: false
       # Replace OWNER with the account that hosts driftgate, and COMMIT with a release's full commit id.
       - uses: OWNER/driftgate@COMMIT # zizmor: ignore[unpinned-uses]
-        # with:
-        #   hub-token: ${{ secrets.DRIFTGATE_HUB_TOKEN }} # for a private hub
-        #   live: true # also compare settings, rulesets and secret names
-        #   admin-token: ${{ secrets.DRIFTGATE_ADMIN_TOKEN }} # sees what the workflow's token cannot
+        with:
+          live: true # also compares with what is set on GitHub
+          admin-token: ${{ secrets.DRIFTGATE_ADMIN_TOKEN }} # optional: sees secrets' names, which no workflow's token can
+          # hub-token: ${{ secrets.DRIFTGATE_HUB_TOKEN }} # for a private hub

@@ -14,6 +14,7 @@ from pathlib import Path
 from tests.action.git_server import GitServer
 from tests.action.hosted import CANONICAL, EDITED, Hosted
 from tests.fake_github import TOKEN, FakeGitHub
+from tests.fake_github.live import secrets
 
 WORKFLOW = """\
 on: [schedule, workflow_dispatch, pull_request]
@@ -124,7 +125,18 @@ def fleet(stage):
     yield "stale", stage.run("schedule", ON_MAIN, checkout, "acme/standards", mode="fleet", args="--issues --converge")
 
 
-SCENARIOS = {scenario.__name__: scenario for scenario in (issue_life, converge, fleet)}
+def misspelled_secret(stage):
+    """With no config and no hub."""
+    secrets(stage.github.repo, "actions").append("NPM_TOKEN")
+    inputs = {"live": "true", "admin-token": stage.github.add_token("names", "admin", secrets="read")}
+    release = "on: push\njobs:\n  publish:\n    env:\n      TOKEN: ${{ secrets.NPM_TOKN }}\n"
+    stage.hosted.origin.commit({".driftgate.yml": None, ".github/workflows/release.yml": release})
+    yield "misspelled", stage.run("schedule", **inputs)
+    stage.hosted.origin.commit({".github/workflows/release.yml": release.replace("TOKN", "TOKEN")})
+    yield "corrected", stage.run("schedule", **inputs)
+
+
+SCENARIOS = {scenario.__name__: scenario for scenario in (issue_life, converge, fleet, misspelled_secret)}
 
 
 def main(name, act, built, folder):

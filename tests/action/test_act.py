@@ -81,3 +81,12 @@ def test_the_fleet_mode(play):
     assert run["issues"] == [[url, "open"], ["https://github.example/acme/shop/issues/2", "open"]]
     assert all("carried.stale" in body for body in run["bodies"])
     assert run["changes"] == "?? reports/\n"
+
+
+def test_a_misspelled_secret_opens_an_issue_that_closes_once_it_is_corrected(play):
+    misspelled, corrected = play("misspelled_secret").values()
+    url = misspelled["outputs"]["issue-url"]
+    assert (misspelled["issues"], corrected["issues"]) == ([[url, "open"]], [[url, "closed"]])
+    assert ".github/workflows/release.yml:5" in misspelled["bodies"][0]
+    assert "NPM\\_TOKN does not exist (did you mean NPM\\_TOKEN?)" in misspelled["bodies"][0]
+    assert (misspelled["outputs"]["defects"], corrected["outputs"]["complete"]) == ("1", "true")

@@ -68,6 +68,7 @@ def test_rules_that_allow_the_update_do_not_stop_it(site, github, kinds, bypass)
 def test_one_that_may_not_be_updated_is_replaced(site, github, kind):
     if kind == "classic":
         github.repo.data["protected_branches"] = [TEXT, SECOND]
+        github.repo.data["bypass"] = [BOT]  # it is not written, even by a token that could
     else:
         rule_all_branches(github, kind)
     for name in "a.md", "b.md", "c.md":
