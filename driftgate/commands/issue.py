@@ -263,6 +263,8 @@ class _Visibility:
     def left_out(self, check_id: str) -> bool:
         """By this run's options. A check that the config switches off is no longer wanted, which is different."""
         status = self.outcomes[check_id].status if check_id in self.outcomes else None
+        if status != "off" and "--live" in self.dropped_flags and check_id in CHECKS and CHECKS[check_id].of_the_tree:
+            return True
         if status == "n/a":
             return any(_FLAG_FOR_NEED.get(need) in self.dropped_flags for need in _needs(check_id))
         return status == "off" and (self.report.narrowed or "--extend-select" in self.dropped_flags)

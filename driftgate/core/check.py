@@ -189,7 +189,7 @@ def check(
                  as someone wrote it, or an "arbitrary" one of several places that make up the fault.
     quotes       Its findings quote whole sentences, so their wording is withheld for a memory file.
     of_branches  It judges the branches and not a tree, so no change is blamed for it.
-    of_the_tree  It needs live state, and still a change answers for it, since a commit makes the fault.
+    of_the_tree  It judges the tree by live state, where the run has that. A change answers for it all the same.
     declares     It stands for checks that users write as data.
     rules        Gives the table of `Rule`s by which it decides, for the manual.
     """

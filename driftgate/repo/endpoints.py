@@ -52,7 +52,7 @@ _STATUS_CHECKS = record(contexts=TEXTS, checks=list_of(record(("context",), cont
 _SLUGS = list_of(record(("slug",), slug=TEXT))
 _ACTORS = record(users=list_of(record(("login",), login=TEXT)), teams=_SLUGS, apps=_SLUGS)
 # A branch shows a part of its classic protection to anyone who can read it.
-_BRANCH = record(("name",), name=TEXT, protection=record(required_status_checks=_STATUS_CHECKS))
+_BRANCH = record(("name",), name=TEXT, protection=record(enabled=FLAG, required_status_checks=_STATUS_CHECKS))
 PROTECTED_BRANCHES = Endpoint("/branches", "Contents: read", _BRANCH, paged=True, query=(("protected", "true"),))
 BRANCH = Endpoint("/branches/{}", "Contents: read", _BRANCH, may_be_absent=True)
 PROTECTION = Endpoint(

@@ -20,7 +20,7 @@ STANDARD = {
 
 def conform(github, repo):
     writes = dict.fromkeys(["contents", "issues", "pull_requests", "administration"], "write")
-    github.add_token(TOKEN, **writes, secrets="read", dependabot_secrets="read", actions="read")
+    github.add_token(TOKEN, **writes, secrets="read", dependabot_secrets="read", actions="read", variables="read")
     add_ruleset(repo, RULESET)
     secrets(repo, "organization").append("APP_KEY")
     secrets(repo, "dependabot").append("APP_KEY")

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from driftgate.github.hosts import is_served
+from driftgate.repo.remote import logins_for
 from tests.commands.converge.conftest import site  # noqa: F401
 from tests.commands.fleet.conftest import fleet  # noqa: F401
 from tests.commands.fleet.hosted import EDITED
@@ -76,7 +77,9 @@ def test_a_folder_of_projects_asks_nothing_about_one_on_another_host(repo, githu
 
 def test_converge_fetches_from_no_other_host_than_the_apis(checkout, github, monkeypatch):
     monkeypatch.delenv("GITHUB_SERVER_URL")
-    monkeypatch.setattr("driftgate.commands.converge.fetch", lambda *_, **__: pytest.fail("it went to github.com"))
+    monkeypatch.setattr(
+        "driftgate.commands.converge.scratch_clone", lambda *_, **__: pytest.fail("it went to github.com")
+    )
     run = checkout.driftgate("converge", "--repo", "acme/shop")
     assert (run.status, github.log) == (2, [])
     assert "git would fetch from github.com, and the API is that of 127.0.0.1" in run.err
@@ -102,3 +105,17 @@ def test_a_member_without_a_url_is_fetched_from_no_other_host_than_the_apis(flee
     monkeypatch.setattr("driftgate.commands.fleet_member._fresh_clone", lambda *_: pytest.fail("it went to github.com"))
     assert fleet.outcomes("--issues")["shop"].startswith("git would fetch from github.com, ")
     assert fleet.outcomes("--issues", "--checkouts", fleet.folder / "acme") == {"shop": ["carried.modified"]}
+
+
+@pytest.mark.parametrize(
+    ("api", "server"),
+    [
+        ("https://git.example/api/v3/", "https://git.example"),
+        ("https://api.acme.ghe.example", "https://acme.ghe.example"),
+        ("https://api.github.com", "https://github.com"),
+    ],
+)
+def test_git_gets_the_token_only_for_the_server_of_the_api(monkeypatch, api, server):
+    monkeypatch.delenv("GITHUB_SERVER_URL", raising=False)
+    monkeypatch.setenv("GITHUB_API_URL", api)
+    assert list(logins_for("token", "")) == [server]

@@ -144,16 +144,17 @@ def test_fleet(members, github, monkeypatch):
 
 def test_export(repo, github, monkeypatch):
     def written():
-        return {path.name: path.read_text() for path in repo.path.glob("repo-config/*")}
+        return {path.name: json.loads(path.read_text()) for path in repo.path.glob("repo-config/*")}
 
     conform(github, github.repo)
     clean, whole = repo.driftgate("export"), written()
-    assert sorted(whole) == ["main.json", "settings.json"]
+    assert sorted(whole) == ["actions.json", "main.json", "settings.json"]
+    said = set(clean.out.split("\n"))
     for _ in outages(github, monkeypatch, list(github.log)):
         shutil.rmtree(repo.path / "repo-config", ignore_errors=True)
         run = repo.driftgate("export")
-        assert {name: sorted(text) for name, text in written().items()} == {n: sorted(whole[n]) for n in written()}
-        assert run == clean if len(written()) == 2 else "GitHub" in run.out + run.err
+        assert all(fields.items() <= whole[name].items() for name, fields in written().items())
+        assert (run, written()) == (clean, whole) or "GitHub" in "".join({*run.out.split("\n"), run.err} - said)
 
 
 @pytest.mark.parametrize("method", ["*", "POST"])

@@ -47,6 +47,8 @@ def _part(endpoint: Endpoint) -> Part:
 def _normal(live: LiveState, fields: Fields) -> Fields:
     """A list of actions holds only where actions are selected, and any policy only where they are enabled."""
     fields = {key: value for key, value in fields.items() if value is not None}
+    if fields.get("allowed_actions", "selected") != "selected":
+        fields = {key: value for key, value in fields.items() if key not in _KEYS[SELECTED_ACTIONS.path]}
     implied = {} if fields.keys().isdisjoint(_KEYS[SELECTED_ACTIONS.path]) else {"allowed_actions": "selected"}
     return {**({"enabled": True} if implied or "allowed_actions" in fields else {}), **implied, **fields}
 

@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from driftgate.checks.live.catalog import RESOURCES
-from driftgate.checks.live.declarations import is_lone_hub
+from driftgate.checks.live.declarations import Written, is_lone_hub
 from driftgate.checks.live.resource import Resource, exported
 from driftgate.checks.live.values import same, shown
 from driftgate.core.errors import DriftgateError, Unreadable
@@ -20,12 +20,14 @@ from driftgate.engine.audit import open_subject, repository_slug
 from driftgate.engine.policy import Options
 from driftgate.fix.splices import narrowed, spliced
 from driftgate.fix.writer import write_changes
-from driftgate.formats.data import load_data
+from driftgate.formats.data import load_data, parse_data
 from driftgate.github.live import TOKEN_VARIABLES, read_live
 from driftgate.hub.manifests import MANIFEST_SUFFIXES, manifest_file
+from driftgate.hub.registry import REGISTRY
 from driftgate.hub.repo_config import FOLDER, SETTINGS
 from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Unseen
 from driftgate.repo.remote import token_in
+from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import File, Tree
 from driftgate.reports.escape import terminal
 
@@ -87,6 +89,8 @@ def _export(live: LiveState, tree: Tree) -> _Export:
         fields = {key: value for key, value in fields.items() if key not in _OF_ONE_REPOSITORY}
         reason = "a hub would ask one repository's values of every member; they are written for a lone `hub: .`"
         result.remarks.append(f"Left out {', '.join(left_out)}: {reason}")
+    if not read_settings(tree).get("hub") and not manifest_file(tree, REGISTRY):
+        result.remarks.append("To audit this repository against these files, put `hub: .` in .driftgate.yml")
     _merge(result, tree, settings, existing.get(settings, {}), fields)
     declared = {
         str(data.get("name", _stem(path))): path
@@ -115,15 +119,18 @@ def _add_resource(result: _Export, live: LiveState, resource: Resource, tree: Tr
     if resource.names is None:
         _merge(result, tree, path, old or {}, _in_order(members.get("", {})))
         return
-    if not (old is None or (isinstance(old, list) and all(isinstance(each, dict) for each in old))):
-        raise Unreadable(path, "it must hold a list of mappings; nothing was changed")
+    if not (old is None or isinstance(old, list)):
+        raise Unreadable(path, "it must hold a list; nothing was changed")
     fresh = {resource.key(name): _in_order(fields) for name, fields in members.items()}
     listed = []
-    for entry in old or ():
-        fields = fresh.pop(resource.key(str(entry.get("name"))), None)
-        if fields is None and not hidden:
-            result.remarks.append(f"Kept in {path}, and not taken from GitHub: {entry.get('name')}")
-        listed.append(entry | _changed(entry, fields or {}))
+    for written, node in zip(old or (), parse_data(tree.document(path)).elements() if old else (), strict=True):
+        entry = Written(tree.document(path), node, in_hub=False).read(resource.section, resource.shape)
+        fields = fresh.pop(resource.key_of(live, entry), None) if entry else None
+        if entry and fields is None and not hidden:
+            result.remarks.append(f"Kept in {path}, and not taken from GitHub: {entry['name']}")
+        # Its own spelling stays wherever it says the same, and that of its name always.
+        changed = _changed({**resource.normal(live, entry), "name": fields["name"]}, fields) if fields else {}
+        listed.append(written | changed if changed else written)
     if (listed := [*listed, *fresh.values()]) != (old or []):
         _write(result, tree, path, listed)
 

@@ -1,6 +1,6 @@
 """What is declared of one kind of live state, merged from every file that declares it, and where it is written."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from driftgate.checks.live import OWN_HUB
@@ -12,7 +12,9 @@ from driftgate.core.finding import Place
 from driftgate.formats import schema
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
+from driftgate.formats.globs import matches
 from driftgate.formats.node import Node
+from driftgate.formats.workflow import words
 from driftgate.hub.manifests import manifest_file
 from driftgate.hub.registry import REGISTRY
 from driftgate.hub.repo_config import FOLDER
@@ -22,6 +24,7 @@ from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import Tree
 
 DECLARING_FILES = OWN_HUB + Files(f"/{PATH}", *OVERLAYS)
+REPOSITORY_FILTERS = ("include", "exclude")
 
 
 class Origin(NamedTuple):
@@ -35,6 +38,7 @@ class Written(NamedTuple):
     document: Document
     node: Node
     in_hub: bool
+    replaces: bool = False
 
     def origin(self, node: Node) -> Origin:
         if self.in_hub:
@@ -102,26 +106,39 @@ def in_repo_config(repo: Repo, section: str) -> list[Written]:
         raise hub_fault(error) from None
     if root.value is None or root.get("rules"):  # a ruleset may have any file name
         return []
-    return [Written(document, root, not (repo.membership.is_hub and is_lone_hub(repo.tree)))]
+    return [Written(document, root, not (repo.membership.is_hub and is_lone_hub(repo.tree)), replaces=True)]
 
 
-def members(section: Written) -> Iterator[Written]:
+def _members(repo: Repo, section: Written) -> Iterator[Written]:
     """safe-settings may wrap a list as `include`, beside an `exclude` of those that it leaves alone."""
     listed = section.node.get("include") or section.node
-    if not isinstance(listed.value, list) and not section.node.get("exclude"):
+    if not isinstance(listed.value, list) and [key for key, _ in listed.items()] != ["exclude"]:
         error = section.document.error("this must be a list", listed.start)
         raise hub_fault(error) if section.in_hub else error
-    return (section._replace(node=node) for node in listed.elements())
+    return (section._replace(node=node) for node in listed.elements() if node.value is not None and _is_for(repo, node))
 
 
-def declared(repo: Repo, sections: list[Written], name: str, shape: schema.Schema, *, listed: bool = True) -> Declared:
-    """Members of one name merge. A hub's list is the least that a member has, and a repository's own is all of it."""
+def _is_for(repo: Repo, member: Node) -> bool:
+    """On a member, the same two words name repositories."""
+    name = repo.live.slug.partition("/")[2]
+    included, excluded = (any(matches(each, name) for each in words(member.get(key))) for key in REPOSITORY_FILTERS)
+    return not excluded and (included or not member.get("include"))
+
+
+def declared(
+    repo: Repo, sections: list[Written], name: str, shape: schema.Schema, key_of: Callable[[Fields], str] | None
+) -> Declared:
+    """`key_of` tells which members of a list are one thing, and is None for a section that is no list.
+
+    Settings files merge, and a member in `repo-config/` replaces. A hub's list is the least that a repository has,
+    and its own is all of it.
+    """
     entries: dict[str, Entry] = {}
     for section in sections:
-        for written in members(section) if listed else [section]:
+        for written in _members(repo, section) if key_of else [section]:
             fields = written.read(name, shape)
-            key = fields["name"] if listed else ""
-            earlier = entries.get(key, Entry({}, ()))
+            key = key_of(fields) if key_of else ""
+            earlier = entries[key] if key in entries and not section.replaces else Entry({}, ())
             entries[key] = Entry(merged(earlier.fields, fields), (*earlier.written, written))
     own = [section for section in sections if not section.in_hub]
     is_whole = own and not settings_files(repo).unread and not any(each.node.get("exclude") for each in sections)
@@ -131,4 +148,4 @@ def declared(repo: Repo, sections: list[Written], name: str, shape: schema.Schem
 def nothing_declared(repo: Repo, what: str) -> NotApplicable:
     if repo.known_live is None and repo.tree.is_file(PATH):
         return NotApplicable(f"{PATH} is compared with GitHub only under `--live`")
-    return NotApplicable(f"neither a hub nor {PATH} declares {what}")
+    return NotApplicable(f"neither a hub nor a {PATH} that is about this repository declares {what}")

@@ -27,6 +27,9 @@ def _normal(live: LiveState, fields: Fields) -> Fields:
     environment = dict(fields)
     for key in {"secrets", "variables"} & fields.keys():
         environment[key] = [(each if isinstance(each, str) else each["name"]).upper() for each in fields[key]]
+    present = _read_approval(live, fields["name"])
+    if not fields.get("reviewers", isinstance(present, dict) and present["reviewers"]):
+        environment.pop("prevent_self_review", None)  # it is a setting of the reviewers
     if _POLICY in fields:
         environment[_POLICY] = _normal_policy(fields[_POLICY] or {})
     return environment
@@ -131,7 +134,7 @@ ENVIRONMENT = Resource(
         name=TEXT,
         wait_timer=WHOLE_NUMBER,
         prevent_self_review=FLAG,
-        reviewers=list_of(open_record(("type", "id"), type=TEXT, id=WHOLE_NUMBER)),
+        reviewers=list_of(open_record(("type", "id"), type={**TEXT, "enum": ["User", "Team"]}, id=WHOLE_NUMBER)),
         deployment_branch_policy=or_null(
             open_record(protected_branches=FLAG, custom_branches=_PATTERNS, custom_branch_policies=_PATTERNS)
         ),

@@ -1,5 +1,6 @@
 """The labels of issues and pull requests."""
 
+import re
 from collections.abc import Iterator
 
 from driftgate.checks.live import gh
@@ -17,7 +18,10 @@ _KEYS = ("color", "description")
 
 def _normal(live: LiveState, fields: Fields) -> Fields:
     """The Settings app renames a label from `name` to `new_name`, and safe-settings from `oldname` to `name`."""
-    label = {"name": fields.get("new_name", fields["name"]), **{key: fields[key] for key in _KEYS if key in fields}}
+    label = {
+        "name": fields.get("new_name", fields["name"]),
+        **{key: fields[key].strip() for key in _KEYS if key in fields},
+    }
     if "color" in label:
         label["color"] = label["color"].removeprefix("#").lower()
     if former := fields["name"] if "new_name" in fields else fields.get("oldname"):
@@ -34,6 +38,8 @@ def _read(live: LiveState, name: str) -> Fields | Unseen | None:
 
 def _repair(live: LiveState, name: str, wanted: Fields, actual: Fields | None) -> list[str]:
     body = {key: wanted[key] for key in _KEYS if key in wanted}
+    if not re.fullmatch("[0-9a-f]{6}", body.get("color", "000000")):
+        return []
     if actual is not None:
         return [gh.send(live, "PATCH", _path(live, name), body)]
     if "oldname" in wanted and _read(live, wanted["oldname"]):  # a new label would be on none of its issues

@@ -6,7 +6,7 @@ from typing import Any
 from driftgate.checks.live import gh
 from driftgate.checks.live.declarations import DECLARING_FILES, open_record
 from driftgate.checks.live.resource import Part, Resource, audit
-from driftgate.checks.live.values import merged
+from driftgate.checks.live.values import is_left_to_others, merged
 from driftgate.core.check import check
 from driftgate.core.finding import Finding
 from driftgate.formats.data import dig
@@ -35,18 +35,22 @@ def _normal(live: LiveState, fields: Fields) -> Fields:
     if branch["name"] == "default":  # safe-settings' word
         branch["name"] = live.fields.get("default_branch") or "default"
     if "protection" in fields:
-        branch["protection"] = _normal_rule(fields["protection"]) if fields["protection"] else None
+        branch["protection"] = _normal_rule(live, fields["protection"]) if fields["protection"] else None
     return branch
 
 
-def _normal_rule(declared: Fields) -> Fields:
+def _normal_rule(live: LiveState, declared: Fields) -> Fields:
     rule = merged({}, declared)
     checks = rule.get(_CHECKS) or {}
-    if checks.get("checks"):  # the newer key, which can also name the app
+    if is_left_to_others(checks):
+        rule[_CHECKS] = {key: value for key, value in checks.items() if key not in ("checks", "contexts")}
+    elif checks.get("checks"):  # the newer key, which can also name the app
         named = {each["context"] for each in checks["checks"]}
         checks["checks"] = [*checks["checks"], *({"context": c} for c in checks.pop("contexts", ()) if c not in named)]
     elif checks.get("contexts"):
         checks.pop("checks", None)
+    if not live.in_organization and rule.get("restrictions") is not None and not any(rule["restrictions"].values()):
+        del rule["restrictions"]  # the app's sample has it, and only an organization's repository can
     for actors in filter(None, [rule.get("restrictions"), *(dig(rule, _REVIEWS, key) for key in _REVIEW_ACTORS)]):
         actors.update({kind: [name.lower() for name in actors[kind]] for kind in _NAME_OF if kind in actors})
     return rule

@@ -1,28 +1,28 @@
 """The secrets, variables and environments that workflows name, against those that exist."""
 
+import re
 from collections.abc import Iterator
 
-from driftgate.checks.live import OWN_HUB, OWN_TOKEN_PREFIX, gh
+from driftgate.checks.live import OWN_HUB, gh
 from driftgate.checks.live.environments import BUILT_IN as BUILT_IN_ENVIRONMENTS
-from driftgate.checks.live.guards import Guards, never_runs
-from driftgate.checks.live.optional import BUILT_IN, RULES, Case
-from driftgate.checks.live.stores import Holder, holders, named_environments
-from driftgate.checks.live.uses import Use, Workflows, called_by, environment_of, inherits, read_workflows
+from driftgate.checks.live.guards import Guards
+from driftgate.checks.live.optional import RULES, Case, Setting
+from driftgate.checks.live.stores import NEAR, Holder, holders, named_environments
+from driftgate.checks.live.unread import unread_secrets
+from driftgate.checks.live.uses import Site, Use, Workflows, environment_of, read_workflows
 from driftgate.checks.live.values import subject_of
 from driftgate.core.check import Files, check
-from driftgate.core.errors import NotApplicable, Unavailable, did_you_mean
-from driftgate.core.finding import Finding, LetPass, Place, Related, found, unreadable
+from driftgate.core.errors import NotApplicable, did_you_mean
+from driftgate.core.finding import Finding, LetPass, Related, found, unreadable
 from driftgate.core.rules import rulings
 from driftgate.core.wording import listing
-from driftgate.hub.repo_config import secret_policy
 from driftgate.inputs import Repo
 from driftgate.repo.authored import marked_generated
-from driftgate.repo.endpoints import ENVIRONMENT_SECRETS, ENVIRONMENTS, SECRETS
+from driftgate.repo.endpoints import ENVIRONMENTS
 from driftgate.repo.live import LiveState, Unseen, not_seen
 
 _CHECK = "live.reference"
 _NOUNS = {"secrets": "secret", "vars": "variable"}
-_NEAR = 0.8
 
 
 @check(
@@ -58,29 +58,43 @@ def references(repo: Repo) -> Iterator[Finding | LetPass]:
     # What a generator wrote is its own to mend, and it names every secret that it could use.
     judged = {path for path, each in workflows.by_path.items() if not marked_generated(each.document, repo.attributes)}
     uses = [use for use in workflows.uses if use.read.context in _NOUNS and use.read.name and use.place.path in judged]
-    unread = list(_unread_secrets(repo, workflows))
+    setting = _setting(live, workflows)
+    faults = list(_missing_names(repo, setting, uses))
+    missing = {fault.subject.removeprefix(subject_of("secrets", "")) for fault in faults if isinstance(fault, Finding)}
+    faults += unread_secrets(repo, workflows, missing)
     environments = named_environments(workflows)
-    if not (uses or unread or environments or workflows.broken):
+    if not (uses or faults or environments or workflows.broken):
         raise NotApplicable("no workflow names a secret, variable or environment")
     yield from (unreadable(_CHECK, error) for error in workflows.broken)
-    yield from _missing_environments(live, workflows, judged & workflows.run_here) if environments else ()
-    yield from _missing_names(repo, workflows, uses)
-    yield from unread
+    yield from _missing_environments(live, setting, judged & workflows.run_here) if environments else ()
+    yield from faults
 
 
-def _missing_environments(live: LiveState, workflows: Workflows, paths: set[str]) -> Iterator[Finding]:
+def _setting(live: LiveState, workflows: Workflows) -> Setting:
+    def is_absent(use: Use) -> bool:
+        lacking = _lacking(live, workflows, use)
+        return bool(lacking) and not any(isinstance(holder.names, Unseen) for holder in lacking)
+
+    guards = {
+        path: Guards(workflow, [use for use in workflows.uses if use.workflow is workflow])
+        for path, workflow in workflows.by_path.items()
+    }
+    return Setting(workflows, guards, live.slug, is_absent)
+
+
+def _missing_environments(live: LiveState, setting: Setting, paths: set[str]) -> Iterator[Finding]:
     existing = live.by_name(ENVIRONMENTS)
-    for workflow in (workflows.by_path[path] for path in sorted(paths)):
+    for workflow in (setting.workflows.by_path[path] for path in sorted(paths)):
         for job_id, job in workflow.jobs.items():
             node = environment_of(job)
             if node is None or "${{" in node.text or node.text.lower() in BUILT_IN_ENVIRONMENTS:
                 continue
-            if never_runs(live.slug, workflow, job_id):
+            if setting.never_runs(site := Site(workflow, job_id)) or setting.is_switched_off(site):
                 continue
             if isinstance(existing, Unseen):
                 yield not_seen(_CHECK, "environment", "the environments that workflows name", existing)
             elif node.text.casefold() not in map(str.casefold, existing):
-                hint = did_you_mean(node.text, existing, _NEAR)
+                hint = did_you_mean(node.text, existing, NEAR)
                 yield found(
                     _CHECK,
                     workflow.document.place(node.start),
@@ -92,26 +106,17 @@ def _missing_environments(live: LiveState, workflows: Workflows, paths: set[str]
                 )
 
 
-def _missing_names(repo: Repo, workflows: Workflows, uses: list[Use]) -> Iterator[Finding | LetPass]:
-    live = repo.live
+def _missing_names(repo: Repo, setting: Setting, uses: list[Use]) -> Iterator[Finding | LetPass]:
+    live, workflows = repo.live, setting.workflows
     doubts: dict[tuple[str, Unseen], list[Use]] = {}
     reported = set()
-    guards = {
-        path: Guards(workflow, [use for use in workflows.uses if use.workflow is workflow])
-        for path, workflow in workflows.by_path.items()
-    }
-
-    def is_absent(use: Use) -> bool:
-        lacking = _lacking(live, use)
-        return bool(lacking) and not any(isinstance(holder.names, Unseen) for holder in lacking)
-
     for use in uses:
-        if ruling := next(rulings(RULES, Case(use, workflows, guards, live.slug, is_absent)), None):
+        if ruling := next(rulings(RULES, Case(use, setting)), None):
             if repo.verbose:
                 path, line = use.workflow.document.path, use.place.line or 1
                 yield LetPass(_CHECK, path, line, _subject(use), ruling.rule.name, ruling.rule.reason, "")
             continue
-        lacking = _lacking(live, use)
+        lacking = _lacking(live, workflows, use)
         unseen = next((holder.names for holder in lacking if isinstance(holder.names, Unseen)), None)
         if unseen:
             doubts.setdefault((use.read.context, unseen), []).append(use)
@@ -125,11 +130,11 @@ def _missing_names(repo: Repo, workflows: Workflows, uses: list[Use]) -> Iterato
         yield finding._replace(evidence=f"they read {listing(sorted(first))}", related=tuple(related))
 
 
-def _lacking(live: LiveState, use: Use) -> list[Holder]:
+def _lacking(live: LiveState, workflows: Workflows, use: Use) -> list[Holder]:
     """Every place that could hold the name, unless one holds it or a name that the expression prefers."""
     lacking = []
     for context, name in use.read[:2], *use.read.instead_of:
-        for holder in holders(live, use, context) if context in _NOUNS else ():
+        for holder in holders(live, workflows, use, context) if context in _NOUNS else ():
             if not isinstance(holder.names, Unseen) and name in holder.names:
                 return []
             lacking.append(holder)
@@ -146,55 +151,17 @@ def _missing(live: LiveState, workflows: Workflows, use: Use, lacking: list[Hold
     own = [holder for holder in lacking if holder.context == context]
     known = {each for holder in own if not isinstance(holder.names, Unseen) for each in holder.names}
     known |= {"GITHUB_TOKEN"} if context == "secrets" else set()
-    message = f"{title} does not exist{did_you_mean(name, known, _NEAR)}"
+    message = f"{title} does not exist{did_you_mean(name, known, NEAR)}"
     environments = {holder.environment for holder in own} - {""}
     store = gh.set_secret if context == "secrets" else gh.set_variable
     create = store(live, name, environments.pop() if len(environments) == 1 else "")
     remedy = f"correct the name, or run `{create}`; if it may be absent, add `|| ''` to the expression"
-    for other in holders(live, use, context, also=named_environments(workflows)):
+    if not re.fullmatch(r"(?!GITHUB_|\d)\w+", name):
+        remedy = "correct the name: GitHub allows only letters, digits and `_`, and no digit or `GITHUB_` at the start"
+    for other in holders(live, workflows, use, context, also=named_environments(workflows)):
         if not isinstance(other.names, Unseen) and name in other.names:
             message = f"{title} is only in {other.title}, which this job does not use"
             remedy = f"give the job that environment, or run `{create}`"
-    evidence = f"it is not in {listing(list(dict.fromkeys(holder.title for holder in own)))}, so it reads as empty text"
+    places = list(dict.fromkeys(holder.title for holder in own))
+    evidence = f"it is not in {' or '.join(places[:5])}, so it reads as empty text"
     return found(_CHECK, use.place, _subject(use), message, evidence=evidence, remedy=remedy)
-
-
-def _unread_secrets(repo: Repo, workflows: Workflows) -> Iterator[Finding]:
-    """Only advice, since a workflow on another branch may read one."""
-    read = {use.read.name for use in workflows.uses if use.read.context == "secrets"}
-    jobs = [job for workflow in workflows.by_path.values() for job in workflow.jobs.values()]
-    if "" in read or workflows.broken or any(inherits(job) and not called_by(job) for job in jobs):
-        return
-    try:
-        policy = secret_policy(repo.hub, repo.member)
-        if policy.exhaustive:  # `live.secret` reports those that nothing claims
-            return
-        read.update(policy.forbidden, *policy.required.values())
-    except (NotApplicable, Unavailable):
-        pass
-    read.update(BUILT_IN, map(str.upper, repo.config.options("live").get("extra-secrets", ())))
-    live = repo.live
-    if isinstance(live.names(SECRETS), Unseen):
-        return
-    existing = live.by_name(ENVIRONMENTS) if named_environments(workflows) else {}
-    named = (
-        [] if isinstance(existing, Unseen) else [e for e in existing if e.casefold() in named_environments(workflows)]
-    )
-    for endpoint, where in (SECRETS, ()), *((ENVIRONMENT_SECRETS, (name,)) for name in sorted(named)):
-        names = live.names(endpoint, *where)
-        for name in () if isinstance(names, Unseen) else sorted(names - read):
-            if not name.startswith(OWN_TOKEN_PREFIX):
-                yield _unread(name, where, gh.delete(live, f"{gh.path(live, endpoint, *where)}/{gh.endpoint(name)}"))
-
-
-def _unread(name: str, where: tuple[str, ...], delete: str) -> Finding:
-    return found(
-        _CHECK,
-        Place(),
-        subject_of("secrets", *where, name),
-        f"no workflow reads the secret {name}" + "".join(f" of the environment {each}" for each in where),
-        evidence="a workflow on another branch may",
-        remedy=f"list it under `live.extra-secrets` in .driftgate.yml, or revoke the credential and run `{delete}`",
-        level="drift",
-        confidence="medium",
-    )

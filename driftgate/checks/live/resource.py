@@ -4,6 +4,7 @@ GitHub's answer is turned into the form in which people declare it. Only what is
 """
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from driftgate.checks.live import gh
@@ -23,6 +24,8 @@ from driftgate.core.wording import listing
 from driftgate.formats.schema import Schema
 from driftgate.inputs import Repo
 from driftgate.repo.live import Fields, LiveState, Unseen, not_seen
+
+_NEAR = 0.85
 
 
 class Part(NamedTuple):
@@ -53,6 +56,9 @@ class Resource(NamedTuple):
     def key(self, name: str) -> str:
         return name.casefold() if self.ignores_case else name
 
+    def key_of(self, live: LiveState, fields: Fields) -> str:
+        return self.key(self.normal(live, fields)["name"])
+
 
 class Difference(NamedTuple):
     keys: tuple[str, ...]
@@ -64,8 +70,9 @@ def audit(repo: Repo, resource: Resource) -> Iterator[Finding]:
     sections = [*in_settings_files(repo, resource.section), *in_repo_config(repo, resource.section)]
     if not sections:
         raise nothing_declared(repo, f"`{resource.section}`")
-    wanted = declared(repo, sections, resource.section, resource.shape, listed=resource.names is not None)
     live = repo.live
+    key_of = partial(resource.key_of, live) if resource.names else None
+    wanted = declared(repo, sections, resource.section, resource.shape, key_of)
     names = resource.names(live) if resource.names else ()
     if isinstance(names, Unseen):
         yield not_seen(resource.check, "", f"the {resource.section.replace('_', ' ')}", names)
@@ -79,7 +86,10 @@ def audit(repo: Repo, resource: Resource) -> Iterator[Finding]:
         yield from _compare(live, resource, name, entry, fields)
         for accounted_for in name, fields.get("oldname", ""):
             others.pop(resource.key(accounted_for), None)
-    yield from _strays(live, resource, wanted, [name for name in others.values() if name not in resource.built_in])
+    # One that is nearly the name of a missing one is the other half of a typo, and must not be deleted.
+    missing = wanted.entries.keys() - spelling.keys()
+    strays = [name for name in others.values() if not (name in resource.built_in or did_you_mean(name, missing, _NEAR))]
+    yield from _strays(live, resource, wanted, strays)
 
 
 def _compare(live: LiveState, resource: Resource, name: str, entry: Entry, fields: Fields) -> Iterator[Finding]:
@@ -94,7 +104,7 @@ def _compare(live: LiveState, resource: Resource, name: str, entry: Entry, field
         if actual is None:
             if not expected or any(value is not None for value in expected.values()):  # what is absent is off
                 commands = [command for each in parts for command in each.repair(live, name, fields, None)]
-                hint = did_you_mean(name, _seen(resource.names(live)) if resource.names else (), 0.85)
+                hint = did_you_mean(name, _seen(resource.names(live)) if resource.names else (), _NEAR)
                 yield _fault(resource, entry.origin(), name, f"{title} does not exist{hint}", commands)
             return
         if isinstance(actual, Unseen):
@@ -131,7 +141,7 @@ def _strays(live: LiveState, resource: Resource, wanted: Declared, names: list[s
     place = wanted.whole_list.place
     for name in names:
         message = f"{resource.title(name)} is on GitHub, and not in this list"
-        remedy = f"add it to the list, or run `{resource.remove(live, name)}`"
+        remedy = f"add it to the list; or, if nothing uses it or what it holds, run `{resource.remove(live, name)}`"
         yield found(resource.check, place, name, message, remedy=remedy, level="drift")
 
 

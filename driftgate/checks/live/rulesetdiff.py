@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from driftgate.checks.live import gh
-from driftgate.checks.live.values import blank, same, shown
+from driftgate.checks.live.values import blank, is_left_to_others, same, shown
 from driftgate.core.errors import did_you_mean
 from driftgate.repo.live import Fields, Unseen, withheld
 
@@ -151,6 +151,8 @@ def _parameters(kind: str, declared: Fields, live: Fields, change: str | None) -
     defaults = _REQUIRED.get(kind, {}) | _OPTIONAL.get(kind, {})
     actual = defaults | {key: value for key, value in live.items() if value is not None}
     for key, expected in sorted({**defaults, **declared}.items()):
+        if is_left_to_others(expected):
+            continue
         if key in actual:
             if not same(expected, _without_additions(actual[key], expected)):
                 yield _unequal((kind, key), f"{kind}.{key}", expected, actual[key], change)
@@ -176,6 +178,7 @@ def writable(rules: list[Fields], present: Fields) -> list[Fields] | None:
     for rule in rules:
         needed = {key: present.get(key, value) for key, value in _STARTING.get(rule["type"], {}).items()}
         parameters = _REQUIRED.get(rule["type"], {}) | needed | rule.get("parameters", {})
+        parameters |= {key: present.get(key, []) for key, value in parameters.items() if is_left_to_others(value)}
         if "parameters" in rule and None in parameters.values():
             return None
         completed.append({**rule, "parameters": parameters} if "parameters" in rule else rule)

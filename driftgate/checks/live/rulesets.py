@@ -72,7 +72,7 @@ def _declared(repo: Repo) -> tuple[dict[str, _Expected], Origin | None]:
     """By name, and the list that names every one that may exist. The hub's replaces a namesake."""
     sections = in_settings_files(repo, "rulesets")
     shape = {**RULESET_SHAPE, "required": ("name",)}
-    entries, whole_list = declared(repo, sections, "rulesets", shape)
+    entries, whole_list = declared(repo, sections, "rulesets", shape, lambda fields: fields["name"])
     wanted = {name: _Expected(RULESET_DEFAULTS | dict(entry.fields), entry.origin) for name, entry in entries.items()}
     try:
         from_hub = declared_rulesets(repo.hub, repo.member)

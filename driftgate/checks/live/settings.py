@@ -21,8 +21,9 @@ from driftgate.checks.live.values import same, shown, subject_of
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Finding, Place, found
+from driftgate.core.lazy import regex
 from driftgate.formats.data import dig
-from driftgate.formats.schema import TEXT, TEXTS, described, map_of
+from driftgate.formats.schema import FLAG, TEXT, TEXTS, described, map_of
 from driftgate.hub.manifests import WORDS
 from driftgate.hub.registry import read_registry
 from driftgate.hub.repo_config import SETTINGS, read_expected_settings
@@ -31,7 +32,12 @@ from driftgate.repo.live import MERGE_SETTINGS, Fields, LiveState, Unseen, not_s
 
 _CHECK = "live.settings"
 
-_SECTION = open_record(**dict.fromkeys(("name", "description", "homepage", "default_branch"), TEXT), topics=WORDS)
+_FLAG_NAME = regex(r"(?:has|is|allow|enable|delete|use|web)_\w+|private|archived")
+_SECTION = open_record(
+    **{key: FLAG for key in (*WRITABLE, *SWITCHES, "has_discussions") if _FLAG_NAME.fullmatch(key)},
+    **dict.fromkeys(("name", "description", "homepage", "default_branch"), TEXT),
+    topics=WORDS,
+)
 _SAFE_SETTINGS = {
     "enableVulnerabilityAlerts": "enable_vulnerability_alerts",
     "enableAutomatedSecurityFixes": "enable_automated_security_fixes",
@@ -102,7 +108,7 @@ def _compare(live: LiveState, expected: dict[str, _Expected]) -> Iterator[Findin
 
 def _in_settings_files(repo: Repo) -> tuple[dict[str, _Expected], list[str]]:
     """The `repository` section, and those of its keys that GitHub does not have."""
-    entries, _ = declared(repo, in_settings_files(repo, "repository"), "repository", _SECTION, listed=False)
+    entries, _ = declared(repo, in_settings_files(repo, "repository"), "repository", _SECTION, None)
     expected, unknown = {}, []
     for entry in entries.values():
         for keys, value in _flattened(entry.fields):
@@ -111,6 +117,7 @@ def _in_settings_files(repo: Repo) -> tuple[dict[str, _Expected], list[str]]:
                 value = [word.lower() for word in (re.findall(r"[^\s,]+", value) if isinstance(value, str) else value)]
             if key in _NO_STATE or value is None:
                 continue
+            value = value.strip() if isinstance(value, str) else value
             if key in (*WRITABLE, *SWITCHES, "topics") or key in repo.live.fields:
                 expected[key] = _Expected(value, partial(entry.origin, *keys))
             else:

@@ -3,20 +3,20 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from driftgate.checks.live.guards import is_for_dependabot
 from driftgate.checks.live.uses import Use, Workflows, environment_of
-from driftgate.core.lazy import regex
 from driftgate.repo.endpoints import ENVIRONMENT_SECRETS, ENVIRONMENT_VARIABLES, ENVIRONMENTS
 from driftgate.repo.live import SECRET_STORES, VARIABLE_STORE, LiveState, Names, Store, Unseen
 
+NEAR = 0.8  # how alike two names are for one to be a typo of the other
 MAX_ENVIRONMENTS = 30  # each costs a request, and previews can make one for every pull request
 
 _STORES = {"secrets": SECRET_STORES["actions"], "vars": VARIABLE_STORE}
 _OF_AN_ENVIRONMENT = {"secrets": ENVIRONMENT_SECRETS, "vars": ENVIRONMENT_VARIABLES}
-_FOR_DEPENDABOT = regex(r"(?:==\s*|(?<!!)\b(?:contains|startsWith)\([^,]*,\s*)'dependabot")
 _UNLISTED = Unseen(
     "GitHub does not list the Dependabot secrets that an organization shares",
     "",
-    "look in the organization's settings, and silence the line with `# driftgate: ignore[live.reference]`",
+    "look in the organization's settings, and if it is there add `|| ''` to the expression",
 )
 _TOO_MANY = Unseen(
     f"a job may use any environment, and there are more than {MAX_ENVIRONMENTS}", "", "delete those that are not in use"
@@ -36,12 +36,13 @@ def named_environments(workflows: Workflows) -> set[str]:
     return {node.text.casefold() for node in nodes if node and "${{" not in node.text}
 
 
-def holders(live: LiveState, use: Use, context: str, also: Collection[str] = ()) -> Iterator[Holder]:
+def holders(
+    live: LiveState, workflows: Workflows, use: Use, context: str, also: Collection[str] = ()
+) -> Iterator[Holder]:
     """Each is read only when it is reached. `also` adds environments that the job does not use."""
     yield from _store(live, context, _STORES[context], "")
     yield from _environments(live, use, context, also)
-    conditions = (owner.get("if") for owner in (use.job, use.step) if owner)
-    if context == "secrets" and any(each and _FOR_DEPENDABOT.search(each.text) for each in conditions):
+    if context == "secrets" and workflows.on_the_way_to(use.site, is_for_dependabot, any):
         yield from _store(live, context, SECRET_STORES["dependabot"], "'s Dependabot secrets")
 
 

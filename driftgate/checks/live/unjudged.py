@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from driftgate.checks.live.catalog import RESOURCES
+from driftgate.checks.live.declarations import REPOSITORY_FILTERS
 from driftgate.checks.live.settingsfile import settings_files
 from driftgate.formats.node import Node
 from driftgate.inputs import Repo
@@ -20,6 +21,7 @@ def unjudged(repo: Repo) -> list[str]:
 def _in_section(section: str, node: Node) -> Iterator[str]:
     if section in _SHAPES:
         for member in (node.get("include") or node).elements() or [node] * (section == "actions"):
-            yield from (f"{section}.{key}" for key, _ in member.items() if key not in _SHAPES[section]["properties"])
+            known = *_SHAPES[section]["properties"], *REPOSITORY_FILTERS
+            yield from (f"{section}.{key}" for key, _ in member.items() if key not in known)
     elif section not in ("repository", "rulesets"):
         yield section

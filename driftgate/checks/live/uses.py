@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from driftgate.core.errors import Unreadable
@@ -26,13 +26,23 @@ class Read(NamedTuple):
     instead_of: tuple[Name, ...] = ()  # those that a `||` prefers to it
 
 
+class Site(NamedTuple):
+    workflow: Workflow
+    job_id: str | None  # None above the jobs, where something serves them all
+    step: Node | None = None
+
+
 class Use(NamedTuple):
     read: Read
     place: Place
     workflow: Workflow
-    job_id: str | None  # None above the jobs, where it serves them all
+    job_id: str | None
     step: Node | None
     keys: tuple[str, ...]  # from the step, or else the job or the workflow, to the value
+
+    @property
+    def site(self) -> Site:
+        return Site(self.workflow, self.job_id, self.step)
 
     @property
     def job(self) -> Node | None:
@@ -46,6 +56,28 @@ class Workflows(NamedTuple):
     run_here: set[str]  # started by an event of this repository, or called by one that is
     given_secrets: set[str]  # those of them that see the repository's secrets
 
+    def on_the_way_to(self, site: Site, holds: Callable[[Site], bool], of_ways: Callable[..., bool] = all) -> bool:
+        """Whether something holds here, or at all (or any) of the jobs through which a run gets here."""
+        known: dict[tuple[str, str | None], bool] = {}
+
+        def beyond(place: Site) -> bool:
+            path = place.workflow.document.path
+            if (path, place.job_id) not in known:
+                known[path, place.job_id] = False  # a workflow that calls itself ends here
+                ways = self._ways_to(place)
+                known[path, place.job_id] = bool(ways) and of_ways(holds(way) or beyond(way) for way in ways)
+            return known[path, place.job_id]
+
+        return holds(site) or beyond(site)
+
+    def _ways_to(self, site: Site) -> list[Site]:
+        if site.job_id is None:
+            return [Site(site.workflow, job_id) for job_id in site.workflow.jobs]
+        if site.workflow.triggers.keys() != {"workflow_call"}:
+            return []
+        jobs = ((each, *job) for each in self.by_path.values() for job in each.jobs.items())
+        return [Site(each, job_id) for each, job_id, job in jobs if called_by(job) == site.workflow.document.path]
+
 
 def read_workflows(tree: Tree) -> Workflows:
     result = Workflows({}, [], [], set(), set())
@@ -55,7 +87,7 @@ def read_workflows(tree: Tree) -> Workflows:
             result.uses.extend(_uses(workflow))
         except Unreadable as error:
             result.broken.append(error)
-    started = [path for path, workflow in result.by_path.items() if workflow.triggers.keys() - {"workflow_call"}]
+    started = [path for path, workflow in result.by_path.items() if workflow.triggers.keys() != {"workflow_call"}]
     result.run_here.update(_reached(result.by_path, started, inheriting=False))
     result.given_secrets.update(_reached(result.by_path, started, inheriting=True))
     return result
@@ -74,7 +106,7 @@ def inherits(job: Node) -> bool:
 
 def environment_of(job: Node) -> Node | None:
     node = job.get("environment", "name") or job.get("environment")
-    return node if node and node.value is not None and node.text.strip() else None
+    return node._replace(text=node.text.strip()) if node and node.value is not None and node.text.strip() else None
 
 
 def _reached(workflows: dict[str, Workflow], started: list[str], *, inheriting: bool) -> list[str]:
@@ -133,7 +165,8 @@ def _reads(expression: Expression, role: str, instead_of: tuple[Name, ...] = ())
     for index, part in enumerate(parts):
         is_last = index == len(parts) - 1
         if kind == "chain" and isinstance(value, tuple) and value[0] == "||":
-            reads = list(_reads(part, role if is_last or role == "tested" else "preferred", instead_of))
+            has_fallback = not (is_last or role == "tested" or _chooses_between_names(part, parts[index + 1]))
+            reads = list(_reads(part, "preferred" if has_fallback else role, instead_of))
             instead_of += tuple(read[:2] for read in reads if read.role == "preferred")
             yield from reads
         elif kind == "chain" and isinstance(value, tuple):
@@ -141,6 +174,12 @@ def _reads(expression: Expression, role: str, instead_of: tuple[Name, ...] = ())
         else:
             tests = kind == "not" or (kind == "call" and value in ("contains", "startswith", "endswith"))
             yield from _reads(part, "tested" if tests else role, instead_of)
+
+
+def _chooses_between_names(first: Expression, second: Expression) -> bool:
+    """In `test && secrets.A || secrets.B`, B is for another case, and no substitute."""
+    is_choice = first.kind == "chain" and isinstance(first.value, tuple) and first.value[0] == "&&"
+    return is_choice and any(read.context != "env" and read.name != "GITHUB_TOKEN" for read in _reads(second, "value"))
 
 
 def _place(workflow: Workflow, node: Node, read: Read, earlier: int) -> Place:

@@ -14,6 +14,11 @@ def blank(value: Any) -> bool:
     return _canonical(value) is None
 
 
+def is_left_to_others(value: Any) -> bool:
+    """safe-settings has a placeholder for status checks that are set elsewhere."""
+    return "{{EXTERNALLY_DEFINED}}" in _text(value)
+
+
 def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
     """Mappings merge key by key, into new ones. Any other value replaces."""
     result = dict(base)

@@ -30,6 +30,7 @@ _EXTERNAL = "list it under `workflows.external-checks` in .driftgate.yml"
     level="defect",
     reads=Files("*"),  # `uses` can name any file
     needs=("hub",),
+    of_the_tree=True,
     options={
         "workflows.external-checks": described(
             "Required status checks that something other than a workflow reports.", TEXTS
@@ -68,8 +69,8 @@ def required_checks(repo: Repo) -> Iterator[Finding]:
     findings: dict[tuple[str | None, str], Finding] = {}
     for wanted in checks:
         reporting = reportings[wanted.branch, bool(wanted.queue)]
-        if not _named(wanted, reporting) and _reported_before(repo, wanted):
-            wanted = wanted._replace(from_actions=True)
+        if not _named(wanted, reporting) and (former := _reported_before(repo, wanted)):
+            wanted = wanted._replace(from_actions=True, former_job=former)
         faults = list(_judge(repo.tree, wanted, reporting, requirements.foreign_workflows))
         if wanted.queue and (None, wanted.context) in findings:
             # A name that is wrong or unknown has been reported once. Only a job that the queue lacks is news.
@@ -84,11 +85,10 @@ def required_checks(repo: Repo) -> Iterator[Finding]:
     yield from findings.values()
 
 
-def _reported_before(repo: Repo, wanted: RequiredCheck) -> bool:
+def _reported_before(repo: Repo, wanted: RequiredCheck) -> tuple[str, str | None] | None:
     """Any app may report a check that is tied to none. If a job did until this change, it was that job."""
-    if wanted.from_actions or repo.change.base is None:
-        return False
-    return any(reporter.name.exact for reporter in _named(wanted, reporting_for(repo.change.base, wanted.branch)))
+    reporters = _named(wanted, reporting_for(repo.change.base, wanted.branch)) if repo.change.base else ()
+    return next(((each.name.job_id, each.name.place.path) for each in reporters if each.name.exact), None)
 
 
 def _on_other_branch(
@@ -201,8 +201,11 @@ def _unverified(wanted: RequiredCheck, place: Place, reason: str, remedy: str) -
     return found(_CHECK, place, wanted.subject, message, evidence=_requires(wanted), remedy=remedy, level="unverified")
 
 
-def _meant(name: CheckName, context: str) -> bool:
-    """Whether the ruleset has this job's id, or a part of its name."""
+def _meant(name: CheckName, wanted: RequiredCheck) -> bool:
+    """Whether this job had that name, or the ruleset has its id or a part of its name."""
+    context = wanted.context
+    if wanted.former_job == (name.job_id, name.place.path):
+        return True
     return name.job_id == context or name.text.startswith(f"{context} (") or context in name.text.split(" / ")
 
 
@@ -211,7 +214,7 @@ def _unnamed(wanted: RequiredCheck, reporting: Reporting) -> Finding:
         return _unverified(wanted, Place(), "CodeQL's default setup may, with no workflow file", f"if so, {_EXTERNAL}")
     reporters = sorted(reporting.reporters, key=lambda reporter: reporter.ruled_out)
     names = [reporter.name for reporter in reporters if reporter.name.exact]
-    meant = next((name for name in names if _meant(name, wanted.context)), None)
+    meant = next((name for name in names if _meant(name, wanted)), None)
     if meant is None and not wanted.from_actions:
         remedy = f"if one does, set its `integration_id` in the ruleset, or {_EXTERNAL}"
         return _unverified(wanted, Place(), "no job has that name, but another app may report it", remedy)
@@ -224,7 +227,7 @@ def _unnamed(wanted: RequiredCheck, reporting: Reporting) -> Finding:
     remedy = f"give a {'`merge_group`' if wanted.queue else 'pull-request'} job that name, or change the required check"
     if confidence == "medium":
         remedy += f"; if a step or another app posts it, {_EXTERNAL}"
-    place = meant.place if meant else Place()
-    return found(
-        _CHECK, place, wanted.subject, message, evidence=_requires(wanted), remedy=remedy, confidence=confidence
-    )
+    place, evidence = meant.place if meant else Place(), _requires(wanted)
+    if wanted.former_job and not meant:
+        evidence += "; before this change, the job {} in {} reported it".format(*wanted.former_job)
+    return found(_CHECK, place, wanted.subject, message, evidence=evidence, remedy=remedy, confidence=confidence)

@@ -21,6 +21,7 @@ class RequiredCheck(NamedTuple):
     branch: str  # or a pattern
     from_actions: bool  # otherwise any app may report it
     queue: str = ""  # the ruleset that has the merge queue, where it is the queue that waits
+    former_job: tuple[str, str | None] | None = None  # the id and file of the one that reported it before a change
 
     @property
     def subject(self) -> str:

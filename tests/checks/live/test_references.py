@@ -35,7 +35,6 @@ def test_a_misspelled_secret_is_reported_at_its_line_with_the_nearest_name(judge
     findings = judge(step("run: |\n  npm ci\n  TOKEN=${{ secrets.NPM_TOKN }} npm publish"))
     assert brief(findings, "level", "confidence", "line", "column", "message") == [
         ("defect", "high", 7, 21, "the secret NPM_TOKN does not exist (did you mean NPM_TOKEN?)"),
-        ("drift", "medium", None, None, "no workflow reads the secret NPM_TOKEN"),
     ]
     assert "`gh secret set --app actions --repo acme/shop NPM_TOKN`" in findings[0]["remedy"]
     assert github.writes == []
@@ -62,6 +61,11 @@ def test_case_does_not_matter_and_the_organization_may_share(judge, github):
         "env: {KEY: '${{ secrets.SONAR }}'}\nrun: test -n \"${KEY:-}\" && scan",
         "env: {KEY: '${{ vars.LEVEL }}'}\nrun: scan ${KEY:-low}",
         'run: if [[ "${{ vars.STRICT }}" == "true" ]]; then scan; fi',
+        "env: {KEY: '${{ secrets.SONAR }}'}\nrun: if [ \"$KEY\" ]; then scan; fi",
+        "env: {KEY: '${{ secrets.SONAR }}'}\nrun: if ($env:KEY) { scan }",
+        "env: {KEY: '${{ secrets.SONAR }}'}\nrun: test -z \"$KEY\" && exit 0; scan || exit 1",
+        "if: github.event.repository.full_name == 'upstream/shop'\nrun: ${{ secrets.THEIRS }}",
+        "run: ${{ github.ref == 'main' && secrets.PAT || secrets.GITHUB_TOKEN }}",
         "continue-on-error: true\nrun: ${{ secrets.EXTRA }}",
         "if: github.repository == 'upstream/shop'\nrun: ${{ secrets.THEIRS }}",
         "run: |\n  # set ${{ secrets.SOME_DAY }}\n  true",
@@ -78,6 +82,11 @@ def test_a_use_that_is_plainly_optional_is_no_fault(judge, text):
     [
         "env: {KEY: '${{ secrets.KEY }}'}\nrun: echo -n \"$KEY\" > key",
         "env: {KEY: '${{ secrets.KEY }}'}\nrun: if [ -z \"$KEY\" ]; then echo unset; exit 1; fi",
+        "env: {KEY: '${{ secrets.KEY }}'}\nrun: test -n \"$KEY\" || exit 1",
+        "if: env.KEY == ''\nenv: {KEY: '${{ secrets.KEY }}'}\nrun: echo unset && exit 1",
+        "run: |\n  //registry.example/:_authToken=${{ secrets.KEY }}",
+        "with:\n  body: |\n    # Release ${{ secrets.KEY }}",
+        "run: ${{ github.ref == 'main' && secrets.KEY || vars.DEPLOY }}",
         "run: ${{ secrets.FIRST || secrets.KEY }}",
         "run: ${{ github.ref == 'refs/heads/main' && secrets.KEY }}",
         "run: ${{ format('{0}', secrets['KEY']) }} ${{ secrets.KEY }}",
@@ -110,6 +119,25 @@ jobs:
     assert judge(text) == []
     secrets(github.repo, "actions").append("CERTIFICATE")
     assert subjects(judge(text)) == ["secrets > PASSWORD"]
+
+
+@pytest.mark.parametrize("condition", ["github.repository == 'upstream/shop'", "vars.PUBLISH == 'true'"])
+def test_what_only_a_job_that_is_off_leads_to_is_off_too(judge, github, condition):
+    needs = "environment: live\nenv: {A: '${{ secrets.KEY }}'}"
+    assert judge("env: {B: '${{ secrets.ABOVE }}'}\n" + workflow(f"if: {condition}\n{needs}")) == []
+    call = f"uses: ./{CALLED}\nsecrets: inherit"
+    assert judge(workflow(f"if: {condition}\n{call}"), {CALLED: workflow(needs, "workflow_call")}) == []
+    both = workflow(f"if: {condition}\n{call}") + f"  other: {{uses: ./{CALLED}, secrets: inherit}}\n"
+    assert subjects(judge(both)) == ["secrets > KEY", "environment > live"]
+
+
+def test_a_secret_that_an_optional_use_nearly_names_is_not_to_be_deleted(judge, github):
+    secrets(github.repo, "actions").extend(["RELEASE_TOKEN", "OLD"])
+    findings = judge(step("run: ${{ secrets.RELEASE_TOKN || github.token }}"))
+    assert [(f["subject"], f["confidence"], "DELETE" in f["remedy"]) for f in findings] == [
+        ("secrets > OLD", "medium", True),
+        ("secrets > RELEASE_TOKEN", "medium", False),
+    ]
 
 
 def test_only_the_jobs_own_environment_counts(judge, github):
@@ -162,6 +190,8 @@ def test_a_job_for_dependabot_may_use_its_store(judge, github):
     secrets(github.repo, "dependabot").append("KEY")
     assert judge(text) == []
     assert brief(judge(text.replace("==", "!=")), "level") == [("defect",)]
+    calling = workflow(f"if: \"'dependabot[bot]' == github.actor\"\nuses: ./{CALLED}\nsecrets: inherit")
+    assert judge(calling, {CALLED: workflow("env: {A: '${{ secrets.KEY }}'}", "workflow_call")}) == []
 
 
 @pytest.mark.parametrize("store", ["/actions/secrets", "/organization-secrets", "/environments$", "/live/secrets"])

@@ -181,3 +181,20 @@ def test_export_with_a_weak_token_keeps_what_it_cannot_see(repo, github):
     assert (live["secrets"], live["wait_timer"]) == (["KEY"], 3)
     assert "Left out secrets, variables of environments: " in out and "Left out protection of branches: " in out
     assert [f for f in repo.findings("live", "--live") if f["level"] != "unverified"] == []
+
+
+def test_export_knows_one_thing_under_any_of_its_names(repo, github, admin):
+    protect(github.repo, "main", {"enforce_admins": True, "required_status_checks": {"contexts": ["new"]}})
+    resources.labels(github.repo).append({"name": "Bug", "color": "111111"})
+    resources.add_environment(github.repo, "live", variables=["A"])
+    old = {"protection": {"enforce_admins": False, "required_status_checks": {"contexts": ["old"]}}}
+    files = {
+        ".driftgate.yml": "hub: .\n",
+        FILE: json.dumps({"branches": [{"name": "default", **old}], "labels": [{"name": "bug", "color": "222222"}]}),
+        "repo-config/labels.json": [{"name": "defect", "new_name": "bug"}],
+        "repo-config/environments.json": [{"name": "live", "variables": [{"name": "A", "value": "kept"}]}],
+    }
+    assert repo.write(files).driftgate("export").status == 0
+    assert repo.findings("live", "--live") == []
+    assert len(json.loads(repo.read("repo-config/labels.json"))) == 1
+    assert "kept" in repo.read("repo-config/environments.json")

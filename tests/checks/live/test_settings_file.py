@@ -3,6 +3,7 @@
 import pytest
 
 from tests.fake_github.live import add_ruleset
+from tests.fake_github.protection import protect
 from tests.fake_github.resources import add_environment, labels
 from tests.support import GitRepo, brief
 
@@ -51,6 +52,7 @@ def test_another_programs_file_declares_nothing(judge, text):
         ("teams:\nlabels: bug\n", "this must be a list"),
         ("labels:\n  - color: ff0000\n", "`labels` needs `name`"),
         ("environments:\n  - {name: a, wait_timer: soon}\n", "`environments.wait_timer` must be a whole number"),
+        ("repository:\n  private: no\n", "`repository.private` must be true or false"),
         ("teams:\nrepository: [a]\n", "`repository` must be a mapping"),
     ],
 )
@@ -110,3 +112,46 @@ def test_a_ruleset_is_reported_at_its_rule(judge, github):
 def test_a_rule_that_github_would_refuse_gets_no_command(judge):
     [finding] = judge("rulesets: [{name: a, rules: [{type: tag_name_pattern, parameters: {pattern: v}}]}]\n")
     assert finding["remedy"] == "correct the declaration, or make the change on GitHub by hand"
+
+
+def test_status_checks_that_are_left_to_others_stay_as_they_are(judge, github):
+    protect(github.repo, "main", {"required_status_checks": {"contexts": ["ci"]}})
+    parameters = {"required_status_checks": [{"context": "ci"}], "strict_required_status_checks_policy": False}
+    add_ruleset(github.repo, {"name": "a", "rules": [{"type": "required_status_checks", "parameters": parameters}]})
+    text = """
+branches: [{name: main, protection: {required_status_checks: {strict: STRICT, contexts: ["{{EXTERNALLY_DEFINED}}"]}}}]
+rulesets:
+  - name: a
+    rules:
+      - type: required_status_checks
+        parameters:
+          strict_required_status_checks_policy: STRICT
+          required_status_checks: [{context: "{{EXTERNALLY_DEFINED}}"}]
+"""
+    assert judge(text.replace("STRICT", "false")) == []
+    remedies = [finding["remedy"] for finding in judge(text.replace("STRICT", "true"))]
+    assert [('"ci"' in remedy, "EXTERNALLY" in remedy) for remedy in remedies] == [(True, False)] * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "labels:\n  -\n  - {name: a, include: [api]}\n  - {name: b, exclude: [sh*]}\n",
+        "repository:\n  description: >\n    A shop\n",
+        "environments: [{name: live, prevent_self_review: true}]",
+        "actions: {allowed_actions: all, patterns_allowed: [acme/*]}",
+        "branches: [{name: main, protection: {restrictions: {users: [], teams: []}}}]",
+    ],
+)
+def test_what_cannot_apply_here_is_no_difference(judge, github, text):
+    github.repo.fields.update(description="A shop", owner={"login": "acme", "type": "User"})
+    add_environment(github.repo, "live")
+    protect(github.repo, "main", {})
+    assert judge(text) == []
+
+
+def test_the_other_half_of_a_typo_is_not_to_be_deleted(judge, github):
+    add_environment(github.repo, "production")
+    assert brief(judge("environments: [{name: prodution}]"), "message") == [
+        ("the environment prodution does not exist (did you mean production?)",)
+    ]

@@ -57,3 +57,19 @@ def test_another_apps_check_is_not_ours_and_an_unread_rule_is_no_pass(repo, gith
     assert repo.status(CHECK, "--live") == "n/a"
     github.add_token(TOKEN)
     assert repo.status(CHECK, "--live") == "unverified"
+
+
+def test_a_job_that_changed_its_name_is_pointed_at(repo, github):
+    by_classic_rule(github.repo, None)
+    repo.commit({FILE: "on: pull_request\njobs:\n  lint: {}\n  check: {name: test}\n"})
+    repo.commit({FILE: "on: pull_request\njobs:\n  lint: {}\n  check: {name: Unit}\n"})
+    assert brief(repo.findings(CHECK, "--live", "--since", "HEAD~1"), "line", "message") == [
+        (4, 'no job reports the required check "test": the job check reports as "Unit"')
+    ]
+
+
+def test_a_run_without_live_does_not_close_the_issue(repo, github):
+    by_classic_rule(github.repo, 15368)
+    repo.commit(ci("lint"))
+    assert "created" in repo.driftgate("issue", "--live").out
+    assert "1 of them not rechecked" in repo.driftgate("issue").out

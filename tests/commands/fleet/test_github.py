@@ -10,7 +10,7 @@ from tests.support import brief
 BLIND = "this token cannot list every private repository of acme"
 
 
-def test_a_repository_costs_six_requests_and_one_for_each_ruleset(fleet, github):
+def test_a_repository_costs_four_requests_and_one_for_each_ruleset(fleet, github):
     github.add_token(TOKEN, contents="write", administration="write", secrets="read", dependabot_secrets="read")
     fleet.hub.commit({"repo-config/settings.json": {"has_issues": False, "has_discussions": False}})
     fleet.add("shop", {"lint.toml": EDITED})
@@ -20,16 +20,14 @@ def test_a_repository_costs_six_requests_and_one_for_each_ruleset(fleet, github)
     found = fleet.outcomes("--live")
     assert {"live.settings", "carried.modified"} <= set(found["shop"])
     assert Counter(request.repo and request.repo.slug for request in github.log) == {
-        "acme/shop": 8,
-        "acme/blog": 6,
+        "acme/shop": 6,
+        "acme/blog": 4,
         None: 2,  # the owner's list, once for the sweep
     }
     assert sorted(request.path for request in github.log if "/blog" in request.path) == [
         "/repos/acme/blog",
-        "/repos/acme/blog/actions/organization-secrets",
         "/repos/acme/blog/actions/secrets",
         "/repos/acme/blog/branches",
-        "/repos/acme/blog/dependabot/secrets",
         "/repos/acme/blog/rulesets",
     ]
 
