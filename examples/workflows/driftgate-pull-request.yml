@@ -18,8 +18,6 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
-      actions: read # sees the environments that workflows name
-      issues: read # sees labels
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -28,4 +26,5 @@ jobs:
       - uses: OWNER/driftgate@COMMIT # zizmor: ignore[unpinned-uses]
         with:
           live: true # tells a pull request that renames a required job
+          args: --ignore live # this token cannot see most of the rest, and would say so on every pull request
           # hub-token: ${{ secrets.DRIFTGATE_HUB_TOKEN }} # for a private hub
