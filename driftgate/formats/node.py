@@ -15,6 +15,11 @@ class Node(NamedTuple):
     end: int
     key_start: int | None = None  # where its key is written, in a mapping
 
+    @property
+    def entry_start(self) -> int:
+        """Where its key is written, if it has one."""
+        return self.start if self.key_start is None else self.key_start
+
     def get(self, *keys: str | int) -> "Node | None":
         node = self
         for key in keys:

@@ -49,10 +49,10 @@ def list_of(items: Schema) -> Schema:
 
 def or_null(schema: Schema) -> Schema:
     """For a key where null says something, and so is kept."""
-    return {**schema, "type": [*_kinds(schema), "null"]}
+    return {**schema, "type": [*kinds_of(schema), "null"]}
 
 
-def _kinds(schema: Schema) -> list[str]:
+def kinds_of(schema: Schema) -> list[str]:
     kinds = schema.get("type", [])
     return [kinds] if isinstance(kinds, str) else kinds
 
@@ -86,7 +86,7 @@ class _Reader:
     def value(self, node: Node, schema: Schema, where: str) -> Any:
         if "type" not in schema:
             return node.plain()
-        kinds = _kinds(schema)
+        kinds = kinds_of(schema)
         kind = next((kind for kind in kinds if type(node.value) in _TYPES[kind]), None)
         name = f"`{where}`" if where else "the file"
         if kind is None:
@@ -112,7 +112,7 @@ class _Reader:
             name = f"{where}.{key}" if where else key
             if inner is None:
                 self.unknown(key, name, child, properties)
-            elif child.value is not None or "null" in _kinds(inner):
+            elif child.value is not None or "null" in kinds_of(inner):
                 entries[key] = self.value(child, inner, name)
         for key in schema.get("required", ()):
             if key not in entries:

@@ -18,7 +18,7 @@ class Workflow(NamedTuple):
     def place(self, node: Node | None) -> Place:
         if node is None:
             return Place(self.document.path)
-        return self.document.place(node.start if node.key_start is None else node.key_start)
+        return self.document.place(node.entry_start)
 
 
 @memoized

@@ -6,7 +6,7 @@ import re
 from driftgate.core.errors import DriftgateError
 from driftgate.github.client import api_url
 from driftgate.repo.git import Git, origin_url, slug_of
-from driftgate.repo.remote import server_url
+from driftgate.repo.remote import server_of, server_url
 
 _SAME_HOST = {"www.github.com": "github.com", "ssh.github.com": "github.com"}
 
@@ -43,9 +43,7 @@ def server_mismatch() -> str | None:
 
 
 def _host_of_api() -> str:
-    """An Enterprise server has its API under a path. github.com and ghe.com have theirs on a subdomain."""
-    url = api_url()
-    return _host_of(url) if url.endswith("/api/v3") else _host_of(url).removeprefix("api.")
+    return _host_of(server_of(api_url()))
 
 
 def _host_of(url: str) -> str:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from driftgate.formats.schema import FLAG, TEXT, WHOLE_NUMBER, Schema, record
+from driftgate.formats.schema import FLAG, TEXT, WHOLE_NUMBER, Schema, kinds_of, record
 
 ANYTHING: Schema = {}
 # These two go into requests' paths and git's arguments.
@@ -44,7 +44,7 @@ def _faults(value: Any, shape: Schema, where: str) -> Iterator[str]:
     if "type" not in shape:
         return
     name = f"`{where.removeprefix('.')}` in the answer" if where else "the answer"
-    kinds = [_KINDS[kind] for kind in ([shape["type"]] if isinstance(shape["type"], str) else shape["type"])]
+    kinds = [_KINDS[kind] for kind in kinds_of(shape)]
     if not any(type(value) in types for _, types in kinds):
         yield f"{name} is not {' or '.join(words for words, _ in kinds)}"
     elif isinstance(value, dict):

@@ -55,7 +55,7 @@ class Part:
 
     def written_at(self, node: Node | None = None) -> Place:
         node = node or self.node
-        return self.document.place(node.start if node.key_start is None else node.key_start)
+        return self.document.place(node.entry_start)
 
 
 def workflow_paths(tree: Tree) -> list[str]:

@@ -21,8 +21,13 @@ def without_credentials(text: str) -> str:
 def server_url() -> str:
     """The token is for the API's host, so an Enterprise server's API implies that server."""
     api = os.environ.get("GITHUB_API_URL", "").strip().rstrip("/")
-    implied = api.removesuffix("/api/v3") if api.endswith("/api/v3") else api.replace("://api.", "://", 1)
+    implied = server_of(api)
     return (os.environ.get("GITHUB_SERVER_URL") or (implied if implied != api else "https://github.com")).rstrip("/")
+
+
+def server_of(api: str) -> str:
+    """An Enterprise server has its API under a path. github.com and ghe.com have theirs on a subdomain."""
+    return api.removesuffix("/api/v3") if api.endswith("/api/v3") else re.sub(r"(?i)://api\.", "://", api, count=1)
 
 
 def web_address(url: str) -> str | None:

@@ -157,16 +157,16 @@ def parts_of(unit: Unit, gap: "Gap | None" = None) -> frozenset[str]:
 
 
 def _subset(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding]:
-    from driftgate.formats.subset.reading import children, start_of
+    from driftgate.formats.subset.reading import children
 
     own, canonical = copy_of(repo, unit), unit.canonical
     for gap in gaps_of(repo, unit, own):
         label, wanted = gap.way.label, _quoted(canonical.text[gap.wanted.start : gap.wanted.end])
         if gap.present is None or gap.is_absent:
             before = children(gap.parent)[: gap.position]
-            start = start_of(gap.present or gap.parent) if gap.present or not before else before[-1].end - 1
+            start = (gap.present or gap.parent).entry_start if gap.present or not before else before[-1].end - 1
             message, remedy = f"the hub requires {_quoted(label)}, and it is absent", f"add it; {_TO_KEEP}"
-            evidence = f"it is in the hub's {unit.source}, line {canonical.line_at(start_of(gap.wanted))}"
+            evidence = f"it is in the hub's {unit.source}, line {canonical.line_at(gap.wanted.entry_start)}"
             place = Place(path, own.line_at(max(start, 0)))
             finding = found("carried.missing", place, label, message, evidence=evidence, remedy=remedy, level="drift")
             yield finding._replace(parts=parts_of(unit, gap))
@@ -177,7 +177,7 @@ def _subset(repo: Repo, unit: Unit, path: str, place: Place) -> Iterator[Finding
         value = _quoted(own.text[gap.present.start : gap.present.end])
         yield found(
             "carried.stale" if is_stale else "carried.modified",
-            Place(path, own.line_at(start_of(gap.present))),
+            Place(path, own.line_at(gap.present.entry_start)),
             label,
             f"{_quoted(place_name) if place_name else 'this file'} {verb} {value}, and the hub asks for {wanted}",
             evidence=f"the hub's {unit.source} had this value earlier" if is_stale else "",

@@ -43,8 +43,7 @@ class Written(NamedTuple):
     def origin(self, node: Node) -> Origin:
         if self.in_hub:
             return Origin(f"declared in the hub's {self.document.path}")
-        start = node.start if node.key_start is None else node.key_start
-        return Origin("", self.document.place(start))
+        return Origin("", self.document.place(node.entry_start))
 
     def read(self, section: str, shape: schema.Schema) -> Any:
         try:

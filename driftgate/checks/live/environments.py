@@ -89,7 +89,7 @@ def _put(live: LiveState, name: str, wanted: Fields, actual: Fields | None) -> l
     policy = wanted.get(_POLICY, _policy_on_github(live, name))
     protected = bool(policy and policy.get("protected_branches"))
     body[_POLICY] = policy and {"protected_branches": protected, "custom_branch_policies": not protected}
-    return [gh.send(live, "PUT", _path(live, name), body)]
+    return [gh.send(live, "PUT", gh.member_path(live, ENVIRONMENTS, name), body)]
 
 
 def _repair_policy(live: LiveState, name: str, wanted: Fields, actual: Fields | None) -> list[str]:
@@ -114,15 +114,12 @@ def _names_part(key: str, endpoint: Endpoint, store: Callable[[LiveState, str, s
         return names if isinstance(names, Unseen) else {key: sorted(names)}
 
     def repair(live: LiveState, name: str, wanted: Fields, actual: Fields | None) -> list[str]:
-        present, path = actual[key] if actual else [], gh.path(live, endpoint, name)
+        present = actual[key] if actual else []
         added = [store(live, each, name) for each in wanted[key] if each not in present]
-        return added + [gh.delete(live, f"{path}/{gh.endpoint(each)}") for each in present if each not in wanted[key]]
+        extra = [each for each in present if each not in wanted[key]]
+        return added + [gh.delete(live, gh.member_path(live, endpoint, name, each)) for each in extra]
 
     return Part((key,), read, repair)
-
-
-def _path(live: LiveState, name: str) -> str:
-    return f"{gh.path(live, ENVIRONMENTS)}/{gh.endpoint(name)}"
 
 
 ENVIRONMENT = Resource(
@@ -149,7 +146,7 @@ ENVIRONMENT = Resource(
     ),
     names=lambda live: live.by_name(ENVIRONMENTS),
     normal=_normal,
-    remove=lambda live, name: gh.delete(live, _path(live, name)),
+    remove=lambda live, name: gh.delete(live, gh.member_path(live, ENVIRONMENTS, name)),
     built_in=BUILT_IN,
     of_one_repository=True,
 )

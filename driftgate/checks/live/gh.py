@@ -28,6 +28,11 @@ def path(live: LiveState, place: Endpoint, *names: str | int) -> str:
     return f"repos/{live.slug}{place.at(*names)}"
 
 
+def member_path(live: LiveState, place: Endpoint, *names: str | int) -> str:
+    """The last name is that of one member of the list at `place`."""
+    return f"{path(live, place, *names[:-1])}/{endpoint(names[-1])}"
+
+
 def remedy(commands: Sequence[str], *, own_file: bool) -> str:
     """A repository's own file is as likely to be wrong as GitHub is."""
     if not commands:

@@ -41,14 +41,10 @@ def _repair(live: LiveState, name: str, wanted: Fields, actual: Fields | None) -
     if not re.fullmatch("[0-9a-f]{6}", body.get("color", "000000")):
         return []
     if actual is not None:
-        return [gh.send(live, "PATCH", _path(live, name), body)]
+        return [gh.send(live, "PATCH", gh.member_path(live, LABELS, name), body)]
     if "oldname" in wanted and _read(live, wanted["oldname"]):  # a new label would be on none of its issues
-        return [gh.send(live, "PATCH", _path(live, wanted["oldname"]), {"new_name": name, **body})]
+        return [gh.send(live, "PATCH", gh.member_path(live, LABELS, wanted["oldname"]), {"new_name": name, **body})]
     return [gh.send(live, "POST", gh.path(live, LABELS), {"name": name, **body})]
-
-
-def _path(live: LiveState, name: str) -> str:
-    return f"{gh.path(live, LABELS)}/{gh.endpoint(name)}"
 
 
 LABEL = Resource(
@@ -59,7 +55,8 @@ LABEL = Resource(
     (Part(_KEYS, _read, _repair),),
     names=lambda live: live.by_name(LABELS),
     normal=_normal,
-    remove=lambda live, name: gh.delete(live, _path(live, name)),
+    former_name=lambda fields: fields.get("oldname"),
+    remove=lambda live, name: gh.delete(live, gh.member_path(live, LABELS, name)),
 )
 
 

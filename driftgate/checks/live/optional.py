@@ -65,9 +65,7 @@ def _is_optional_input(case: Case) -> bool:
     name = case.use.keys[1].upper()
     if _required(called, name) == "false":
         return True
-    inside = [
-        use for use in case.setting.workflows.uses if use.workflow is called and use.read[:2] == ("secrets", name)
-    ]
+    inside = [use for use in case.setting.workflows.uses_in[called.document.path] if use.read[:2] == ("secrets", name)]
     return bool(inside) and all(any(rule.applies(case._replace(use=use)) for rule in _TOLERANT) for use in inside)
 
 

@@ -7,10 +7,10 @@ from driftgate.checks.live import OWN_HUB, gh
 from driftgate.checks.live.environments import BUILT_IN as BUILT_IN_ENVIRONMENTS
 from driftgate.checks.live.guards import Guards
 from driftgate.checks.live.optional import RULES, Case, Setting
-from driftgate.checks.live.stores import NEAR, Holder, holders, named_environments
+from driftgate.checks.live.stores import NEAR, Holder, holders
 from driftgate.checks.live.unread import unread_secrets
 from driftgate.checks.live.uses import Site, Use, Workflows, environment_of, read_workflows
-from driftgate.checks.live.values import subject_of
+from driftgate.checks.live.values import seen, subject_of
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Finding, LetPass, Related, found, unreadable
@@ -62,11 +62,10 @@ def references(repo: Repo) -> Iterator[Finding | LetPass]:
     faults = list(_missing_names(repo, setting, uses))
     missing = {fault.subject.removeprefix(subject_of("secrets", "")) for fault in faults if isinstance(fault, Finding)}
     faults += unread_secrets(repo, workflows, missing)
-    environments = named_environments(workflows)
-    if not (uses or faults or environments or workflows.broken):
+    if not (uses or faults or workflows.environments or workflows.broken):
         raise NotApplicable("no workflow names a secret, variable or environment")
     yield from (unreadable(_CHECK, error) for error in workflows.broken)
-    yield from _missing_environments(live, setting, judged & workflows.run_here) if environments else ()
+    yield from _missing_environments(live, setting, judged & workflows.run_here) if workflows.environments else ()
     yield from faults
 
 
@@ -75,10 +74,7 @@ def _setting(live: LiveState, workflows: Workflows) -> Setting:
         lacking = _lacking(live, workflows, use)
         return bool(lacking) and not any(isinstance(holder.names, Unseen) for holder in lacking)
 
-    guards = {
-        path: Guards(workflow, [use for use in workflows.uses if use.workflow is workflow])
-        for path, workflow in workflows.by_path.items()
-    }
+    guards = {path: Guards(workflow, workflows.uses_in[path]) for path, workflow in workflows.by_path.items()}
     return Setting(workflows, guards, live.slug, is_absent)
 
 
@@ -135,7 +131,7 @@ def _lacking(live: LiveState, workflows: Workflows, use: Use) -> list[Holder]:
     lacking = []
     for context, name in use.read[:2], *use.read.instead_of:
         for holder in holders(live, workflows, use, context) if context in _NOUNS else ():
-            if not isinstance(holder.names, Unseen) and name in holder.names:
+            if name in seen(holder.names):
                 return []
             lacking.append(holder)
     return lacking
@@ -149,7 +145,7 @@ def _missing(live: LiveState, workflows: Workflows, use: Use, lacking: list[Hold
     context, name = use.read[:2]
     title = f"the {_NOUNS[context]} {name}"
     own = [holder for holder in lacking if holder.context == context]
-    known = {each for holder in own if not isinstance(holder.names, Unseen) for each in holder.names}
+    known = {each for holder in own for each in seen(holder.names)}
     known |= {"GITHUB_TOKEN"} if context == "secrets" else set()
     message = f"{title} does not exist{did_you_mean(name, known, NEAR)}"
     environments = {holder.environment for holder in own} - {""}
@@ -158,8 +154,8 @@ def _missing(live: LiveState, workflows: Workflows, use: Use, lacking: list[Hold
     remedy = f"correct the name, or run `{create}`; if it may be absent, add `|| ''` to the expression"
     if not re.fullmatch(r"(?!GITHUB_|\d)\w+", name):
         remedy = "correct the name: GitHub allows only letters, digits and `_`, and no digit or `GITHUB_` at the start"
-    for other in holders(live, workflows, use, context, also=named_environments(workflows)):
-        if not isinstance(other.names, Unseen) and name in other.names:
+    for other in holders(live, workflows, use, context, also=workflows.environments):
+        if name in seen(other.names):
             message = f"{title} is only in {other.title}, which this job does not use"
             remedy = f"give the job that environment, or run `{create}`"
     places = list(dict.fromkeys(holder.title for holder in own))

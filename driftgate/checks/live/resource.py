@@ -17,7 +17,7 @@ from driftgate.checks.live.declarations import (
     in_settings_files,
     nothing_declared,
 )
-from driftgate.checks.live.values import same, shown, subject_of
+from driftgate.checks.live.values import pair_off, same, seen, shown, subject_of
 from driftgate.core.errors import did_you_mean
 from driftgate.core.finding import Finding, found
 from driftgate.core.wording import listing
@@ -46,6 +46,7 @@ class Resource(NamedTuple):
     names: Callable[[LiveState], Collection[str] | Unseen] | None  # on GitHub; None where a repository has just one
     normal: Callable[[LiveState, Fields], Fields] = lambda live, fields: fields  # one spelling of a declaration
     remove: Callable[[LiveState, str], str] | None = None  # where one that a whole list leaves out is a fault
+    former_name: Callable[[Fields], str | None] = lambda fields: None  # where a declaration renames one
     ignores_case: bool = True
     built_in: tuple[str, ...] = ()  # GitHub makes these itself
     of_one_repository: bool = False  # a hub would hardly ask it of every member
@@ -77,18 +78,18 @@ def audit(repo: Repo, resource: Resource) -> Iterator[Finding]:
     if isinstance(names, Unseen):
         yield not_seen(resource.check, "", f"the {resource.section.replace('_', ' ')}", names)
         return
-    others = {resource.key(name): name for name in sorted(names)}
-    spelling = dict(others)
-    for entry in wanted.entries.values():
+    spelling = {resource.key(name): name for name in sorted(names)}
+    accounted_for = set(wanted.entries)
+    for key, entry in wanted.entries.items():
         fields = resource.normal(live, entry.fields)
         written: str = fields.get("name", "")
-        name = spelling.get(resource.key(written), written)
-        yield from _compare(live, resource, name, entry, fields)
-        for accounted_for in name, fields.get("oldname", ""):
-            others.pop(resource.key(accounted_for), None)
+        yield from _compare(live, resource, spelling.get(key, written), entry, fields)
+        if former := resource.former_name(fields):
+            accounted_for.add(resource.key(former))
+    others = [name for key, name in spelling.items() if key not in accounted_for]
     # One that is nearly the name of a missing one is the other half of a typo, and must not be deleted.
     missing = wanted.entries.keys() - spelling.keys()
-    strays = [name for name in others.values() if not (name in resource.built_in or did_you_mean(name, missing, _NEAR))]
+    strays = [name for name in others if not (name in resource.built_in or did_you_mean(name, missing, _NEAR))]
     yield from _strays(live, resource, wanted, strays)
 
 
@@ -104,7 +105,7 @@ def _compare(live: LiveState, resource: Resource, name: str, entry: Entry, field
         if actual is None:
             if not expected or any(value is not None for value in expected.values()):  # what is absent is off
                 commands = [command for each in parts for command in each.repair(live, name, fields, None)]
-                hint = did_you_mean(name, _seen(resource.names(live)) if resource.names else (), _NEAR)
+                hint = did_you_mean(name, seen(resource.names(live)) if resource.names else (), _NEAR)
                 yield _fault(resource, entry.origin(), name, f"{title} does not exist{hint}", commands)
             return
         if isinstance(actual, Unseen):
@@ -120,10 +121,6 @@ def _compare(live: LiveState, resource: Resource, name: str, entry: Entry, field
     for unseen, unread in hidden.items():
         what = f"{listing(unread)} of {title}" if unread else title
         yield not_seen(resource.check, _subject(name, *unread if len(unread) == 1 else ()), what, unseen)
-
-
-def _seen(names: Collection[str] | Unseen) -> Collection[str]:
-    return () if isinstance(names, Unseen) else names
 
 
 def _subject(name: str, *keys: str) -> str:
@@ -179,12 +176,10 @@ def differences(expected: Fields, actual: Fields, above: tuple[str, ...] = ()) -
 
 def _agree(wanted: Any, present: Any) -> bool:
     """Of the mappings in a list, too, only the declared keys count."""
-    if not (
-        isinstance(wanted, list) and isinstance(present, list) and all(isinstance(m, dict) for m in wanted + present)
-    ):
-        return same(wanted, present)
-    equal = [[not any(differences(one, other)) for other in present] for one in wanted]
-    return all(map(any, equal)) and all(any(row[index] for row in equal) for index in range(len(present)))
+    are_lists = isinstance(wanted, list) and isinstance(present, list)
+    if are_lists and all(isinstance(member, dict) for member in wanted + present):
+        return pair_off(wanted, present, differences)
+    return same(wanted, present)
 
 
 def _state(value: Any, other: Any) -> str:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from driftgate.checks.live import gh
-from driftgate.checks.live.values import blank, is_left_to_others, same, shown
+from driftgate.checks.live.values import blank, is_left_to_others, pair_off, same, shown
 from driftgate.core.errors import did_you_mean
 from driftgate.repo.live import Fields, Unseen, withheld
 
@@ -129,7 +130,7 @@ def _rules(declared: list[Fields], live: list[Fields]) -> Iterator[Difference | 
             yield Difference((kind,), f"the rule {kind} is on, and is not declared", change)
         elif len(expected) == len(actual) == 1:
             yield from _parameters(kind, expected[0], actual[0], change)
-        elif not _pair_off(kind, expected, actual):
+        elif not pair_off(expected, actual, partial(_parameters, kind, change=None)):
             yield _unequal((kind,), f"the set of {kind} rules", expected, actual, change)
 
 
@@ -138,12 +139,6 @@ def _by_type(rules: list[Fields]) -> defaultdict[str, list[Fields]]:
     for rule in rules:
         by_type[rule["type"]].append(rule)
     return by_type
-
-
-def _pair_off(kind: str, expected: list[Fields], actual: list[Fields]) -> bool:
-    """Whether each of several rules of one type has its equal on the other side."""
-    equal = [[not any(_parameters(kind, wanted, present, None)) for present in actual] for wanted in expected]
-    return all(map(any, equal)) and all(map(any, zip(*equal, strict=True)))
 
 
 def _parameters(kind: str, declared: Fields, live: Fields, change: str | None) -> Iterator[Difference | HiddenPart]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from driftgate.checks.live import OWN_HUB, OWN_TOKEN_PREFIX, gh
-from driftgate.checks.live.values import subject_of
+from driftgate.checks.live.values import seen, subject_of
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Finding, Place, found
@@ -54,14 +54,10 @@ def secrets(repo: Repo) -> Iterator[Finding]:
             yield from _forbidden(live, store, own, policy)
             yield from _unclaimed(repo, store, own, policy)
         if isinstance(shared, frozenset):
-            yield from _forbidden_but_shared(live, store, shared - _seen(own), policy)
+            yield from _forbidden_but_shared(live, store, shared - seen(own), policy)
         elif shared is not None and policy.forbidden and not isinstance(own, Unseen):
             what = f"whether the organization shares a forbidden {store.title()} secret"
             yield not_seen(_CHECK, subject_of(store, "organization"), what, shared)
-
-
-def _seen(names: frozenset[str] | Unseen | None) -> frozenset[str]:
-    return names if isinstance(names, frozenset) else frozenset()
 
 
 def _title(store: str, name: str) -> str:
@@ -71,7 +67,7 @@ def _title(store: str, name: str) -> str:
 def _missing(live: LiveState, store: str, own: frozenset[str], policy: SecretPolicy) -> Iterator[Finding]:
     shared = live.shared_names(SECRET_STORES[store])
     for name, source in policy.required.get(store, {}).items():
-        if name in own or name in _seen(shared):
+        if name in own or name in seen(shared):
             continue
         subject, title = subject_of(store, name), _title(store, name)
         evidence, remedy = f"required by {source}", f"run `{gh.set_secret(live, name, store=store)}`"
@@ -127,4 +123,4 @@ def _unclaimed(repo: Repo, store: str, own: frozenset[str], policy: SecretPolicy
 
 
 def _delete(live: LiveState, store: str, name: str) -> str:
-    return gh.delete(live, f"{gh.path(live, SECRET_STORES[store].own)}/{gh.endpoint(name)}")
+    return gh.delete(live, gh.member_path(live, SECRET_STORES[store].own, name))

@@ -30,12 +30,6 @@ class Holder(NamedTuple):
     environment: str = ""
 
 
-def named_environments(workflows: Workflows) -> set[str]:
-    """In lower case, less those that an expression names."""
-    nodes = (environment_of(job) for workflow in workflows.by_path.values() for job in workflow.jobs.values())
-    return {node.text.casefold() for node in nodes if node and "${{" not in node.text}
-
-
 def holders(
     live: LiveState, workflows: Workflows, use: Use, context: str, also: Collection[str] = ()
 ) -> Iterator[Holder]:

@@ -8,7 +8,7 @@ from driftgate.checks.live.settingsfile import settings_files
 from driftgate.formats.node import Node
 from driftgate.inputs import Repo
 
-_SHAPES = {resource.section: resource.shape for resource in RESOURCES}
+_BY_SECTION = {resource.section: resource for resource in RESOURCES}
 
 
 def unjudged(repo: Repo) -> list[str]:
@@ -19,9 +19,9 @@ def unjudged(repo: Repo) -> list[str]:
 
 
 def _in_section(section: str, node: Node) -> Iterator[str]:
-    if section in _SHAPES:
-        for member in (node.get("include") or node).elements() or [node] * (section == "actions"):
-            known = *_SHAPES[section]["properties"], *REPOSITORY_FILTERS
+    if resource := _BY_SECTION.get(section):
+        known = *resource.shape["properties"], *REPOSITORY_FILTERS
+        for member in (node.get("include") or node).elements() if resource.names else [node]:
             yield from (f"{section}.{key}" for key, _ in member.items() if key not in known)
     elif section not in ("repository", "rulesets"):
         yield section

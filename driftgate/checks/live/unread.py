@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 
 from driftgate.checks.live import OWN_TOKEN_PREFIX, gh
 from driftgate.checks.live.optional import BUILT_IN
-from driftgate.checks.live.stores import NEAR, named_environments
+from driftgate.checks.live.stores import NEAR
 from driftgate.checks.live.uses import Workflows, called_by, inherits
-from driftgate.checks.live.values import subject_of
+from driftgate.checks.live.values import seen, subject_of
 from driftgate.core.errors import NotApplicable, Unavailable, did_you_mean
 from driftgate.core.finding import Finding, Place, found
 from driftgate.hub.repo_config import secret_policy
@@ -32,22 +32,16 @@ def unread_secrets(repo: Repo, workflows: Workflows, missing: Collection[str]) -
     live = repo.live
     if isinstance(live.names(SECRETS), Unseen):
         return
-    existing = live.by_name(ENVIRONMENTS) if named_environments(workflows) else {}
-    named = (
-        [] if isinstance(existing, Unseen) else [e for e in existing if e.casefold() in named_environments(workflows)]
-    )
+    existing = seen(live.by_name(ENVIRONMENTS)) if workflows.environments else ()
+    named = [name for name in existing if name.casefold() in workflows.environments]
     places = [(SECRETS, ()), *((ENVIRONMENT_SECRETS, (name,)) for name in sorted(named))]
-    stored = [live.names(endpoint, *where) for endpoint, where in places]
-    unmatched = read.difference(BUILT_IN, *(names for names in stored if not isinstance(names, Unseen)))
+    stored = [seen(live.names(endpoint, *where)) for endpoint, where in places]
+    unmatched = read.difference(BUILT_IN, *stored)
     for (endpoint, where), names in zip(places, stored, strict=True):
-        for name in () if isinstance(names, Unseen) else sorted(names - read):
+        for name in sorted(names - read):
             if not name.startswith(OWN_TOKEN_PREFIX) and not did_you_mean(name, missing, NEAR):
-                yield _unread(
-                    name,
-                    where,
-                    did_you_mean(name, unmatched, NEAR),
-                    gh.delete(live, f"{gh.path(live, endpoint, *where)}/{gh.endpoint(name)}"),
-                )
+                delete = gh.delete(live, gh.member_path(live, endpoint, *where, name))
+                yield _unread(name, where, did_you_mean(name, unmatched, NEAR), delete)
 
 
 def _unread(name: str, where: tuple[str, ...], near: str, delete: str) -> Finding:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from driftgate.core.errors import Unreadable
@@ -51,10 +52,15 @@ class Use(NamedTuple):
 
 class Workflows(NamedTuple):
     by_path: dict[str, Workflow]
-    uses: list[Use]
+    uses_in: dict[str, list[Use]]  # by path
     broken: list[Unreadable]
     run_here: set[str]  # started by an event of this repository, or called by one that is
     given_secrets: set[str]  # those of them that see the repository's secrets
+    environments: set[str]  # that jobs name, in lower case, less those that an expression names
+
+    @property
+    def uses(self) -> Iterator[Use]:
+        return chain.from_iterable(self.uses_in.values())
 
     def on_the_way_to(self, site: Site, holds: Callable[[Site], bool], of_ways: Callable[..., bool] = all) -> bool:
         """Whether something holds here, or at all (or any) of the jobs through which a run gets here."""
@@ -80,16 +86,18 @@ class Workflows(NamedTuple):
 
 
 def read_workflows(tree: Tree) -> Workflows:
-    result = Workflows({}, [], [], set(), set())
+    result = Workflows({}, {}, [], set(), set(), set())
     for path in workflow_paths(tree):
         try:
             result.by_path[path] = workflow = read_workflow(tree.document(path))
-            result.uses.extend(_uses(workflow))
+            result.uses_in.setdefault(path, []).extend(_uses(workflow))
         except Unreadable as error:
             result.broken.append(error)
     started = [path for path, workflow in result.by_path.items() if workflow.triggers.keys() != {"workflow_call"}]
     result.run_here.update(_reached(result.by_path, started, inheriting=False))
     result.given_secrets.update(_reached(result.by_path, started, inheriting=True))
+    nodes = (environment_of(job) for workflow in result.by_path.values() for job in workflow.jobs.values())
+    result.environments.update(node.text.casefold() for node in nodes if node and "${{" not in node.text)
     return result
 
 

@@ -1,13 +1,26 @@
 """Compares and shows the JSON values of GitHub's API, and names a part of one as a finding's subject."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
+
+from driftgate.repo.live import Unseen
 
 
 def same(expected: Any, actual: Any) -> bool:
     """Lists are sets, and an empty, false or null value equals an absent one."""
     return _text(_canonical(expected)) == _text(_canonical(actual))
+
+
+def pair_off(expected: Sequence[Any], actual: Sequence[Any], differences: Callable[[Any, Any], Iterable[Any]]) -> bool:
+    """Whether each member of two lists has its equal on the other side."""
+    equal = [[not any(differences(wanted, present)) for present in actual] for wanted in expected]
+    return all(map(any, equal)) and all(any(row[index] for row in equal) for index in range(len(actual)))
+
+
+def seen(names: Iterable[str] | Unseen | None) -> frozenset[str]:
+    """Those that are known to exist."""
+    return frozenset(() if names is None or isinstance(names, Unseen) else names)
 
 
 def blank(value: Any) -> bool:

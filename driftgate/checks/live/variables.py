@@ -28,7 +28,7 @@ VARIABLE = Resource(
     open_record(("name",), name=TEXT),
     (Part((), _read, lambda live, name, wanted, actual: [gh.set_variable(live, name)]),),
     names=lambda live: live.names(VARIABLES),
-    remove=lambda live, name: gh.delete(live, f"{gh.path(live, VARIABLES)}/{gh.endpoint(name)}"),
+    remove=lambda live, name: gh.delete(live, gh.member_path(live, VARIABLES, name)),
     of_one_repository=True,
 )
 

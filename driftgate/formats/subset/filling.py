@@ -13,7 +13,7 @@ from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 from driftgate.formats.subset import writing
 from driftgate.formats.subset.gaps import Gap
-from driftgate.formats.subset.reading import children, is_collection, is_comment, parse, start_of, syntax_of
+from driftgate.formats.subset.reading import children, is_collection, is_comment, parse, syntax_of
 from driftgate.formats.subset.writing import is_bracketed, is_section, one_line, pair
 
 _Edit = list[tuple[int, int, str]]  # spans, in order, with their new text
@@ -47,7 +47,7 @@ def _expected(root: Node, gap: Gap) -> Any:
 
 def _last_line_end(document: Document, node: Node) -> int:
     """A YAML block of text ends past its line's end."""
-    end = start_of(node) + len(document.text[start_of(node) : node.end].rstrip())
+    end = node.entry_start + len(document.text[node.entry_start : node.end].rstrip())
     return document.whole_lines(end, end)[1]
 
 
@@ -63,7 +63,7 @@ def _indent(document: Document, offset: int) -> str:
 
 def _own_comments(document: Document, node: Node) -> tuple[int, int]:
     """The slice of the lines that are comments right above a value. Those that open the file belong to none."""
-    first = last = document.line_at(start_of(node)) - 1
+    first = last = document.line_at(node.entry_start) - 1
     while first and is_comment(document, document.lines[first - 1]):
         first -= 1
     return first or last, last
@@ -88,9 +88,9 @@ class _Filling:
     def replacing(self, present: Node) -> Iterator[_Edit]:
         own, wanted = self.own, self.gap.wanted
         if self.syntax in ("yaml", "ini") and (is_collection(wanted) or is_collection(present) or not present.text):
-            lines = self.copied(" " * len(_lead(own, start_of(present))), comments=False)
+            lines = self.copied(" " * len(_lead(own, present.entry_start)), comments=False)
             end = _last_line_end(own, present) if is_collection(present) else present.end
-            yield [(start_of(present), end, "\n".join(lines).lstrip())]
+            yield [(present.entry_start, end, "\n".join(lines).lstrip())]
         end = present.start + len(own.text[present.start : present.end].rstrip())
         for in_brackets in False, True:
             yield [(present.start, end, " " * (end == present.start) + self.value(in_brackets=in_brackets))]
@@ -102,7 +102,7 @@ class _Filling:
         wanted, parent = self.gap.wanted, self.gap.parent
         values = [self.source.text[wanted.start : wanted.end], self.value(in_brackets=True)]
         if "\n" in values[0] and self.syntax == "json" and self.siblings:
-            inner, outer = (_indent(self.own, start_of(node)) for node in (self.siblings[0], parent))
+            inner, outer = (_indent(self.own, node.entry_start) for node in (self.siblings[0], parent))
             if step := inner.removeprefix(outer):
                 yield self.keyed(writing.indented_json(self.source, wanted, step).replace("\n", f"\n{inner}"))
         yield from (self.keyed(value) for value in values if value and "\n" not in value)
@@ -116,7 +116,7 @@ class _Filling:
         if not self.siblings:
             return [(self.gap.parent.start + 1, self.gap.parent.start + 1, text)]
         neighbor = self.siblings[max(index - 1, 0)]
-        start, end = start_of(neighbor), neighbor.end
+        start, end = neighbor.entry_start, neighbor.end
         lead, line_end = _lead(own, start), own.whole_lines(end, end)[1]
         rest = re.fullmatch(r"[ \t]*(,?)[ \t]*(?:(?:#|//).*)?", own.text[end:line_end])
         if lead.strip() or rest is None:
@@ -129,12 +129,12 @@ class _Filling:
         """The comment after the value, if they have the line to themselves. Not every JSON file may have one."""
         source, wanted = self.source, self.gap.wanted
         comment = re.fullmatch(r",?([ \t]+#.*)", source.text[wanted.end : _last_line_end(source, wanted)])
-        return comment[1] if comment and not _lead(source, start_of(wanted)).strip(" \t-") else ""
+        return comment[1] if comment and not _lead(source, wanted.entry_start).strip(" \t-") else ""
 
     def copied(self, lead: str, *, comments: bool = True) -> list[str]:
         """The source's own lines, the first after `lead` and the rest lined up with it."""
         source, wanted = self.source, self.gap.wanted
-        start, indent = start_of(wanted), re.sub(r"\S", " ", lead)
+        start, indent = wanted.entry_start, re.sub(r"\S", " ", lead)
         width = len(_lead(source, start))
         first, *rest = source.text[start : _last_line_end(source, wanted)].split("\n")
         moved = [indent + line[min(width, len(line) - len(line.lstrip())) :] if line else "" for line in rest]
@@ -151,7 +151,7 @@ class _Filling:
         own, is_ini_section = self.own, self.syntax == "ini" and isinstance(self.gap.wanted.value, dict)
         lead = ""
         if self.siblings and self.syntax != "lines":
-            lead = _lead(own, start_of(self.siblings[-1]))
+            lead = _lead(own, self.siblings[-1].entry_start)
         if self.syntax == "yaml" and self.key is None:
             dash = _lead(own, self.gap.parent.start) if self.siblings else ""
             lead = lead if lead.strip() == "-" else " " * len(dash) + "- "
@@ -166,7 +166,7 @@ class _Filling:
         """Whether blank lines part the children."""
         pairs = list(zip(self.siblings, self.siblings[1:], strict=False))
         text = self.own.text
-        return bool(pairs) and all("\n\n" in text[_last_line_end(self.own, a) : start_of(b)] for a, b in pairs)
+        return bool(pairs) and all("\n\n" in text[_last_line_end(self.own, a) : b.entry_start] for a, b in pairs)
 
     def between(self, index: int, lines: list[str], *, apart: bool = False) -> _Edit:
         own = self.own
@@ -201,7 +201,7 @@ class _Filling:
             separators = ["," if has_commas and ", " not in written else ", "]
         if not has_commas and not _lead(self.source, self.gap.wanted.start).strip():  # commas may mean nothing here
             separators = [separator for separator in separators if "\n" in separator]
-        for separator in *separators, f"\n{_indent(own, start_of(parent))}    ":
+        for separator in *separators, f"\n{_indent(own, parent.entry_start)}    ":
             if self.gap.position:
                 end = self.siblings[self.gap.position - 1].end
                 yield [(end, end, separator + text)]
@@ -213,7 +213,7 @@ class _Filling:
         keys = [key for key in gap.way.keys if isinstance(key, str)]
         if self.key is None or is_section(source, gap.wanted):
             whole_lines = source.text[
-                source.whole_lines(start_of(gap.wanted), 0)[0] : _last_line_end(source, gap.wanted)
+                source.whole_lines(gap.wanted.entry_start, 0)[0] : _last_line_end(source, gap.wanted)
             ]
             members = gap.wanted.elements() or [gap.wanted]
             in_array = self.key is None or isinstance(gap.wanted.value, list)
@@ -234,9 +234,9 @@ class _Filling:
         own, source, parent = self.own, self.source, self.gap.parent
         values = [node for node in self.siblings if not is_section(own, node)]
         neighbors = [node for node in self.siblings[: self.gap.position] if not is_section(own, node)] or values
-        lead = _lead(own, start_of(neighbors[-1])) if neighbors else ""  # with any dotted keys that lead here
+        lead = _lead(own, neighbors[-1].entry_start) if neighbors else ""  # with any dotted keys that lead here
         forms = [[lead + self.keyed(self.value())]]
-        if not (lead + _lead(source, start_of(self.gap.wanted))).strip():
+        if not (lead + _lead(source, self.gap.wanted.entry_start)).strip():
             forms.insert(0, self.copied(lead))
         for lines in forms:
             if neighbors:

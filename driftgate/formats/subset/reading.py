@@ -66,11 +66,6 @@ def is_collection(node: Node) -> bool:
     return isinstance(node.value, dict | list)
 
 
-def start_of(node: Node) -> int:
-    """With its key."""
-    return node.start if node.key_start is None else node.key_start
-
-
 def _parse_lines(document: Document) -> Node:
     """Less blank lines and comments."""
     lines = [
