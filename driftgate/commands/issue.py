@@ -3,20 +3,19 @@
 The issue's body remembers the last run. Against that, a finding is new, fixed, or only out of this run's sight.
 """
 
-import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from driftgate.core.check import CHECKS, group_of
 from driftgate.core.errors import DriftgateError
 from driftgate.core.finding import Finding, short_digest
 from driftgate.core.lazy import regex
 from driftgate.core.report import Outcome, Report
-from driftgate.github.client import SETTLING_TIME, ApiError, Client, require_slug
-from driftgate.github.issues import EMPTY, ISSUE, Body, Held, Issue, IssueSearch, State, read_body, state_line
+from driftgate.github.client import Client
+from driftgate.github.issue_state import CONVERGENCE, EMPTY, Body, Held, State, read_body, state_line
+from driftgate.github.issues import Issue, MarkedIssues, explaining_failures, slug_for_issues
 from driftgate.github.live import AGAIN_LATER
-from driftgate.github.replies import REPOSITORY
 from driftgate.repo.ignore import matcher
 from driftgate.repo.remote import token_in
 from driftgate.reports import lines
@@ -50,16 +49,9 @@ class _Comparison(NamedTuple):
 
 def sync_issue(report: Report, slug: str, client: Client | None = None) -> Synced:
     """Files, updates, closes or reopens the issue of the repository `owner/name`, with GITHUB_TOKEN by default."""
-    require_slug(slug)
     client = client or Client(_token())
-    try:
-        return _sync(report, IssueSearch(client, _present_name(client, slug)))
-    except ApiError as error:
-        cause = error.with_cure(
-            not_permitted="the token needs the permission `issues: write`",
-            not_found="check the name, and that the token can see the repository",
-        )
-        raise DriftgateError(f"cannot keep the convergence issue of {slug}: {cause}") from None
+    with explaining_failures(CONVERGENCE, slug):
+        return _sync(report, MarkedIssues(client, slug_for_issues(client, slug), CONVERGENCE))
 
 
 def _token() -> str:
@@ -68,19 +60,7 @@ def _token() -> str:
     raise DriftgateError("set GITHUB_TOKEN to a token that may write issues, or pass `--dry-run` to print the issue")
 
 
-def _present_name(client: Client, slug: str) -> str:
-    """Of a repository that takes issues. It may have been renamed."""
-    repository = client.get(f"/repos/{slug}", shape=REPOSITORY)
-    if repository.get("archived"):
-        raise DriftgateError(f"{slug} is archived, so its issues cannot be written; use `driftgate audit`")
-    if repository.get("has_issues") is False:
-        raise DriftgateError(
-            f"issues are disabled in {slug}: turn them on under Settings > General > Features, or use `driftgate audit`"
-        )
-    return str(repository["full_name"])
-
-
-def _sync(report: Report, search: IssueSearch) -> Synced:
+def _sync(report: Report, search: MarkedIssues) -> Synced:
     issues = search.find("open")
     if not issues:
         # The closed issues may be very many, so they are read only when there is something to file.
@@ -88,54 +68,24 @@ def _sync(report: Report, search: IssueSearch) -> Synced:
             return Synced("none", "", "no issue is open, and there is nothing to file")
         issues = search.find("all")
     if still_open := [issue for issue in issues if issue["state"] == "open"]:
-        return _update(report, search, _keep_oldest(search, still_open))
+        return _update(report, search, search.keep_oldest(still_open))
     return _reopen(report, search, issues[-1]) if issues else _create(report, search)
 
 
-def _create(report: Report, search: IssueSearch) -> Synced:
-    if search.in_doubt:
-        number, refusal = next(iter(search.in_doubt.items()))
-        raise DriftgateError(
-            f"#{number} may be the convergence issue, so no other was filed. Its author cannot be looked up "
-            f"({refusal}): use a token with write access to the repository, or take the marker out of #{number}"
-        )
+def _create(report: Report, search: MarkedIssues) -> Synced:
     comparison = _compare(EMPTY.state, report)
-    text = _write(report, EMPTY, comparison)
-    try:
-        issue = search.client.post(search.path, {"title": TITLE, "body": text}, shape=ISSUE) | {"body": text}
-    except ApiError as error:
-        if error.kind != "outage":
-            raise
-        # It may have been filed, or be about to be. Posting again could file two; the next run can do it safely.
-        search.client.pause(SETTLING_TIME)
-        if not (filed := search.find("open")):
-            raise
-        return _synced("created", _keep_oldest(search, filed), comparison)
-    with contextlib.suppress(ApiError):  # the issue is filed, and the next run closes a twin too
-        twins = [twin for twin in search.find("open") if twin["number"] != issue["number"]]
-        issue = _keep_oldest(search, [issue, *twins])
-    return _synced("created", issue, comparison)
+    return _synced("created", search.create(TITLE, _write(report, EMPTY, comparison)), comparison)
 
 
-def _keep_oldest(search: IssueSearch, issues: list[Issue]) -> Issue:
-    """Racing runs all choose the same one. The others lose their marker, so that none is ever reopened."""
-    oldest, *twins = sorted(issues, key=lambda issue: issue["number"])
-    for twin in twins:
-        body = read_body(twin["body"])
-        text = f"{body.above}Duplicate of #{oldest['number']}\n{body.below}"
-        _patch(search, twin, body=text, state="closed", state_reason="not_planned")
-    return oldest
-
-
-def _update(report: Report, search: IssueSearch, issue: Issue) -> Synced:
+def _update(report: Report, search: MarkedIssues, issue: Issue) -> Synced:
     body = read_body(issue["body"])
     comparison = _compare(body.state, report)
     if not comparison.state.held and not report.narrowed and not _met_an_outage(report):
-        _patch(search, issue, body=_write(report, body, comparison), state="closed", state_reason="completed")
+        search.edit(issue, body=_write(report, body, comparison), state="closed", state_reason="completed")
         return _synced("closed", issue, comparison)
     if not comparison.changed:
         return _synced("unchanged", issue, comparison)
-    _patch(search, issue, body=_write(report, body, comparison))
+    search.edit(issue, body=_write(report, body, comparison))
     return _synced("updated", issue, comparison)
 
 
@@ -147,7 +97,7 @@ def _met_an_outage(report: Report) -> bool:
     return any(AGAIN_LATER in finding.remedy for finding in obstacles)
 
 
-def _reopen(report: Report, search: IssueSearch, issue: Issue) -> Synced:
+def _reopen(report: Report, search: MarkedIssues, issue: Issue) -> Synced:
     body = read_body(issue["body"])
     dismissed = issue.get("state_reason") in ("not_planned", "duplicate")
     # Whoever closed it as completed vouched for the findings that no run can see.
@@ -155,12 +105,8 @@ def _reopen(report: Report, search: IssueSearch, issue: Issue) -> Synced:
     if not comparison.has_new:
         url = issue["html_url"]
         return Synced("dismissed", url, f"left {url} closed: a person dismissed it, and no finding is new")
-    _patch(search, issue, body=_write(report, body, comparison), state="open")
+    search.edit(issue, body=_write(report, body, comparison), state="open")
     return _synced("reopened", issue, comparison)
-
-
-def _patch(search: IssueSearch, issue: Issue, **change: Any) -> None:
-    search.client.patch(f"{search.path}/{issue['number']}", change)
 
 
 def _write(report: Report, body: Body, comparison: _Comparison) -> str:

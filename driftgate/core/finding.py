@@ -11,6 +11,7 @@ Confidence = Literal["high", "medium", "low"]
 Fingerprint = tuple[str, str | None, str]
 
 LEVELS: tuple[Level, ...] = ("defect", "drift", "unverified", "note")  # worst first
+THIS_CHANGE = "this change"  # in place of a commit, for the one that is not made yet
 
 
 class Place(NamedTuple):
@@ -75,6 +76,7 @@ class Finding(NamedTuple):
     edits: tuple[Edit, ...]
     rule: str = ""  # the row of the check's table of rules that decided it
     parts: frozenset[str] = frozenset()  # what it consists of, where a change can make it worse or mend some of it
+    broken_by: str = ""  # the commit that made it false, where history names one
     # The audit sets the rest.
     source_line: str = ""
     anchor: str = ""  # a digest of the source line, which tells findings of one fingerprint apart
@@ -132,6 +134,7 @@ def found(
     related: Iterable[Related] = (),
     edits: Iterable[Edit] = (),
     rule: str = "",
+    broken_by: str = "",
 ) -> Finding:
     """A finding, at the check's own level unless another is given."""
     path, line, column, end_line = place
@@ -150,6 +153,7 @@ def found(
         related=tuple(related),
         edits=tuple(edits),
         rule=rule,
+        broken_by=broken_by,
     )
 
 

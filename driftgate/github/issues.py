@@ -1,13 +1,8 @@
-"""Finds the convergence issue, and reads and writes the state in its body.
+"""Finds, files and edits the one issue of a repository that carries a marker. People may write around our part."""
 
-Later releases must read that state: see docs/reference/issue.md.
-"""
-
-import base64
-import json
+import contextlib
 import re
-import zlib
-from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
@@ -15,21 +10,14 @@ from urllib.parse import quote
 from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
 from driftgate.formats.schema import TEXT, WHOLE_NUMBER, record
-from driftgate.github.client import ApiError, Client
-from driftgate.github.replies import ACCOUNT, ANYTHING
-from driftgate.reports.issue import MARKER, NOT_RECHECKED
-
-VERSION = 1
-_MAX_STATE_LENGTH = 16_000  # characters
-_MAX_STATE_BYTES = 4_000_000  # unpacked
-
-_FENCE = regex(r"~~~|`{3,}+[^`]*$")
-_STATE_LINE = regex(r"<!-- driftgate:state v(\d{1,9}) (.*)")
-_FINDING_LINE_END = regex(r"\(`([\w.-]{1,200})`\) <!-- ([\w-]{1,40}) -->$")
+from driftgate.github.client import SETTLING_TIME, ApiError, Client, require_slug
+from driftgate.github.replies import ACCOUNT, ANYTHING, REPOSITORY
 
 Issue = dict[str, Any]
+
+_FENCE = regex(r"\s*(~{3,}+|`{3,}+(?!.*`))(.*)")
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
-ISSUE = record(
+_ISSUE = record(
     ("number", "state", "html_url"),
     number=WHOLE_NUMBER,
     state=TEXT,
@@ -43,163 +31,183 @@ ISSUE = record(
 _PERMISSION = record(("permission",), permission=TEXT, role_name=TEXT)
 
 
-class Held(NamedTuple):
-    """A finding that holds the issue open. Past the size limit, one with no id stands for several."""
-
-    id: str
-    check: str
-    level: str
-    places: tuple[str, ...] | None  # digests of where it is; None if that is not known
-    obstacles: tuple[str, ...]  # digests of what its check could not verify in the run that saw it
-    findings: int = 1
-
-
-class State(NamedTuple):
-    held: list[Held]
-    digests: dict[str, str]  # of each check's findings, to tell whether anything changed
-    flags: list[str]  # the options that widened the runs that saw `held`
-
-
-class Body(NamedTuple):
-    """People may write above the marker and below the state."""
-
+class Parts(NamedTuple):
     above: str
+    rows: list[str]  # ours, less code blocks and indentation
+    last: str  # the line that ends our part, if it is still there
     below: str
-    state: State
-    lines: dict[str, str]  # each listed finding's text, by id
 
 
-EMPTY = Body("", "", State([], {}, []), {})
+class Frame(NamedTuple):
+    """The hidden comments that begin and end driftgate's part of a body."""
+
+    name: str  # of the issue, for errors
+    marker: str
+    last: str  # a pattern for the start of the last line
+
+    def split(self, text: str) -> Parts | None:
+        """None for a body that is not marked. A marker in a quotation or a code block is only talk about one."""
+        if "<!-- driftgate:" not in text:
+            return None
+        rows = re.split(r"\r\n?|\n", text)
+        plain = dict(_outside_code_blocks(rows))
+        start = next((i for i, row in plain.items() if row.startswith(self.marker) or re.match(self.last, row)), None)
+        if start is None:
+            return None
+        # Where the last line came first, an edit has deleted the marker, or left a code block open above it.
+        start = max((i for i, row in enumerate(rows[: start + 1]) if row.startswith(self.marker)), default=0)
+        end = next((i for i, row in plain.items() if i >= start and re.match(self.last, row.strip())), len(rows))
+        ours = [row.strip() for i, row in plain.items() if start <= i < end]
+        above = "".join(f"{row}\n" for row in rows[:start])
+        return Parts(above, ours, plain.get(end, "").strip(), "\n".join(rows[end + 1 :]))
 
 
-def is_marked(text: str) -> bool:
-    return "<!-- driftgate:" in text and _start(_lines(text)) is not None
+def _outside_code_blocks(rows: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """A block that is never closed hides nothing, so that a careless edit cannot hide the last line."""
+    fence = ""
+    inside: list[tuple[int, str]] = []
+    for index, row in enumerate(rows):
+        match = _FENCE.match(row)
+        if not fence and not match:
+            yield index, row
+        elif not fence and match:
+            fence = match[1]
+        elif match and match[1].startswith(fence) and not match[2].strip():
+            fence, inside = "", []
+        else:
+            inside.append((index, row))
+    yield from inside
 
 
-def read_body(text: str) -> Body:
-    rows = _lines(text)
-    start = _start(rows) or 0
-    end = next((i for i in range(start, len(rows)) if _STATE_LINE.match(rows[i].strip())), len(rows))
-    state = _read_state(rows[end].strip()) if end < len(rows) else None
-    listed, lines = [], {}
-    level = "drift"
-    for row in map(str.strip, rows[start:end]):
-        if row.startswith("## "):
-            level = "defect" if row.startswith("## Must fix") else "drift"
-        elif row.startswith("- ") and (match := _FINDING_LINE_END.search(row)):
-            listed.append(Held(match[2], match[1], level, None, ()))
-            lines[match[2]] = row.removeprefix("- ").removeprefix(NOT_RECHECKED)
-    above = "".join(f"{row}\n" for row in rows[:start])
-    # If an edit broke the state, the visible lines still say what was found.
-    return Body(above, "\n".join(rows[end + 1 :]), state or State(listed, {}, []), lines)
+def slug_for_issues(client: Client, slug: str) -> str:
+    """The present name of a repository that takes issues. It may have been renamed."""
+    require_slug(slug)
+    repository = client.get(f"/repos/{slug}", shape=REPOSITORY)
+    if repository.get("archived"):
+        raise DriftgateError(f"{slug} is archived, so its issues cannot be written; use `driftgate audit`")
+    if repository.get("has_issues") is False:
+        raise DriftgateError(
+            f"issues are disabled in {slug}: turn them on under Settings > General > Features, or use `driftgate audit`"
+        )
+    return str(repository["full_name"])
 
 
-def state_line(state: State) -> str:
-    """As many findings as fit are stored one by one, and the rest as counts."""
-    named = len(state.held)
-    while True:
-        data = {"held": _folded(state.held, named), "digests": state.digests, "flags": state.flags}
-        text = json.dumps(data, separators=(",", ":")).encode()
-        packed = base64.b64encode(zlib.compress(text, 9)).decode()
-        if len(packed) <= _MAX_STATE_LENGTH or named == 0:
-            return f"<!-- driftgate:state v{VERSION} {packed} -->"
-        named = named * _MAX_STATE_LENGTH // len(packed) * 9 // 10
-
-
-def _folded(held: list[Held], named: int) -> list[Held]:
-    kinds = defaultdict(list)
-    for entry in held[named:]:
-        kinds[entry.check, entry.level].append(entry)
-    folded = held[:named]
-    for (check, level), entries in kinds.items():
-        shared = set.intersection(*(set(entry.obstacles) for entry in entries))
-        folded.append(Held("", check, level, None, tuple(sorted(shared)), sum(entry.findings for entry in entries)))
-    return folded
-
-
-def _lines(text: str) -> list[str]:
-    return re.split(r"\r\n?|\n", text)
-
-
-def _start(rows: list[str]) -> int | None:
-    """Where driftgate's part begins. A marker in a quotation or a code fence is only talk about one."""
-    fenced = False
-    for index, row in enumerate(map(str.rstrip, rows)):
-        if _FENCE.match(row):
-            fenced = not fenced
-        elif not fenced and row.startswith(MARKER):
-            return index
-        elif not fenced and _STATE_LINE.match(row):
-            return 0  # someone deleted the marker
-    return None
-
-
-def _read_state(row: str) -> State | None:
-    version, packed = _STATE_LINE.findall(row)[0]
-    if int(version) > VERSION:
-        raise DriftgateError(f"the convergence issue is in format {version}, from a newer release; upgrade driftgate")
+@contextlib.contextmanager
+def explaining_failures(frame: Frame, slug: str) -> Iterator[None]:
     try:
-        data = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed.split(" ")[0]), _MAX_STATE_BYTES))
-        return State([_read_held(*entry) for entry in data["held"]], dict(data["digests"]), [*map(str, data["flags"])])
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError, zlib.error):
-        return None
+        yield
+    except ApiError as error:
+        cause = error.with_cure(
+            not_permitted="the token needs the permission `issues: write`",
+            not_found="check the name, and that the token can see the repository",
+        )
+        raise DriftgateError(f"cannot keep {frame.name} of {slug}: {cause}") from None
 
 
-def _read_held(id: Any, check: Any, level: Any, places: Any, obstacles: Any, findings: Any, *_: Any) -> Held:
-    level = "defect" if level == "defect" else "drift"
-    places = None if places is None else tuple(map(str, places))
-    return Held(str(id), str(check), level, places, tuple(map(str, obstacles)), int(findings))
-
-
-class IssueSearch:
-    def __init__(self, client: Client, slug: str) -> None:
-        self.client = client
-        self.path = f"/repos/{slug}/issues"
-        self.in_doubt: dict[int, ApiError] = {}  # marked issues whose author this token may not look up, by number
+class MarkedIssues:
+    def __init__(self, client: Client, slug: str, frame: Frame) -> None:
+        self._client = client
         self._slug = slug
-        self._insiders: dict[str, bool] = {}
+        self._frame = frame
+        self._path = f"/repos/{slug}/issues"
+        self._in_doubt: dict[int, ApiError] = {}  # marked issues whose author this token may not look up, by number
+        self._roles: dict[str, str] = {}
+        self._open_pulls: list[Issue] = []
 
     def find(self, state: Literal["open", "all"]) -> list[Issue]:
         """Oldest first. Matched here, because GitHub's own search lags and its author filter can miss a bot."""
-        issues = self.client.pages(self.path, shape=ISSUE, state=state, sort="created", direction="asc")
-        ours = {issue["number"]: issue for issue in issues if self._is_ours(issue)}
+        ours, self._open_pulls = {}, []
+        for issue in self._client.pages(self._path, shape=_ISSUE, state=state, sort="created", direction="asc"):
+            body = issue.get("body") or ""
+            if "pull_request" in issue:
+                self._open_pulls += [issue] if issue["state"] == "open" and "<!-- driftgate:" in body else []
+            elif self._frame.split(body) and self._is_trusted(issue):
+                ours[issue["number"]] = issue
         return [ours[number] for number in sorted(ours)]
 
-    def _is_ours(self, issue: Issue) -> bool:
+    def open_pulls(self) -> list[Issue]:
+        """Those that the last `find` passed by which hold a comment of driftgate's, and are no stranger's."""
+        return [pull for pull in self._open_pulls if self._is_trusted(pull)]
+
+    def read(self, number: int) -> Issue:
+        issue: Issue = self._client.get(f"{self._path}/{number}", shape=_ISSUE)
+        return issue
+
+    def create(self, title: str, text: str) -> Issue:
+        if self._in_doubt:
+            number, refusal = next(iter(self._in_doubt.items()))
+            raise DriftgateError(
+                f"#{number} may be {self._frame.name}, so no other was filed. Its author cannot be looked up "
+                f"({refusal}): use a token with write access to the repository, or take the marker out of #{number}"
+            )
+        try:
+            issue: Issue = self._client.post(self._path, {"title": title, "body": text}, shape=_ISSUE) | {"body": text}
+        except ApiError as error:
+            if error.kind != "outage":
+                raise
+            # It may have been filed, or be about to be. Posting again could file two; the next run can do it safely.
+            self._client.pause(SETTLING_TIME)
+            if not (filed := self.find("open")):
+                raise
+            return self.keep_oldest(filed)
+        with contextlib.suppress(ApiError):  # the issue is filed, and the next run closes a twin too
+            twins = [twin for twin in self.find("open") if twin["number"] != issue["number"]]
+            issue = self.keep_oldest([issue, *twins])
+        return issue
+
+    def keep_oldest(self, issues: list[Issue]) -> Issue:
+        """Racing runs all choose the same one. The others lose their marker, so that none is ever reopened."""
+        oldest, *twins = sorted(issues, key=lambda issue: issue["number"])
+        for twin in twins:
+            above, _, _, below = self._frame.split(twin["body"]) or Parts("", [], "", "")
+            text = f"{above}Duplicate of #{oldest['number']}\n{below}"
+            self.edit(twin, body=text, state="closed", state_reason="not_planned")
+        return oldest
+
+    def edit(self, issue: Issue, **change: Any) -> None:
+        self._client.patch(f"{self._path}/{issue['number']}", change)
+
+    def comment(self, issue: Issue, text: str) -> None:
+        self._client.post(f"{self._path}/{issue['number']}/comments", {"body": text}, shape=ANYTHING)
+
+    def may_write(self, login: str) -> bool:
+        return self._role(login) == "write"
+
+    def _is_trusted(self, issue: Issue) -> bool:
         """Anyone can paste the marker. Insiders and installed apps count, so that a change of token files no second."""
-        if "pull_request" in issue or not is_marked(issue.get("body") or ""):
-            return False
         author = issue.get("user") or {}
         if author.get("type") == "Bot" or issue.get("author_association") in _INSIDERS:
             return True
         if not author:
             return False
         try:
-            return author["login"] == self._login or self._is_insider(author["login"])
+            # A private member of the organization is a stranger by `author_association`, unless a member asks.
+            return author["login"] == self._login or self._role(author["login"]) in ("write", "triage")
         except ApiError as error:
             if error.kind not in ("not-permitted", "bad-token"):
                 raise
-            self.in_doubt[issue["number"]] = error  # raising here would let a stranger's marker stop every run
+            if "pull_request" not in issue:
+                self._in_doubt[issue["number"]] = error  # raising here would let a stranger's marker stop every run
             return False
 
-    def _is_insider(self, login: str) -> bool:
-        """A private member of the organization is a stranger by `author_association`, unless a member asks."""
-        if login not in self._insiders:
+    def _role(self, login: str) -> str:
+        """`write` for that or more. Everyone may read a public repository, and triage counts as reading."""
+        if login not in self._roles:
             path = f"/repos/{self._slug}/collaborators/{quote(login, safe='')}/permission"
             try:
-                access = self.client.get(path, shape=_PERMISSION)
+                access = self._client.get(path, shape=_PERMISSION)
             except ApiError as error:
                 if error.kind != "not-found":
                     raise
                 access = {"permission": "none"}
-            # Everyone may read a public repository, and triage counts as reading.
-            self._insiders[login] = access["permission"] in ("admin", "write") or access.get("role_name") == "triage"
-        return self._insiders[login]
+            is_triage = access.get("role_name") == "triage"
+            self._roles[login] = "write" if access["permission"] in ("admin", "write") else "triage" * is_triage
+        return self._roles[login]
 
     @cached_property
     def _login(self) -> str | None:
         try:
-            return str(self.client.get("/user", shape=ACCOUNT)["login"])
+            return str(self._client.get("/user", shape=ACCOUNT)["login"])
         except ApiError as error:
             if error.kind == "not-permitted":  # an installation token, such as a workflow's, has no user
                 return None

@@ -12,7 +12,8 @@ from driftgate.core.lazy import regex
 from driftgate.formats.schema import TEXT, WHOLE_NUMBER, Schema, list_of, record
 from driftgate.github.branch_rules import classic_protection, rule_in_the_way
 from driftgate.github.client import MAX_TRIES, SETTLING_TIME, ApiError, Client
-from driftgate.github.issues import IssueSearch
+from driftgate.github.issue_state import CONVERGENCE
+from driftgate.github.issues import MarkedIssues
 from driftgate.github.replies import ACCOUNT, ANYTHING, OBJECT_ID, REPOSITORY
 from driftgate.repo.tree import Changes, File, Tree, mode_of
 
@@ -75,7 +76,7 @@ class Pulls:
         """The number of the open convergence issue."""
         if self.repository.get("has_issues") is False:
             return None
-        issues = IssueSearch(self.client, self.slug).find("open")
+        issues = MarkedIssues(self.client, self.slug, CONVERGENCE).find("open")
         return issues[0]["number"] if issues else None
 
     def of_branch(self, branch: str) -> list[Pull]:

@@ -59,6 +59,19 @@ def _escaped(word: str) -> str:
     return f"{word[:-1]}\\{word[-1]}" if _LIST_NUMBER.fullmatch(word) else word
 
 
+def markdown_link(label: str, url: str | None) -> str:
+    """`label` is Markdown already, and stands alone where there is no address.
+
+    A link to an issue or a pull request leaves a mention there, unless it goes by GitHub's redirecting host.
+    """
+    from urllib.parse import quote
+
+    if not url:
+        return label
+    quiet = re.sub(r"^https://(?=github\.com/[^/]+/[^/]+/(?:issues|pull|commit)/)", "https://redirect.", url)
+    return f"[{label}]({quote(quiet, safe=':/%#?=', errors='replace')})"
+
+
 def markdown_block(text: str, language: str = "") -> str:
     """A fenced block."""
     body = "\n".join(terminal(line) for line in text.split("\n"))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from driftgate.checks.live.rulesets import differences
 from driftgate.checks.live.values import same, shown
-from driftgate.github.issues import Held, State, read_body, state_line
+from driftgate.github.issue_state import Held, State, read_body, state_line
 from driftgate.hub.units import normalize
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.editorconfig import EditorConfig

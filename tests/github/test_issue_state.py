@@ -8,7 +8,7 @@ import pytest
 
 from driftgate.commands.issue import sync_issue
 from driftgate.core.errors import DriftgateError
-from driftgate.github.issues import Held, State, read_body
+from driftgate.github.issue_state import Held, State, read_body
 from driftgate.reports.issue import BODY_LIMIT, MARKER
 from tests.github.reports import fault, obstacle, report
 

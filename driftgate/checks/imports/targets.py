@@ -10,7 +10,7 @@ from driftgate.agents.walk import folders_down_to
 from driftgate.checks.imports.sessions import DOCUMENT_TYPES, FailedImport, as_path, failed_imports, session_imports
 from driftgate.core.check import check
 from driftgate.core.errors import Unreadable
-from driftgate.core.finding import Confidence, Edit, Finding, Place, found
+from driftgate.core.finding import THIS_CHANGE, Confidence, Edit, Finding, Place, found
 from driftgate.core.lazy import memoized, regex
 from driftgate.core.wording import listing
 from driftgate.inputs import Repo
@@ -262,7 +262,12 @@ def _missing_finding(repo: Repo, word: FailedImport, path: str, removed: Removed
         remedy=remedy,
         confidence=confidence,
         edits=word.document.replacing(word.start, word.start + len(word.stem), spelling, remedy) if spelling else (),
+        broken_by=_remover(removed),
     )
+
+
+def _remover(removed: RemovedPath | None) -> str:
+    return (removed.removal.commit or THIS_CHANGE) if removed else ""
 
 
 def _confidence(repo: Repo, word: FailedImport) -> Confidence | None:
@@ -319,6 +324,7 @@ def _broken_symlinks(repo: Repo) -> Iterator[Finding]:
             remedy="point the link at a file that exists, or remove it",
             # Below the root, it may be part of a template that supplies the target later.
             confidence="high" if removed or not role.folder else "medium",
+            broken_by=_remover(removed),
         )
 
 

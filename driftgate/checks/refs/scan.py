@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from driftgate.checks.refs.excuses import Excuse, excuses_at, is_told_as_gone
 from driftgate.checks.refs.sources import Site, SourceDocument, Sources, guides_of, instructions_of
 from driftgate.core.errors import NotApplicable
-from driftgate.core.finding import Finding, LetPass, Output, Place, found, unreadable
+from driftgate.core.finding import THIS_CHANGE, Finding, LetPass, Output, Place, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.core.rules import Rule, rulings
 from driftgate.core.wording import listing
@@ -156,6 +156,7 @@ class Scan:
             confidence="medium" if rule.verdict == "advise" else "high",
             edits=reference.document.replacing(site.start, site.end, new, fault.remedy) if new else (),
             rule=rule.name,
+            broken_by=(evidence.commit or THIS_CHANGE) if isinstance(evidence, Ending) else "",
         )
         if finding.blocking and finding.line in _hubs_lines(self.repo, reference.document):
             return finding._replace(confidence="medium", remedy="this text is the hub's: correct it there", edits=())

@@ -121,6 +121,7 @@ def _finding(pair: VersionPair) -> Finding:
         confidence=pair.confidence,
         related=[Related(source.path, source.line, f"the source of {source.text}")],
         edits=rewriting(mirror, source.text) if pair.editable and pair.confidence == "high" else (),
+        broken_by=pair.parted_in,
     )
 
 

@@ -55,9 +55,8 @@ def _pair(own: list[Parting[VersionFile]]) -> VersionPair:
     # Where files moved to different versions, nothing says which of them is right.
     editable = not parting.both_moved and all(other.ahead.agrees_with(ahead) for other in own)
     reason = f"both were {was.value.text} {parting.when}"
-    return VersionPair(
-        ahead.value, behind.value, reason, editable=editable, confidence="medium" if _is_doubtful(parting) else "high"
-    )
+    pair = VersionPair(ahead.value, behind.value, reason, editable=editable, parted_in=parting.change)
+    return pair._replace(confidence="medium") if _is_doubtful(parting) else pair
 
 
 def _is_meant(parting: Parting[VersionFile]) -> bool:

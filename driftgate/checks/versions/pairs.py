@@ -40,6 +40,7 @@ class VersionPair(NamedTuple):
     command: str = ""  # what writes the mirror, if a tool does
     editable: bool = True
     confidence: Confidence = "high"
+    parted_in: str = ""
 
 
 class _LockedPackage(NamedTuple):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from driftgate.core.errors import Unreadable
-from driftgate.core.finding import Finding, unreadable
+from driftgate.core.finding import THIS_CHANGE, Finding, unreadable
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.claims import Claim, Timeline, history_is_lacking, history_is_out_of_reach
@@ -39,6 +39,10 @@ class Parting(NamedTuple, Generic[C]):
     @property
     def both_moved(self) -> bool:
         return not self.behind.agrees_with(self.was)
+
+    @property
+    def change(self) -> str:
+        return self.commit or THIS_CHANGE
 
     @property
     def when(self) -> str:

@@ -110,6 +110,7 @@ def _finding(conflict: Conflict, rule: Rule[Conflict]) -> Finding:
         related=[Related(there.path, there.line, f"has {there.text}")],
         edits=pin.edits_to(wanted) if wanted and pin.role != "listed" else (),
         rule=rule.name,
+        broken_by=parting.change if parting else "",
     )
 
 
