@@ -22,7 +22,7 @@ docs: .venv/.run
 	$(BIN)/driftgate explain --format markdown > docs/checks.md
 	$(BIN)/python -m tools.editor_schema > driftgate.schema.json
 	$(BIN)/python tools/picture.py > docs/audit.svg
-	cp examples/workflows/driftgate-pull-request.yml examples/workflows/driftgate-schedule.yml driftgate/commands/init/
+	cp $(patsubst %,examples/workflows/driftgate-%.yml,pull-request schedule ticks) driftgate/commands/init/
 
 # setuptools would pack a deleted module that is still in build/lib.
 bench: .venv-bench/.peers

@@ -6,7 +6,7 @@ branding:
 
 inputs:
   mode:
-    description: "`audit` only reports. `issue` also keeps the convergence issue. `auto` is `issue` on a schedule or by hand, and `audit` otherwise. `fleet` sweeps every repository that the hub catalogs. `converge` opens the fixes as pull requests"
+    description: "`audit` only reports. `issue` also keeps the convergence issue. `auto` is `issue` on a schedule or by hand, and `audit` otherwise. `fleet` sweeps every repository that the hub catalogs. `converge` opens the fixes as pull requests. `ticks` answers a box that was ticked in the issue"
     default: auto
   path:
     description: The checkout to audit; in `fleet` mode, the hub's
@@ -59,7 +59,7 @@ outputs:
     description: The convergence issue's address; empty if there is none, or if the run did not keep it
     value: ${{ steps.run.outputs.issue-url }}
   pull-requests:
-    description: In `converge` mode, or a sweep with `--converge`, the addresses of its open pull requests, as a JSON list
+    description: In `converge` or `ticks` mode, or a sweep with `--converge`, the addresses of its open pull requests, as a JSON list
     value: ${{ steps.run.outputs.pull-requests }}
 
 runs:

@@ -3,9 +3,12 @@
 import argparse
 import json
 import os
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 from driftgate.cli import converge, fleet
+from driftgate.commands.pull_keeper import PullOutcome
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.policy import Options
 from driftgate.repo.clones import job_folder, scratch_folder
@@ -25,23 +28,29 @@ def run_converge(event: Event) -> int:
         arguments.dry_run = True
         runner.annotate("notice", "No pull request was written: this run judges a change.")
     result = converge.converged(arguments)
+    publish_outcomes(result.outcomes, dry_run=arguments.dry_run, detail=partial(converge.print_patch, result))
+    for line in converge.remarks(result):
+        print(terminal(line))
+    runner.publish(result.report)
+    return converge.exit_status(result, arguments)
+
+
+def publish_outcomes(
+    outcomes: list[PullOutcome], *, dry_run: bool, detail: Callable[[PullOutcome], None] = lambda _: None
+) -> None:
+    """Comes before the findings, which could use up the annotations that GitHub shows."""
     rows = []
-    # Before the findings, which could use up the annotations that GitHub shows.
-    for outcome in result.outcomes:
-        line = converge.outcome_line(outcome, arguments.dry_run)
+    for outcome in outcomes:
+        line = converge.outcome_line(outcome, dry_run)
         if outcome.action == "failed":
             runner.annotate("error", line)
         else:
             print(terminal(f"driftgate: {line}"))
-        converge.print_patch(result, outcome)
+        detail(outcome)
         link = f" ([view](<{outcome.url}>))" if outcome.url else ""
-        rows.append(f"- {markdown(converge.outcome_line(outcome._replace(url=''), arguments.dry_run))}{link}")
-    for line in converge.remarks(result):
-        print(terminal(line))
+        rows.append(f"- {markdown(converge.outcome_line(outcome._replace(url=''), dry_run))}{link}")
     runner.add_to_summary("# Pull requests\n\n" + ("\n".join(rows) or "There is no fix to propose.") + "\n")
-    _publish_pulls([(outcome.action, outcome.url) for outcome in result.outcomes])
-    runner.publish(result.report)
-    return converge.exit_status(result, arguments)
+    _publish_pulls([(outcome.action, outcome.url) for outcome in outcomes])
 
 
 def _publish_pulls(pulls: list[tuple[str, str]]) -> None:

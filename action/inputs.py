@@ -6,12 +6,16 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, NoReturn, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, get_args
 
 from driftgate.core.errors import DriftgateError, did_you_mean
 from driftgate.core.report import FailOn
+from driftgate.formats.data import dig
 
-MODES = ("auto", "audit", "issue", "fleet", "converge")
+if TYPE_CHECKING:
+    from driftgate.commands.ticks import IssueEdit
+
+MODES = ("auto", "audit", "issue", "fleet", "converge", "ticks")
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
@@ -98,6 +102,18 @@ def read_event() -> Event:
     return Event(name, repository, commit, branch, default_branch, _proposal(name, payload))
 
 
+def read_issue_edit() -> "IssueEdit":
+    """An edit of the title alone, or any other event, is one that changed no text."""
+    from driftgate.commands.ticks import IssueEdit
+
+    payload = _payload() if os.environ.get("GITHUB_EVENT_NAME") == "issues" else {}
+    number, editor = dig(payload, "issue", "number"), _field(payload, "sender", "login")
+    if not (isinstance(number, int) and editor):
+        return IssueEdit(0, "", "", "")
+    before, after = _field(payload, "changes", "body", "from"), _field(payload, "issue", "body")
+    return IssueEdit(number, editor, before or "", after or "")
+
+
 def _payload() -> Any:
     path = os.environ.get("GITHUB_EVENT_PATH")
     if not path:
@@ -130,6 +146,5 @@ def _commit(payload: Any, *keys: str) -> str:
 
 
 def _field(value: Any, *keys: str) -> str | None:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+    value = dig(value, *keys)
     return value if isinstance(value, str) else None

@@ -6,17 +6,14 @@ from collections.abc import Mapping
 from typing import Literal
 
 from driftgate.core.errors import DriftgateError
-from driftgate.core.finding import Finding
 from driftgate.core.report import Report
 from driftgate.repo.clones import job_folder
-from driftgate.reports import lines, markdown, render
+from driftgate.reports import change, lines, markdown, render
 from driftgate.reports.escape import command_data, terminal
 from driftgate.reports.github import annotations
-from driftgate.reports.lines import byte_length, fitting
 from driftgate.reports.output import write_file
 
 MAX_SUMMARY_BYTES = 1_000_000  # the runner drops a summary of more than 1 MiB whole; the rest is room for a last line
-_MAX_INTRODUCED_BYTES = 200_000  # the share of the summary for what a change introduces
 
 
 def annotate(kind: Literal["error", "warning", "notice"], message: str) -> None:
@@ -45,14 +42,12 @@ def _append(variable: str, text: str) -> None:
 def publish(report: Report) -> None:
     """Shows a report on the run's page, and hands it to later steps."""
     _report_outputs(report)
-    lead = "" if report.introduced is None else _introduced(report.introduced)
-    room = MAX_SUMMARY_BYTES - byte_length(lead)
-    add_to_summary(lead + markdown.render(report, room))
+    add_to_summary((markdown.render if report.introduced is None else change.render)(report, MAX_SUMMARY_BYTES))
     for line in annotations(report.findings if report.introduced is None else report.introduced):
         print(line)
     print(terminal(f"driftgate: {lines.summary(report)}"))
     if report.introduced is not None:
-        print(f"driftgate: {_headline(report.introduced)}. The job summary has the full audit.")
+        print(f"driftgate: {change.headline(report)}. The job summary has the full audit.")
 
 
 def _report_outputs(report: Report) -> None:
@@ -62,15 +57,3 @@ def _report_outputs(report: Report) -> None:
     write_file(paths["sarif"], render(report, "sarif"))
     counts = {"defects": str(report.count("defect")), "drift": str(report.count("drift"))}
     set_outputs({"verdict": report.verdict, "complete": str(report.complete).lower(), **counts, **paths})
-
-
-def _headline(findings: list[Finding]) -> str:
-    return f"This change introduces {lines.plural(len(findings), 'finding') if findings else 'no findings'}"
-
-
-def _introduced(findings: list[Finding]) -> str:
-    rows = fitting((markdown.bullet(finding) + "\n" for finding in findings), _MAX_INTRODUCED_BYTES, byte_length)
-    if left_out := len(findings) - len(rows):
-        rows.append(f"\n{lines.plural(left_out, 'more finding')} left out for size.\n")
-    body = "".join(rows) or "What the full audit lists below was not caused by it.\n"
-    return f"# {_headline(findings)}\n\n{body}\n"

@@ -10,10 +10,12 @@ from contextlib import ExitStack
 from driftgate.commands.baseline import write_baseline
 from driftgate.commands.init.family import clone_at
 from driftgate.commands.init.files import (
+    TICKS_WORKFLOW,
     PlannedFile,
     plan_config,
     plan_hook,
     plan_workflows,
+    runs_ticks,
     with_wanted_line_ends,
 )
 from driftgate.commands.init.new_hub import is_started, start_family_hub, start_hub
@@ -52,6 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="accept today's findings (default: ask on a terminal, and otherwise do not)",
     )
+    parser.add_argument(
+        "--ticks", action="store_true", help="add the workflow that opens a pull request for a box ticked in the issue"
+    )
     add_release_arguments(parser)
 
 
@@ -77,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
         root, repo = location.root, Repo(tree, Config(read_settings(tree)), Membership(""))
         hub = _hub_to_name(arguments, repo, root)
         planned = [plan_config(repo, hub, release), plan_hook(tree, release)]
-        planned += plan_workflows(tree, arguments.action or (release and release.action))
+        planned += plan_workflows(tree, arguments.action or (release and release.action), ticks=arguments.ticks)
         planned = [with_wanted_line_ends(file, tree) for file in planned]
         if arguments.new_hub and not is_started(arguments.new_hub):
             start_hub(arguments.new_hub, clone_at(location, tree, repo.config.own.get("repo")))
@@ -93,6 +98,8 @@ def run(arguments: argparse.Namespace) -> int:
         write_baseline(options)
     if to_do := dict.fromkeys(filter(None, [*(file.to_do for file in planned), *_address_notes(arguments, hub)])):
         _say("", "Left for you:", *(f"- {text}" for text in to_do))
+    if not (runs_ticks(tree) or any(file.path.endswith(TICKS_WORKFLOW) for file in planned)):
+        _say("", "Optional: `driftgate init --ticks` lets you open a fix's pull request by ticking a box in the issue.")
     _say("", "Next: pre-commit install, then commit these files")
     return 0
 

@@ -5,6 +5,7 @@ import sys
 
 from driftgate.cli.audit import exit_status, show
 from driftgate.commands.issue import sync_issue
+from driftgate.commands.leads import with_leads
 from driftgate.engine.arguments import add_audit_arguments, add_failure_arguments, audit_options
 from driftgate.engine.audit import opened_audit, repository_slug
 from driftgate.fix.repairs import with_saved_repairs
@@ -26,6 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = audit_options(arguments)
     with opened_audit(options) as audit:
         report = with_saved_repairs(audit) if arguments.format == "json" else audit.report
+        report = with_leads(report, audit, options)
         slug = None if arguments.dry_run else repository_slug(audit.subject.location, options)
     shows_report = arguments.dry_run or arguments.format or arguments.output
     if shows_report:

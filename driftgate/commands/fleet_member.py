@@ -7,6 +7,7 @@ from typing import NamedTuple
 from driftgate.checks.carried.copies import COPY_CHECKS, unit_of
 from driftgate.checks.carried.copying import diff_lines
 from driftgate.commands.fleet_tables import pinned_versions, shared_files
+from driftgate.commands.leads import with_leads
 from driftgate.commands.rollout import Rollout, roll_out
 from driftgate.core.config import Config
 from driftgate.core.errors import DriftgateError, Unreadable
@@ -72,7 +73,8 @@ def _audited(member: FleetMember, hub: Hub, plan: SweepPlan, stack: ExitStack) -
         path=folder, repo=member.name, slug=member.slug, branch=plan.options.branch or member.branch
     )
     try:
-        with opened_audit(options, hub) as (_, repo, report):
+        with opened_audit(options, hub) as audit:
+            repo, report = audit.repo, with_leads(audit.report, audit, options) if plan.issues else audit.report
             switched_off = _switched_off(repo, report, options)
             evidence = report._replace(suppressed=[*report.suppressed, *_findings_of(repo, switched_off)])
             data = as_data(evidence)

@@ -1,42 +1,58 @@
 """Which commits of the hub a change to a member brings."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from itertools import pairwise
 
 from driftgate.core.config import LOCK_PATH
+from driftgate.core.leads import Commit
+from driftgate.hub.units import Unit, digest_of
 from driftgate.inputs import Repo
 from driftgate.project.hub_page import hub_page
 from driftgate.repo.git import decode_path
+from driftgate.repo.history import History
 
 _MOST = 30
 
 
-class HubCommit(NamedTuple):
-    id: str
-    subject: str
-    url: str
-
-
-def commits_behind(repo: Repo, changed: Collection[str]) -> list[HubCommit]:
+def commits_behind(repo: Repo, changed: Collection[str]) -> list[Commit]:
     """Newest first: those since the lock that touch the changed files, and the last one for each of these."""
-    hub, lock = repo.membership.hub, repo.membership.lock
-    history = hub.history if hub else None
-    if history is None or repo.membership.is_hub:
+    if (history := _hub_history(repo)) is None:
         return []
-
-    def log(revisions: str, paths: Collection[str], most: int) -> list[str]:
-        options = "--no-merges", f"--max-count={most}", "--format=%H %s", "--end-of-options"
-        return decode_path(history.git.run("log", *options, revisions, "--", *paths)).split("\n")[:-1] if paths else []
-
+    lock, tip = repo.membership.lock, history.commit
     sources = sorted({unit.source for unit in repo.standard.units if unit.path in changed})[:_MOST]
     if lock and lock.commit and history.descends_from(lock.commit):
-        rows = log(
-            f"{lock.commit}..{history.commit}", [*sources, *["spec", "registry"] * (LOCK_PATH in changed)], _MOST
-        )
+        paths = [*sources, *["spec", "registry"] * (LOCK_PATH in changed)]
+        commits = _log(repo, history, f"{lock.commit}..{tip}", paths)
         # A file may lack a change that the lock already has.
-        rows += [row for source in sources for row in log(history.commit, [source], 1)]
+        commits += [commit for source in sources for commit in _log(repo, history, tip, [source], 1)]
     else:
-        rows = log(history.commit, sources, _MOST)
+        commits = _log(repo, history, tip, sources)
+    return list(dict.fromkeys(commits or _log(repo, history, tip, ["."], 1)))
+
+
+def commits_lacked(repo: Repo, unit: Unit) -> list[Commit]:
+    """Newest first: those that changed it since the revision that the copy equals. If it equals none, the last."""
+    if (history := _hub_history(repo)) is None:
+        return []
+    commits = _log(repo, history, history.commit, [unit.source])
+    own, digests = digest_of(unit, repo.tree.read(unit.path)), []
+    for commit in commits if unit.digest else ():
+        exists = history.git.ask("cat-file", "-t", f"{commit.id}:{unit.source}")
+        digests.append(digest_of(unit, history.git.blob(f"{commit.id}:{unit.source}")) if exists else None)
+        if digests[-1] == own:
+            break
+    changes = [commit for commit, (after, before) in zip(commits, pairwise(digests), strict=False) if after != before]
+    return changes if own in digests else (changes or commits)[:1]
+
+
+def _hub_history(repo: Repo) -> History | None:
+    hub = repo.membership.hub
+    return hub.history if hub and not repo.membership.is_hub else None
+
+
+def _log(repo: Repo, history: History, revisions: str, paths: Collection[str], most: int = _MOST) -> list[Commit]:
+    options = "--no-merges", f"--max-count={most}", "--format=%H %s", "--end-of-options"
+    rows = decode_path(history.git.run("log", *options, revisions, "--", *paths)).split("\n")[:-1] if paths else []
     page = hub_page(repo)
-    commits = (row.partition(" ") for row in dict.fromkeys(rows or log(history.commit, ["."], 1)))
-    return [HubCommit(commit, subject, f"{page}/commit/{commit}" if page else "") for commit, _, subject in commits]
+    commits = (row.partition(" ") for row in rows)
+    return [Commit(commit, subject, f"{page}/commit/{commit}" if page else "") for commit, _, subject in commits]

@@ -2,26 +2,28 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
-from urllib.parse import quote
 
-from driftgate.commands.hub_commits import HubCommit, commits_behind
+from driftgate.commands.hub_commits import commits_behind
 from driftgate.core.check import covers, group_of
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.finding import Finding, short_digest
 from driftgate.core.lazy import regex
+from driftgate.core.leads import Commit
 from driftgate.core.report import Report
-from driftgate.fix.plan import Plan, plan_fixes
+from driftgate.fix.plan import Plan, plan_fixes, plan_once
 from driftgate.fix.summary import patch_lines, still_named
 from driftgate.inputs import Repo
 from driftgate.repo.tree import File, Tree, blob_id
-from driftgate.reports.escape import markdown, markdown_code
+from driftgate.reports.escape import markdown, markdown_code, markdown_link
 from driftgate.reports.lines import fitting, location, plural
 
 ROLLOUT = "hub/rollout"  # with a slash, so that a member's own `converge` leaves its branch alone
 _WORKFLOWS = "-workflows"  # ends the name of a class that is apart, since a token may not be allowed to write those
 _MAX_LIST_LENGTH = 12_000  # three lists stay under GitHub's limit, with room for people's own text
 _MAX_ROW_LENGTH = 400
+_MAX_APPROVALS = 50  # an issue has no room for more diffs
 # A squash merge can make the description a commit message, where a code span protects nothing.
 _CLOSING = regex(
     r"(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[:\s]{1,20}(?:[\w./-]{0,140}#\d|GH-\d|https?:))", re.I
@@ -43,7 +45,7 @@ class Proposal(NamedTuple):
     changes: dict[str, File | None]
     fixed: list[Finding]
     approved: bool = False
-    hub_commits: Sequence[HubCommit] = ()  # those that it brings
+    hub_commits: Sequence[Commit] = ()  # those that it brings
     left: Sequence[tuple[str, str]] = ()  # for a person: a place, and what to do there
     joins: bool = False
 
@@ -56,10 +58,18 @@ class Proposal(NamedTuple):
         return tuple(sorted({finding.check for finding in self.fixed}))
 
     @property
-    def title(self) -> str:
+    def summary(self) -> str:
+        if self.fixed and self.name == _class_alone(finding := self.fixed[0]):
+            # Any other path could mention someone, or close an issue.
+            is_plain = re.fullmatch(r"[\w./-]{1,100}", finding.path or "", re.ASCII)
+            return f"Mend what {finding.check} found{f' in {finding.path}' if is_plain else ''}"
         kind = self.name.removesuffix(_WORKFLOWS)
         words = "Join the hub" if self.joins else _TITLES.get(kind, f"Mend what {kind} found")
-        return f"driftgate: {words}" + " (workflow files)" * (kind != self.name)
+        return words + " (workflow files)" * (kind != self.name)
+
+    @property
+    def title(self) -> str:
+        return f"driftgate: {self.summary}"
 
 
 class Proposals(NamedTuple):
@@ -98,6 +108,19 @@ def propose(repo: Repo, report: Report, approvals: Collection[str]) -> Proposals
     return Proposals(ready, whole.waiting, list(refused.values()))
 
 
+def offered(repo: Repo, report: Report) -> Iterator[Proposal]:
+    """What the issue has boxes for. Each approval has a class of its own, so that no tick undoes an earlier one."""
+    ready, waiting, _ = propose(repo, report, ())
+    yield from ready
+    for finding in sorted(waiting, key=lambda finding: not finding.blocking)[:_MAX_APPROVALS]:
+        if (plan := plan_once(repo.tree, [finding], [finding.id])).changes:
+            yield Proposal(_class_alone(finding), plan.changes, plan.fixed, approved=True)
+
+
+def _class_alone(finding: Finding) -> str:
+    return f"{finding.check}-{finding.id}"
+
+
 def _by_file(group: str, plan: Plan) -> Iterator[Proposal]:
     for name, workflows in (group, False), (group + _WORKFLOWS, True):
         changes = {path: file for path, file in plan.changes.items() if _is_workflow(path) == workflows}
@@ -119,20 +142,41 @@ def _approved_classes(due: Sequence[Finding]) -> dict[str, set[str]]:
     return classes
 
 
-def is_approved_class(name: str) -> bool:
-    return "." in name
+def could_hold(name: str, waiting: Finding) -> bool:
+    """Whether an approval would put this finding's fix in the class of that name."""
+    return name in (waiting.check, waiting.check + _WORKFLOWS, _class_alone(waiting))
 
 
 def fix_digest(tree: Tree, proposal: Proposal) -> str:
     """Of the changed lines alone, so that edits elsewhere in a file, or in the hub, do not make a fix look new."""
-    changes = {path: file for path, file in proposal.changes.items() if path != LOCK_PATH} or proposal.changes
+    changes = _own_changes(proposal)
     parts = [line for line in patch_lines(tree, changes) if line.startswith(("+", "-", "diff "))]
     parts += [blob_id(file.content) for file in changes.values() if file and b"\0" in file.content]
     return short_digest("".join(parts), 20)
 
 
+def shown_changes(tree: Tree, proposal: Proposal) -> Iterator[str]:
+    """What the digest stands for: the changed lines under each file's name, and first the files that come or go."""
+    edited = {}
+    for path, file in _own_changes(proposal).items():
+        if file and path in tree.entries:
+            edited[path] = file
+        else:
+            length = plural(len((file.content if file else tree.stored(path)).splitlines()), "line")
+            yield f"+ the new file {path} ({length})" if file else f"- the whole file {path} ({length})"
+    for path, file in edited.items():
+        hunks = dropwhile(lambda line: not line.startswith("@@"), patch_lines(tree, {path: file}))
+        yield f"@@ {path} @@"
+        yield from (line.rstrip("\r\n") for line in hunks if line.startswith(("+", "-")))
+
+
+def _own_changes(proposal: Proposal) -> dict[str, File | None]:
+    """The lock only follows the other files."""
+    return {path: file for path, file in proposal.changes.items() if path != LOCK_PATH} or proposal.changes
+
+
 def describe(proposal: Proposal, issue: int | None) -> str:
-    kind = "approved with `--approve`, and may replace what a person wrote" if proposal.approved else "safe"
+    kind = "approved, and may replace what a person wrote" if proposal.approved else "safe"
     parts = [f"This changes {plural(len(proposal.changes), 'file')}. The fixes are {kind}."]
     if proposal.joins:
         parts.append(f"It joins this repository to its hub, and `{LOCK_PATH}` records what the hub asks of it.")
@@ -151,9 +195,8 @@ def describe(proposal: Proposal, issue: int | None) -> str:
     return "\n\n".join(parts)
 
 
-def _commit_row(commit: HubCommit) -> str:
-    name = f"`{commit.id[:7]}`"
-    link = f"[{name}]({quote(commit.url, safe=':/')})" if commit.url else name
+def _commit_row(commit: Commit) -> str:
+    link = markdown_link(f"`{commit.id[:7]}`", commit.url)
     return f"{link} {markdown_code(_inert(commit.subject))}"
 
 

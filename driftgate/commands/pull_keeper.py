@@ -1,9 +1,9 @@
 """Keeps one branch and its pull request in step with a proposal. They are written through the API."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from driftgate.commands.proposals import Proposal, describe, fix_digest, is_approved_class
+from driftgate.commands.proposals import Proposal, could_hold, describe, fix_digest
 from driftgate.commands.pull_branches import Branch, BranchSeries
 from driftgate.core.errors import DriftgateError
 from driftgate.core.finding import Finding, short_digest
@@ -37,6 +37,7 @@ class Job(NamedTuple):
     report: Report
     dry_run: bool
     waiting: Sequence[Finding] = ()
+    is_asked_for: bool = False  # by a person, which outranks having closed the same fix before
 
 
 def keep(job: Job, name: str, proposal: Proposal | None) -> PullOutcome | None:
@@ -82,7 +83,7 @@ class _PullKeeper:
         is_current = bool(
             self.tip and _makes_exactly(job.git, self.tip, self.base_tip, job.repo.tree, proposal.changes)
         )
-        if not self.pull and (declined := self._declined(fix, is_current)):
+        if not (self.pull or job.is_asked_for) and (declined := self._declined(fix, is_current)):
             return PullOutcome(
                 self.name, "declined", declined["html_url"], "a person closed it, and the fix is the same"
             )
@@ -106,11 +107,7 @@ class _PullKeeper:
             return None
         if not self.state:
             return self._outcome("left", "a person wrote its description")
-        if (
-            reason := self._changed_by_others()
-            or self._not_rechecked(off_counts=True)
-            or self._unapproved(self.state.checks)
-        ):
+        if reason := self._changed_by_others() or self._not_rechecked(off_counts=True) or self._unapproved():
             return self._outcome("left", reason)
         self._close(self.pull, "driftgate closed this, since it has none of these fixes left to make.")
         return self._outcome("closed", "nothing is left to fix")
@@ -160,8 +157,8 @@ class _PullKeeper:
                 return f"{check} could not be verified"
         return ""
 
-    def _unapproved(self, checks: Collection[str]) -> str:
-        if is_approved_class(self.name) and any(finding.check in checks for finding in self.job.waiting):
+    def _unapproved(self) -> str:
+        if any(could_hold(self.name, finding) for finding in self.job.waiting):
             return "its fixes were approved in another run"
         return ""
 

@@ -1,9 +1,12 @@
 """The result of an audit."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from driftgate.core.finding import Decision, Finding, LetPass
+
+if TYPE_CHECKING:
+    from driftgate.core.leads import Leads
 
 Status = Literal["pass", "fail", "n/a", "unverified", "manual", "off"]
 FailOn = Literal["defect", "drift", "never"]
@@ -47,6 +50,7 @@ class Report(NamedTuple):
     introduced: list[Finding] | None = None  # those of `findings` that are new, where a base was given
     repairs: Repairs | None = None  # only where the JSON is written
     let_pass: Sequence[LetPass] = ()  # only with `--verbose`
+    leads: "Leads | None" = None  # only where the issue is written
 
     @property
     def verdict(self) -> Literal["operational", "not-operational"]:

@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
 from driftgate.github.issues import Frame, Parts
-from driftgate.reports.issue import MARKER, NOT_RECHECKED
+from driftgate.reports.issue_marks import MARKER, Box, Row, read_boxes, read_rows
 
 VERSION = 1
 _MAX_STATE_LENGTH = 16_000  # characters
 _MAX_STATE_BYTES = 4_000_000  # unpacked
 
 _STATE_LINE = regex(r"<!-- driftgate:state v(\d{1,9}) (.*)")
-_FINDING_LINE_END = regex(r"\(`([\w.-]{1,200})`\) <!-- ([\w-]{1,40}) -->$")
 
 CONVERGENCE = Frame("the convergence issue", MARKER, r"<!-- driftgate:state v\d{1,9} ")
 
@@ -39,6 +38,7 @@ class State(NamedTuple):
     held: list[Held]
     digests: dict[str, str]  # of each check's findings, to tell whether anything changed
     flags: list[str]  # the options that widened the runs that saw `held`
+    layout: str = ""  # of the text above it, to tell when that is due to be written again
 
 
 class Body(NamedTuple):
@@ -47,32 +47,31 @@ class Body(NamedTuple):
     above: str
     below: str
     state: State
-    lines: dict[str, str]  # each listed finding's text, by id
+    rows: list[Row]
+    boxes: dict[Box, bool]  # whether each is ticked
 
 
-EMPTY = Body("", "", State([], {}, []), {})
+EMPTY = Body("", "", State([], {}, []), [], {})
 
 
 def read_body(text: str) -> Body:
-    above, rows, last, below = CONVERGENCE.split(text) or Parts("", [], "", "")
-    state = _read_state(last) if last else None
-    listed, lines = [], {}
-    level = "drift"
-    for row in rows:
-        if row.startswith("## "):
-            level = "defect" if row.startswith("## Must fix") else "drift"
-        elif row.startswith("- ") and (match := _FINDING_LINE_END.search(row)):
-            listed.append(Held(match[2], match[1], level, None, ()))
-            lines[match[2]] = row.removeprefix("- ").removeprefix(NOT_RECHECKED)
+    above, lines, last, below = CONVERGENCE.split(text) or Parts("", [], "", "")
+    rows = list(read_rows(lines))
     # If an edit broke the state, the visible lines still say what was found.
-    return Body(above, below, state or State(listed, {}, []), lines)
+    listed = [Held(finding_id, row.check, row.level, None, ()) for row in rows for finding_id in row.ids]
+    return Body(above, below, (last and _read_state(last)) or State(listed, {}, []), rows, read_boxes(lines))
 
 
 def state_line(state: State) -> str:
     """As many findings as fit are stored one by one, and the rest as counts."""
     named = len(state.held)
     while True:
-        data = {"held": _folded(state.held, named), "digests": state.digests, "flags": state.flags}
+        data = {
+            "held": _folded(state.held, named),
+            "digests": state.digests,
+            "flags": state.flags,
+            "layout": state.layout,
+        }
         text = json.dumps(data, separators=(",", ":")).encode()
         packed = base64.b64encode(zlib.compress(text, 9)).decode()
         if len(packed) <= _MAX_STATE_LENGTH or named == 0:
@@ -97,7 +96,8 @@ def _read_state(row: str) -> State | None:
         raise DriftgateError(f"the convergence issue is in format {version}, from a newer release; upgrade driftgate")
     try:
         data = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed.split(" ")[0]), _MAX_STATE_BYTES))
-        return State([_read_held(*entry) for entry in data["held"]], dict(data["digests"]), [*map(str, data["flags"])])
+        held = [_read_held(*entry) for entry in data["held"]]
+        return State(held, dict(data["digests"]), [*map(str, data["flags"])], str(data.get("layout", "")))
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError, zlib.error):
         return None
 

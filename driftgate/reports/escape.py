@@ -44,14 +44,29 @@ def markdown_code(text: str, *, in_table: bool = False) -> str:
 
 def markdown(text: str, *, in_table: bool = False) -> str:
     """One line of prose in which no markup, mention, reference or link comes alive. Code spans stay code spans."""
+    pieces = _pieces(text)
+    return "".join(markdown_code(piece, in_table=in_table) if is_code else _escaped(piece) for is_code, piece in pieces)
+
+
+def html_words(text: str) -> str:
+    """The same, for a line of HTML in GitHub's Markdown, such as the summary of a fold."""
+    # Math is found after rendering too, and here no backslash stops it.
+    return "".join(
+        f"<code>{html(piece)}</code>" if is_code or "$" in piece else html(piece) for is_code, piece in _pieces(text)
+    )
+
+
+def _pieces(text: str) -> list[tuple[bool, str]]:
+    """Each word or span, after whether it must be code."""
     pieces: list[tuple[bool, str]] = []
     for index, part in enumerate(_CODE_SPAN.split(terminal(text).strip())):
         for piece in [part] if index % 2 else filter(None, re.split(r"( +)", part)):
             is_code = index % 2 == 1 or _AUTOLINKED_WORD.search(piece) is not None
             if is_code and pieces and pieces[-1][0]:  # two spans that touch would read as one broken span
                 piece = pieces.pop()[1] + piece
-            pieces.append((is_code, piece))
-    return "".join(markdown_code(piece, in_table=in_table) if is_code else _escaped(piece) for is_code, piece in pieces)
+            has_comma = is_code and index % 2 == 0 and piece.endswith(",")  # which is no part of an address
+            pieces += [(True, piece[:-1]), (False, ",")] if has_comma else [(is_code, piece)]
+    return pieces
 
 
 def _escaped(word: str) -> str:
@@ -60,16 +75,20 @@ def _escaped(word: str) -> str:
 
 
 def markdown_link(label: str, url: str | None) -> str:
-    """`label` is Markdown already, and stands alone where there is no address.
+    """`label` is Markdown already, and stands alone where there is no address."""
+    return f"[{label}]({_quiet(url)})" if url else label
 
-    A link to an issue or a pull request leaves a mention there, unless it goes by GitHub's redirecting host.
-    """
+
+def html_link(label: str, url: str | None) -> str:
+    return f'<a href="{_quiet(url)}">{label}</a>' if url else label
+
+
+def _quiet(url: str) -> str:
+    """A link to an issue or a pull request leaves a mention there, unless it goes by GitHub's redirecting host."""
     from urllib.parse import quote
 
-    if not url:
-        return label
-    quiet = re.sub(r"^https://(?=github\.com/[^/]+/[^/]+/(?:issues|pull|commit)/)", "https://redirect.", url)
-    return f"[{label}]({quote(quiet, safe=':/%#?=', errors='replace')})"
+    url = re.sub(r"^https://(?=github\.com/[^/]+/[^/]+/(?:issues|pull|commit)/)", "https://redirect.", url)
+    return quote(url, safe=":/%#?=", errors="replace")
 
 
 def markdown_block(text: str, language: str = "") -> str:

@@ -1,105 +1,241 @@
-"""The report as the body of the convergence issue."""
+"""The report as the body of the convergence issue: what to do first, then a fold for each cause."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from driftgate.core.finding import Finding
+from driftgate.core.leads import HUB_PLACEHOLDER, Leads
 from driftgate.core.report import Report
 from driftgate.core.wording import shortened
 from driftgate.reports import lines
-from driftgate.reports.escape import markdown_block, markdown_code, shell
-from driftgate.reports.lines import byte_length, fitting
-from driftgate.reports.markdown import bullet
+from driftgate.reports.causes import Cause, causes, declared_titles, title_of_check
+from driftgate.reports.entries import Detail, Entries, box_of, fold, pull_label
+from driftgate.reports.escape import (
+    html_link,
+    html_words,
+    markdown,
+    markdown_block,
+    markdown_code,
+    markdown_link,
+    shell,
+)
+from driftgate.reports.issue_marks import AUDIT_AGAIN, MARKER, Box, Row
+from driftgate.reports.lines import byte_length, plural
 
-MARKER = "<!-- driftgate:issue -->"
 BODY_LIMIT = 65_536  # GitHub counts characters; bytes are never fewer
-NOT_RECHECKED = "**Not rechecked:** "
 
-_MAX_FIELD_LENGTH = 500 + len("...")
-_ROOM_FOR_HEADINGS = 1000
-_ROOM_FOR_EACH_SECTION = 3000  # so that a flood of drift does not hide all that could not be verified
+_ENTRIES_IN_SIGHT = 13
+_ENTRIES_FOR_EACH_ROW = 10  # where rows are cut, so that a flood of one cause hides no other
+_MAX_NAME = 200
+_HEADINGS = {"defect": "Must fix", "drift": "Should fix"}
+# The first that fits is used. Long diffs go first, then links, and only then findings.
+_DETAILS = (
+    Detail(),
+    Detail(diff_size=600),
+    Detail(diff_size=600, links_in_advice=False),
+    Detail(diff_size=600, links=False),
+    *(Detail(rows, 600, links_in_advice=False) for rows in (400, 280, 200, 140, 100, 70, 50, 35, 25, 12, 6, 3, 1, 0)),
+)
 
-_MAX_MANUAL = 60
-_TITLES = {"defect": "Must fix", "drift": "Converge", "unverified": "Could not verify", "note": "Notes"}
+
+class Earlier(NamedTuple):
+    """Findings of the last write that this run did not report."""
+
+    row: Row  # as they were listed
+    findings: int
 
 
-class IssueItem(NamedTuple):
-    section: str  # a level
-    text: str  # one line of Markdown
-    findings: int = 1
+class Since(NamedTuple):
+    """What changed since the issue was last written."""
+
+    new: Collection[str] = ()  # the ids of findings
+    new_count: int = 0
+    mended: Sequence[Earlier] = ()
+    unseen: Sequence[Earlier] = ()
 
 
-def render(report: Report, earlier: Sequence[IssueItem] = (), limit: int = BODY_LIMIT) -> str:
-    """`earlier` are findings of past runs that this one could not see. `limit` is in bytes."""
-    head = "\n\n".join(_head(report, sum(item.findings for item in earlier)))
-    sections: dict[str, list[IssueItem]] = {level: [] for level in _TITLES}
-    for item in *earlier, *map(_item, report.findings):
-        sections[item.section].append(item)
-    sections = {level: items for level, items in sections.items() if items}
-    room = limit - size(head) - _ROOM_FOR_HEADINGS
-    parts = [head]
-    for index, (level, items) in enumerate(sections.items()):
-        reserved = sum(map(_reserve, list(sections.values())[index + 1 :]))
-        shown = fitting(items, room - reserved, lambda item: size(item.text))
-        room -= sum(size(item.text) for item in shown)
-        parts.append(_section(level, items, shown))
-    return "\n\n".join(parts) + "\n"
+def render(
+    report: Report,
+    since: Since | None = None,
+    pulls: Mapping[str, str] | None = None,
+    ticked: Collection[Box] = (),
+    limit: int = BODY_LIMIT,
+) -> str:
+    """`pulls` are the addresses of open pull requests, by the digest of their fix. `limit` is in bytes."""
+    leads, titles = report.leads or Leads(report.command), declared_titles(report)
+    found = causes((finding for finding in report.findings if finding.level != "unverified"), titles)
+    for detail in _DETAILS:
+        entries = Entries(leads, detail, since.new if since else (), pulls or {}, ticked)
+        text = "\n\n".join(_Page(report, found, since, entries).blocks()) + "\n"
+        if size(text) <= limit:
+            break
+    return text
 
 
 def size(text: str) -> int:
-    """With room for the CRLF that GitHub's editor would end it with."""
-    return byte_length(text) + 2
+    """With room for the CRLF that GitHub's editor would end each line with."""
+    return byte_length(text) + text.count("\n") + 2
 
 
-def _head(report: Report, unseen: int) -> Iterable[str]:
-    yield MARKER
-    yield f"**{lines.verdict(report)}**: {lines.counts(report)}"
-    if unseen:
-        yield (
-            f"This run could not recheck {lines.plural(unseen, 'earlier finding')}, not counted above. "
-            "Each stays listed until a run sees it fixed, or until you close this issue."
+class _Page:
+    def __init__(self, report: Report, found: list[Cause], since: Since | None, entries: Entries) -> None:
+        self.report, self.since, self.entries = report, since, entries
+        self.leads, self.most = entries.leads, entries.detail.rows
+        self.problems = [cause for cause in found if cause.findings[0].blocking]
+        self.advice = [cause for cause in found if not cause.findings[0].blocking]
+        self.obstacles = [finding for finding in report.findings if finding.level == "unverified"]
+        self.ids = {finding.id for finding in report.findings if finding.blocking}
+        self.unseen = since.unseen if since else ()
+
+    def blocks(self) -> Iterator[str]:
+        yield MARKER
+        yield " ".join(self._headline())
+        yield from self._fixes()
+        yield from self._problems()
+        yield from self._not_rechecked()
+        if rest := [*self._obstacles(), *self._advice(), *self._mended()]:
+            yield from ["---"] * bool(self.problems or self.unseen) + rest
+        yield self._how_to_repeat()
+        if self.leads.has_boxes and (self.problems or self.unseen or self.report.narrowed):
+            yield AUDIT_AGAIN.line("Audit again now", self.entries.ticked)
+
+    def _headline(self) -> Iterator[str]:
+        count, causes_count = len(self.ids), len(self.problems)
+        if count:
+            grouped = f" from {plural(causes_count, 'cause')}" * (count > causes_count)
+            yield f"**{plural(count, 'problem')}{grouped}.**"
+        else:
+            is_whole = self.report.complete and not self.unseen and not self.report.narrowed
+            yield "**No problems.**" if is_whole else "**No problems in what this run could check.**"
+        if self.since:
+            changes = {"new": self.since.new_count, "mended": _count(self.since.mended)}
+            listed = ", ".join(f"{number} {word}" for word, number in changes.items() if number)
+            yield f"Since the last update: {listed or 'none new, none mended'}."
+        if self.unseen:
+            yield f"{plural(_count(self.unseen), 'earlier problem')} could not be rechecked."
+        if self.report.narrowed:
+            yield "Options narrowed this run, and only a full one closes the issue."
+
+    def _fixes(self) -> Iterator[str]:
+        offers = [offer for offer in self.leads.offers if not offer.needs_approval]
+        safe = self.ids & set().union(*(offer.mends for offer in offers))
+        waiting = self.ids & set().union(*(offer.mends for offer in self.leads.offers)) - safe
+        if not (safe or waiting):
+            yield from ["driftgate can fix none of them itself. Each entry says what to do."] * bool(
+                self.ids and self.report.leads
+            )
+            return
+        if not safe:
+            yield f"driftgate can fix {len(waiting)} of them once you approve the change, which each entry shows."
+            return
+        can = f"driftgate can fix {len(safe)} of them" + f", and {len(waiting)} more with your approval" * bool(waiting)
+        rows, open_to_a_tick = [], []
+        for offer in offers:
+            label = offer.title + (f" ({mended})" if (mended := len(offer.mends & safe)) else "")
+            if url := self.entries.pulls.get(offer.digest):
+                rows.append(f"- {label}: merge {markdown_link(pull_label(url), url)}")
+            else:
+                open_to_a_tick.append(offer)
+                rows += [box_of(offer).line(label, self.entries.ticked)] * self.leads.has_boxes
+        if open_to_a_tick and not self.leads.has_boxes:
+            yield f"{can}. Run this in a checkout{self._of_the_branch()}, and commit the result:"
+            yield markdown_block(shell(list(self.leads.fix_command)), "sh")
+        else:
+            yield f"{can}.{' Tick a box to open its pull request:' * bool(open_to_a_tick)}"
+        yield from ["\n".join(rows)] * bool(rows)
+        if open_to_a_tick and self.leads.has_boxes:
+            diffs = (text for offer in open_to_a_tick for text in (f"{offer.title}:", self.entries.diff(offer.diff)))
+            yield fold("What these boxes change", diffs if self.most != 0 else ["Left out for size."])
+
+    def _of_the_branch(self) -> str:
+        ref = self._branch()
+        return f" of {markdown_code(ref)}" if ref else ""
+
+    def _branch(self) -> str:
+        ref = self.report.stamp.ref or "HEAD"
+        return "" if ref == "HEAD" or (self.report.stamp.commit or "").startswith(ref) else shortened(ref, _MAX_NAME)
+
+    def _problems(self) -> Iterator[str]:
+        shown = self._fitting(self.problems)
+        in_sight = shown if len(shown) == _ENTRIES_IN_SIGHT + 1 else shown[:_ENTRIES_IN_SIGHT]
+        for level, own in groupby(in_sight, lambda cause: cause.level):
+            yield f"### {_HEADINGS[level]}"
+            yield from map(self.entries.entry, own)
+        if rest := self.problems[len(in_sight) :]:
+            new = sum(finding.id in self.entries.new for cause in rest for finding in cause.findings)
+            summary = f"<b>{plural(len(rest), 'more cause')}</b>" + f" <i>({plural(new, 'new problem')})</i>" * bool(
+                new
+            )
+            yield fold(summary, self._entries(self.entries, rest, shown[len(in_sight) :]))
+
+    def _fitting(self, found: list[Cause]) -> list[Cause]:
+        return found if self.most is None else found[: self.most * _ENTRIES_FOR_EACH_ROW]
+
+    @staticmethod
+    def _entries(entries: Entries, found: list[Cause], shown: list[Cause]) -> Iterator[str]:
+        yield from map(entries.entry, shown)
+        if left_out := sum(len(cause.findings) for cause in found[len(shown) :]):
+            yield f"{plural(left_out, 'more finding')} left out for size."
+
+    def _not_rechecked(self) -> Iterator[str]:
+        if self.unseen:
+            lead = "This run could not see these. Each stays until a run sees it mended, or you close this issue."
+            yield fold(f"<b>Not rechecked</b> <i>({_count(self.unseen)})</i>", [lead, *self._earlier(self.unseen)])
+
+    def _mended(self) -> Iterator[str]:
+        if self.since and self.since.mended:
+            gone = [Earlier(row._replace(ids=()), findings) for row, findings in self.since.mended]
+            yield fold(f"Mended since the last update <i>({_count(gone)})</i>", self._earlier(gone))
+
+    def _earlier(self, earlier: Sequence[Earlier]) -> Iterator[str]:
+        titles, shown = declared_titles(self.report), earlier[: self.most]
+        rows = (
+            row if row.text else row._replace(text=f"{markdown(title_of_check(row.check, titles))} ({findings})")
+            for row, findings in shown
         )
-    if report.narrowed:
-        yield "This run was narrowed by its options. Only a full run closes this issue."
-    elif not unseen and not any(finding.blocking for finding in report.findings):
-        yield "Nothing to fix." if report.complete else "Nothing to fix in what could be verified."
-    if manual := [check.id for check in report.checks if check.status == "manual"]:
-        listed = ", ".join(markdown_code(_clip(check_id)) for check_id in manual[:_MAX_MANUAL])
-        yield f"<details><summary>To judge by hand ({len(manual)})</summary>\n\n{listed}\n\n</details>"
-    yield f"Audited: {markdown_code(_clip(lines.stamp(report.stamp)))}"
-    yield "The repository may have moved on, so run the audit again before you act:"
-    yield markdown_block(shell(report.command), "sh")
+        yield from ["\n".join(row.line for row in rows)] * bool(shown)
+        if left_out := _count(earlier) - _count(shown):
+            yield f"{plural(left_out, 'more finding')} left out for size."
+
+    def _obstacles(self) -> Iterator[str]:
+        if self.obstacles:
+            first, more = html_words(shortened(self.obstacles[0].message, _MAX_NAME // 2)), len(self.obstacles) - 1
+            summary = f"Could not be checked <i>({more + 1})</i>" if more else f"Could not be checked: {first}"
+            if self.obstacles[0].path and not more:
+                summary = f"Could not be checked: {html_words(shortened(self.obstacles[0].path, _MAX_NAME))}"
+            yield fold(summary, self.entries.rows(self.obstacles))
+
+    def _advice(self) -> Iterator[str]:
+        if count := sum(len(cause.findings) for cause in self.advice):
+            lead = "These are notes and unproven findings. They do not hold this issue open."
+            detail = self.entries.detail
+            entries = self.entries._replace(detail=detail._replace(links=detail.links and detail.links_in_advice))
+            listed = self._entries(entries, self.advice, self._fitting(self.advice))
+            yield fold(f"Advice <i>({count})</i>", [lead, *listed])
+        if manual := [check for check in self.report.checks if check.status == "manual"]:
+            rows = [
+                f"- {markdown(shortened(check.decision.title, _MAX_NAME))} ({markdown_code(check.id)})"
+                for check in manual[: self.most]
+            ]
+            yield fold(f"Rules that only a person can judge <i>({len(manual)})</i>", ["\n".join(rows)] * bool(rows))
+
+    def _how_to_repeat(self) -> str:
+        stamp, command = self.report.stamp, list(self.leads.audit_command)
+        commit = self.leads.commits.get(stamp.commit or "")
+        at = html_link(f"<code>{stamp.commit[:7]}</code>", commit.url if commit else None) if stamp.commit else ""
+        audited = " at ".join(filter(None, [html_words(self._branch()), at]))
+        blocks = [
+            "Run this in a clone to list every finding as it stands now"
+            + ", with a token in `GITHUB_TOKEN`" * ("--live" in command)
+            + f". Put the path of a clone of the hub in place of `{HUB_PLACEHOLDER}`" * (HUB_PLACEHOLDER in command)
+            + ":",
+            markdown_block(shell(command), "sh"),
+            "To accept a problem that is meant, name its file and check under `per-file-ignores` in `.driftgate.yml`. "
+            "Close this issue as not planned, and it stays closed until there is a new problem.",
+            markdown_code(shortened(lines.stamp(stamp), 2 * _MAX_NAME)),
+        ]
+        return fold(f"Audited {audited}{' ' * bool(audited)}on {stamp.time[:10]}: how to run it yourself", blocks)
 
 
-def _item(finding: Finding) -> IssueItem:
-    short = finding._replace(
-        path=finding.path and _clip(finding.path),
-        message=_clip(finding.message),
-        evidence=_clip(finding.evidence),
-        remedy=_clip(finding.remedy),
-    )
-    if finding.blocking:
-        # The id lets a later run find this line again.
-        return IssueItem(finding.level, f"{bullet(short)} <!-- {finding.id} -->")
-    if finding.level in ("defect", "drift"):
-        return IssueItem("note", f"{bullet(short)}, {lines.grade(finding)}")
-    return IssueItem(finding.level, bullet(short))
-
-
-def _clip(text: str) -> str:
-    return shortened(text, _MAX_FIELD_LENGTH)
-
-
-def _reserve(items: list[IssueItem]) -> int:
-    return min(_ROOM_FOR_EACH_SECTION, sum(size(item.text) for item in items))
-
-
-def _section(level: str, items: list[IssueItem], shown: list[IssueItem]) -> str:
-    total = sum(item.findings for item in items)
-    parts = ["\n".join(item.text for item in shown)] if shown else []
-    if left_out := total - sum(item.findings for item in shown):
-        parts.append(f"{lines.plural(left_out, 'more finding')} left out for size. The command above lists them all.")
-    title = f"{_TITLES[level]} ({total})"
-    if level == "note":
-        return "\n\n".join([f"<details><summary>{title}</summary>", *parts, "</details>"])
-    return "\n\n".join([f"## {title}", *parts])
+def _count(earlier: Sequence[Earlier]) -> int:
+    return sum(findings for _, findings in earlier)

@@ -22,6 +22,7 @@ jobs:
       contents: read
       actions: read # sees the environments that workflows name
       issues: write # files, updates and closes the convergence issue
+      pull-requests: read # finds the pull requests that the issue links to
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:

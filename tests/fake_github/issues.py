@@ -2,6 +2,7 @@
 
 from tests.fake_github import shapes
 from tests.fake_github.routing import Refusal, Reply, route
+from tests.fake_github.state import user
 
 BODY_LIMIT = 65536
 
@@ -30,12 +31,28 @@ def create_issue(request):
     return Reply(201, issue)
 
 
-@route("PATCH", "/repos/{repo}/issues/{number}", shapes.issue)
-def update_issue(request, number):
-    _admit(request)
+@route("GET", "/repos/{repo}/issues/{number}", shapes.issue)
+def read_issue(request, number):
     issue = next((issue for issue in request.repo.issues if str(issue["number"]) == number), None)
     if issue is None:
         raise Refusal(404, "Not Found")
+    return issue
+
+
+@route("POST", "/repos/{repo}/issues/{number}/comments")
+def add_comment(request, number):
+    """Each is kept in `repo.data["comments"]`, after its issue's number."""
+    _admit(request)
+    issue, text = read_issue(request, number), request.body["body"]
+    comments = request.repo.data.setdefault("comments", [])
+    comments.append((issue["number"], text))
+    return Reply(201, shapes.comment(issue, len(comments), user(request.token.login), text))
+
+
+@route("PATCH", "/repos/{repo}/issues/{number}", shapes.issue)
+def update_issue(request, number):
+    _admit(request)
+    issue = read_issue(request, number)
     change = request.body
     issue.update({key: change[key] for key in ("title", "body") if key in change})
     if "labels" in change:

@@ -83,6 +83,10 @@ def issue(data, request):
     return shown
 
 
+def comment(parent, number, author, text):
+    return {**NODE, **DATES, "id": number, "issue_url": parent["html_url"], "user": account(author), "body": text}
+
+
 def pull(data, request):
     home = repository(request.repo.fields)
 

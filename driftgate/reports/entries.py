@@ -1,0 +1,184 @@
+"""One cause as a fold of GitHub's Markdown: a line that says what is wrong, and beneath it each place."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from driftgate.core.finding import Finding
+from driftgate.core.leads import Commit, Leads, Offer, SharedFile
+from driftgate.core.wording import shortened
+from driftgate.formats.markdown import is_markdown
+from driftgate.reports.causes import Cause
+from driftgate.reports.escape import (
+    html_link,
+    html_words,
+    markdown,
+    markdown_block,
+    markdown_code,
+    markdown_link,
+    shell,
+)
+from driftgate.reports.issue_marks import Box, Row
+from driftgate.reports.lines import fitting, location, plural
+
+_MAX_TEXT = 500
+_MAX_ASIDE = 4000  # a remedy can be a long command, which is no use in part
+_LONG = 200  # a reason or a remedy past this is folded
+_MAX_DIFF_WIDTH = 200
+_PLACES_IN_A_ROW = 25
+_COMMITS_NAMED = 3
+_HUBS_COPY = "the hub's copy"
+_COMMON_OPENINGS = ("the ", "this ", "a ", "an ", "no ", "not ", "it ", "its ")  # any other word may be a user's name
+
+
+class Detail(NamedTuple):
+    """How much is shown."""
+
+    rows: int | None = None  # of each entry
+    diff_size: int = 2000  # characters
+    links: bool = True
+    links_in_advice: bool = True
+
+
+def fold(summary: str, blocks: Iterable[str], *, is_open: bool = False) -> str:
+    """`summary` is HTML, and the blocks are Markdown."""
+    return "\n\n".join([f"<details{' open' * is_open}><summary>{summary}</summary>", *blocks, "</details>"])
+
+
+def box_of(offer: Offer) -> Box:
+    return Box(offer.name, offer.digest)
+
+
+def pull_label(url: str) -> str:
+    number = url.rpartition("/")[2]
+    return f"pull request {number}" if number.isdecimal() else "a pull request"
+
+
+class Entries(NamedTuple):
+    """What all entries of one page share."""
+
+    leads: Leads = Leads()
+    detail: Detail = Detail()
+    new: Collection[str] = ()  # the ids of findings
+    pulls: Mapping[str, str] = {}  # the address of each offer's open pull request, by its digest
+    ticked: Collection[Box] = ()
+
+    def entry(self, cause: Cause, *, is_open: bool = False) -> str:
+        return fold(self._summary(cause), self._blocks(cause), is_open=is_open)
+
+    def diff(self, lines: Sequence[str]) -> str:
+        clipped = (shortened(line.expandtabs(4), _MAX_DIFF_WIDTH) for line in lines)
+        shown = fitting(clipped, self.detail.diff_size, lambda line: len(line) + 1)
+        rest = [f"... and {plural(len(lines) - len(shown), 'more line')}"] * (len(lines) > len(shown))
+        return markdown_block("\n".join(shown + rest), "diff")
+
+    def rows(self, findings: Sequence[Finding], shared: Collection[str] = ()) -> Iterator[str]:
+        """A list, and a word on what it leaves out. `shared` are the texts that stand above it."""
+        rows = self._alike(findings)
+        shown = rows[: self.detail.rows]
+        given: dict[str, str] = {}
+        if shown:
+            yield "\n".join(self._row(row, shared, given) for row in shown)
+        if left_out := len(findings) - sum(map(len, shown)):
+            yield f"{plural(left_out, 'more finding')} left out for size."
+
+    def _summary(self, cause: Cause) -> str:
+        ids = {finding.id for finding in cause.findings}
+        offers = [offer for offer in self.leads.offers if not ids.isdisjoint(offer.mends)]
+        pulls = [self.pulls[offer.digest] for offer in offers if offer.digest in self.pulls]
+        notes = [html_words(shortened(cause.extent, _LONG))]
+        if commit := self.leads.commits.get(cause.commit):
+            notes.append(f"since {html_link(f'<code>{commit.id[:7]}</code>', commit.url)}")
+        if pulls:
+            notes += (html_link(pull_label(url), url) for url in pulls[:_COMMITS_NAMED])
+        elif offers:
+            safe = ids & set().union(*(offer.mends for offer in offers if not offer.needs_approval))
+            notes.append("fixable" if safe == ids else f"{len(safe)} fixable" if safe else "fix awaits approval")
+        new = sum(finding_id in self.new for finding_id in ids)
+        mark = f"<b>{'New' if new == len(ids) else f'{new} new'}:</b> " if new else ""
+        title = cause.title[0].upper() + cause.title[1:] if cause.title.startswith(_COMMON_OPENINGS) else cause.title
+        tail = ", ".join(filter(None, notes))
+        return f"{mark}{html_words(title)}{f' <i>({tail})</i>' if tail else ''}"
+
+    def _blocks(self, cause: Cause) -> Iterator[str]:
+        first, *others = cause.findings
+        if commit := self.leads.commits.get(cause.commit):
+            yield f"It held until {self._commit(commit)}."
+        shared = []
+        for label, text, texts in (
+            ("Why", first.evidence, {finding.evidence for finding in others}),
+            ("Fix", first.remedy, {finding.remedy for finding in others}),
+        ):
+            if text and texts == {text}:
+                shared.append(text)
+                yield _aside(label, text) if len(text) > _LONG else f"**{label}:** {markdown(text)}"
+        yield from self.rows(cause.findings, shared)
+        yield f"More: {', '.join(markdown_code(f'driftgate explain {check}') for check in cause.checks)}"
+
+    def _alike(self, findings: Iterable[Finding]) -> list[list[Finding]]:
+        """Those that differ only in their line share a row."""
+        apart = {*self.leads.shared, *self._approvals()}
+        groups: dict[tuple[object, ...], list[Finding]] = {}
+        for f in findings:
+            key = f.check, f.level, f.path, bool(f.line), f.message, f.evidence, f.remedy, f.id in apart and f.id
+            groups.setdefault(key, []).append(f)
+        size = _PLACES_IN_A_ROW
+        return [own[start : start + size] for own in groups.values() for start in range(0, len(own), size)]
+
+    def _approvals(self) -> dict[str, Offer]:
+        return {finding_id: offer for offer in self.leads.offers if offer.needs_approval for finding_id in offer.mends}
+
+    def _row(self, findings: list[Finding], shared: Collection[str], given: dict[str, str]) -> str:
+        """`given` says for which place each long text was given in full."""
+        first = findings[0]
+        text, beneath = first.message, []
+        for label, aside, form in ("Why", first.evidence, " ({})"), ("Fix", first.remedy, ". Fix: {}"):
+            if not aside or aside in shared:
+                continue
+            if len(aside) <= _LONG:
+                text = shortened(text, _MAX_TEXT) + form.format(aside)
+            elif aside in given:
+                beneath.append(f"{label}: the same as for {markdown_code(given[aside])}.")
+            else:
+                given[aside] = shortened(first.subject or location(first) or first.message, _LONG)
+                beneath.append(_aside(label, aside))
+        places = ", ".join(self._places(findings))
+        said = f"{places}{': ' * bool(places)}{markdown(shortened(text, _MAX_TEXT + 2 * _LONG))}"
+        if (copy := self.leads.shared.get(first.id)) and (words := self._about_the_hubs_copy(copy)):
+            said = f"{said.removesuffix('.')}. {words}"
+        ids = tuple(finding.id for finding in findings if finding.blocking)
+        blocks = [Row(said, first.check, first.level, ids).line, *beneath, *self._change(first)]
+        return "\n\n".join(blocks).replace("\n", "\n  ").replace("\n  \n", "\n\n") + "\n" * (len(blocks) > 1)
+
+    def _places(self, findings: list[Finding]) -> Iterator[str]:
+        for index, finding in enumerate({finding.line: finding for finding in findings if finding.path}.values()):
+            url = self.leads.file_urls.get(finding.path or "") if self.detail.links else None
+            if url and finding.line:  # a rendered page has no line numbers
+                url += f"{'?plain=1' * is_markdown(finding.path or '')}#L{finding.line}"
+            label = str(finding.line) if index else markdown_code(shortened(location(finding), _MAX_TEXT))
+            yield markdown_link(label, url)
+
+    def _change(self, finding: Finding) -> Iterator[str]:
+        shared, offer = self.leads.shared.get(finding.id), self._approvals().get(finding.id)
+        if diff := offer.diff if offer else shared.diff if shared else ():
+            yield self.diff(diff)
+        if offer and (url := self.pulls.get(offer.digest)):
+            yield f"This change is in {markdown_link(pull_label(url), url)}."
+        elif offer and self.leads.has_boxes:
+            yield box_of(offer).line("Approve this change, and open its pull request", self.ticked)
+        elif offer:
+            yield f"To approve this change: {markdown_code(shell([*self.leads.fix_command, '--approve', finding.id]))}"
+
+    def _about_the_hubs_copy(self, shared: SharedFile) -> str:
+        sentences = [f"See {markdown_link(_HUBS_COPY, shared.url)}."] if shared.url and self.detail.links else []
+        if named := list(map(self._commit, shared.lacks[:_COMMITS_NAMED])):
+            more = len(shared.lacks) - len(named)
+            sentences.append(f"This one lacks {', '.join(named)}{f' and {more} more' if more else ''}.")
+        return " ".join(sentences)
+
+    def _commit(self, commit: Commit) -> str:
+        link = markdown_link(f"`{commit.id[:7]}`", commit.url if self.detail.links else None)
+        return f"{link} {markdown_code(shortened(commit.subject, _LONG // 2))}"
+
+
+def _aside(label: str, text: str) -> str:
+    return fold(label, [markdown(shortened(text, _MAX_ASIDE))])
