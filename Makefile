@@ -3,7 +3,7 @@ REPO ?= .
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH := .venv-bench/bin/python
 
-.PHONY: audit test lint docs bench
+.PHONY: audit test lint docs issue-picture bench
 
 audit: .venv/.run
 	@$(BIN)/driftgate audit "$(REPO)" $(ARGS)
@@ -23,6 +23,9 @@ docs: .venv/.run
 	$(BIN)/python -m tools.editor_schema > driftgate.schema.json
 	$(BIN)/python tools/picture.py > docs/audit.svg
 	cp $(patsubst %,examples/workflows/driftgate-%.yml,pull-request schedule ticks) driftgate/commands/init/
+
+issue-picture: .venv/.dev
+	$(BIN)/python tools/issue_picture.py tests/reports/__snapshots__/test_issue/test_with_boxes_after_a_change.txt docs/issue.png
 
 # setuptools would pack a deleted module that is still in build/lib.
 bench: .venv-bench/.peers

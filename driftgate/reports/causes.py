@@ -74,5 +74,7 @@ def _title(findings: list[Finding], titles: Mapping[str, str]) -> str:
         return first.message
     if first.broken_by:
         subjects = list(dict.fromkeys(shortened(finding.subject, _MAX_SUBJECT) for finding in findings))
+        if len(subjects) == 1:  # each check words it in its own way
+            return min((finding.message for finding in findings), key=len)
         return f"{' and '.join(subjects) if len(subjects) == 2 else listing(subjects, 1)} went stale"
     return title_of_check(first.check, titles)

@@ -102,7 +102,7 @@ class Entries(NamedTuple):
     def _blocks(self, cause: Cause) -> Iterator[str]:
         first, *others = cause.findings
         if commit := self.leads.commits.get(cause.commit):
-            yield f"It held until {self._commit(commit)}."
+            yield f"**Broken by:** {self._commit(commit)}"
         shared = []
         for label, text, texts in (
             ("Why", first.evidence, {finding.evidence for finding in others}),

@@ -11,15 +11,20 @@ import subprocess
 import sys
 from pathlib import Path
 
+import yaml
+
 from tests.action.git_server import GitServer
 from tests.action.hosted import CANONICAL, EDITED, Hosted
+from tests.action.issue_edits import WITH_TICKS, edit_event, tick
+from tests.action.issue_edits import WORKFLOW as TICKS
 from tests.fake_github import TOKEN, FakeGitHub
 from tests.fake_github.live import secrets
 
 WORKFLOW = """\
-on: [schedule, workflow_dispatch, pull_request]
+on: [schedule, workflow_dispatch, pull_request, issues]
 jobs:
   audit:
+    if: CONDITION
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
@@ -56,10 +61,15 @@ class Stage:
         record = Path(f"{checkout}-record")
         record.mkdir()
         (record / "event.json").write_text(json.dumps(payload))
-        (record / "workflow.yml").write_text(WORKFLOW.replace("INPUTS", json.dumps(inputs)))
+        condition = yaml.safe_load(TICKS)["jobs"]["ticks"]["if"] if event == "issues" else "true"
+        (record / "workflow.yml").write_text(
+            WORKFLOW.replace("INPUTS", json.dumps(inputs)).replace("CONDITION", condition)
+        )
         earlier = len(self.github.writes)
         done = self._act(event, checkout, record, repository)
         print(done.stdout, done.stderr)
+        if not (record / "path-before").exists():
+            return {"status": done.returncode, "log": done.stdout, "skipped": True, "same_path": True}
         return {
             "status": done.returncode,
             "log": done.stdout,
@@ -68,6 +78,7 @@ class Stage:
             "changes": (record / "changes").read_text(),
             "writes": self.github.writes[earlier:],
             "issues": [[issue["html_url"], issue["state"]] for issue in self.github.repo.issues],
+            "comments": [text for _, text in self.github.repo.data.get("comments", ())],
             "bodies": [issue["body"] for issue in self.github.repo.issues],
         }
 
@@ -136,7 +147,26 @@ def misspelled_secret(stage):
     yield "corrected", stage.run("schedule", **inputs)
 
 
-SCENARIOS = {scenario.__name__: scenario for scenario in (issue_life, converge, fleet, misspelled_secret)}
+def ticks(stage):
+    hosted, repo = stage.hosted, stage.github.repo
+    stage.github.add_token(TOKEN, contents="write", pull_requests="write", issues="write")
+    repo.members.add("maintainer")
+    hosted.origin.commit(WITH_TICKS)
+    hosted.hub.commit({"lint.toml": "strict = false\n"})
+    yield "filed", stage.run("schedule")
+    issue = repo.issues[0]
+    yield "stranger", stage.run("issues", tick(issue, "carried", "visitor"), mode="ticks")
+    hosted.hub.commit({"lint.toml": "strict = 3\n"})
+    yield "stale", stage.run("issues", tick(issue, "carried", "maintainer"), mode="ticks")
+    event = tick(issue, "carried", "maintainer")
+    yield "writer", stage.run("issues", event, mode="ticks")
+    yield "own edit", stage.run("issues", edit_event(issue, event["issue"]["body"], "app[bot]"), mode="ticks")
+    hosted.origin.git("merge", "--quiet", "driftgate/main/carried")
+    repo.issues[1].update(state="closed", merged_at="2026-03-02T09:15:00Z")
+    yield "merged", stage.run("schedule")
+
+
+SCENARIOS = {scenario.__name__: scenario for scenario in (issue_life, converge, fleet, misspelled_secret, ticks)}
 
 
 def main(name, act, built, folder):

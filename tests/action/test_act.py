@@ -90,3 +90,21 @@ def test_a_misspelled_secret_opens_an_issue_that_closes_once_it_is_corrected(pla
     assert ".github/workflows/release.yml:5" in misspelled["bodies"][0]
     assert "NPM\\_TOKN does not exist (did you mean NPM\\_TOKEN?)" in misspelled["bodies"][0]
     assert (misspelled["outputs"]["defects"], corrected["outputs"]["complete"]) == ("1", "true")
+
+
+def test_a_tick_opens_the_pull_request_whose_merge_closes_the_issue(play):
+    runs = play("ticks")
+    assert {run["status"] for run in runs.values()} == {0}
+    assert runs.pop("own edit")["skipped"]
+    states = {name: [state for _, state in run["issues"]] for name, run in runs.items()}
+    assert states == {
+        "filed": ["open"],
+        "stranger": ["open"],
+        "stale": ["open"],
+        "writer": ["open", "open"],
+        "merged": ["closed", "closed"],
+    }
+    to_the_stranger, to_the_writer = runs["merged"]["comments"]
+    assert "may not write" in to_the_stranger and "no longer the one that was shown" in to_the_writer
+    assert runs["stranger"]["bodies"] == runs["filed"]["bodies"]
+    assert json.loads(runs["writer"]["outputs"]["pull-requests"])[0] in runs["writer"]["bodies"][0]

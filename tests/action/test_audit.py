@@ -53,7 +53,8 @@ def test_inputs_decide_what_fails(hosted, action, inputs, status):
     [
         (
             {"mode": "isue"},
-            "the input `mode` must be one of auto, audit, issue, fleet, converge, not isue (did you mean issue?)",
+            "the input `mode` must be one of auto, audit, issue, fleet, converge, ticks, "
+            "not isue (did you mean issue?)",
         ),
         ({"live": "yes"}, "the input `live` must be one of true, false, not yes"),
         ({"args": "--format json"}, "the input `args`: unrecognized arguments: --format"),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.action.hosted import EDITED
@@ -30,7 +32,7 @@ def test_only_what_it_introduces_is_annotated_and_fails(hosted, action, github, 
     step = action(checkout, event, payload, ref)
     assert (step.status, step.annotated) == (1, [("error", "style.toml")])
     introduced, full = step.summary.split("# driftgate audit of acme/shop")
-    assert introduced.startswith("# This change introduces 1 finding\n\n- `style.toml")
+    assert introduced.startswith("# This change introduces 1 problem\n") and "style.toml" in introduced
     assert "lint.toml" not in introduced
     assert "## Drift (2)" in full
     assert brief(step.report["findings"], "path") == [("lint.toml",), ("style.toml",)]
@@ -38,12 +40,23 @@ def test_only_what_it_introduces_is_annotated_and_fails(hosted, action, github, 
     assert github.log == []
 
 
+def test_the_summary_shows_what_it_introduces_and_folds_the_rest(hosted, action, snapshot):
+    hosted.origin.commit(
+        {"lint.toml": EDITED, "AGENTS.md": "Read `docs/a.md`.\n", "CLAUDE.md": "@AGENTS.md\n@docs/a.md\n"}
+    )
+    hosted.origin.commit({"docs/a.md": "Be brief.\n"})
+    payload = hosted.pull_request({"docs/a.md": None, "docs/b.md": "Be brief.\n"})
+    step = action(hosted.checkout(MERGE), "pull_request", payload, MERGE, args="--select refs.path,imports,carried")
+    without_checks = re.sub(r"(?m)^\| `.*\n", "", step.summary)  # a row for each check that exists
+    assert re.sub(r"\b[0-9a-f]{7}\b", "COMMIT", without_checks) == snapshot
+
+
 def test_old_faults_do_not_fail_it(hosted, action, git_server):
     hosted.origin.commit({"lint.toml": EDITED})
     payload = hosted.pull_request({"lint.toml": EDITED.replace("\n", "\r\n")})  # the base's copy must be fetched
     step = action(hosted.checkout(MERGE), "pull_request", payload, MERGE)
     assert (step.status, step.annotated, step.outputs["drift"]) == (0, [], "1")
-    assert step.summary.startswith("# This change introduces no findings\n")
+    assert step.summary.startswith("# This change introduces no problems\n")
     assert git_server.fetches == 4  # the refs, history, the base's content, the hub
 
 

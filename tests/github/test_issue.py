@@ -30,7 +30,8 @@ def test_the_whole_life(github):
     assert [sync(ONE), sync(TWO)] == ["unchanged", "updated"]
     assert "quote is wrong" in issue["body"]
     assert [sync(CLEAN), sync(CLEAN)] == ["closed", "none"]
-    assert (issue["state"], issue["state_reason"], "is wrong" in issue["body"]) == ("closed", "completed", False)
+    assert (issue["state"], issue["state_reason"]) == ("closed", "completed")
+    assert "**No problems.** Since the last update: 2 mended." in issue["body"]
     assert (sync(ONE), issue["state"]) == ("reopened", "open")
     assert github.writes == [("POST", ISSUES), *[("PATCH", f"{ISSUES}/1")] * 3]
 
@@ -156,6 +157,13 @@ def test_racing_runs_end_with_one_open_issue(github):
     assert states(github) == ["open", "closed"]
     assert github.repo.issues[1]["body"] == "Duplicate of #1\n"
     assert [sync(CLEAN), sync(ONE), states(github)] == ["closed", "reopened", ["open", "closed"]]
+
+
+def test_a_code_block_left_open_above_the_marker_is_not_lost(github):
+    sync(ONE)
+    issue = github.repo.issues[0]
+    issue["body"] = f"```\nmine\n{issue['body']}"
+    assert (sync(TWO), issue["body"].startswith(f"```\nmine\n{MARKER}")) == ("updated", True)
 
 
 def test_a_twin_left_by_an_interrupted_race_is_closed(github):

@@ -18,7 +18,8 @@ def actions(*reports):
 
 
 def not_rechecked(github):
-    return re.findall(r"^- \*\*Not rechecked:\*\* (.*?)\. Fix", github.repo.issues[0]["body"], re.MULTILINE)
+    fold = github.repo.issues[0]["body"].partition("<b>Not rechecked</b>")[2].partition("</details>")[0]
+    return re.findall(r"^- (.*?)\. Fix", fold, re.MULTILINE)
 
 
 def live(subject, check="live.ruleset"):
@@ -33,6 +34,18 @@ def test_out_of_sight_is_not_fixed(github):
     assert actions(report(live("main"))) == ["updated"]
     assert not_rechecked(github) == []
     assert actions(blind, report()) == ["updated", "closed"]
+
+
+def test_it_says_what_is_new_and_what_was_mended(github):
+    lines = [fault(line=line) for line in (1, 2, 3)]
+    actions(report(*lines, fault(check="text.eol")), report(*lines[:2], live("main"), statuses={"text.eol": "off"}))
+    body = github.repo.issues[0]["body"]
+    assert "**3 problems from 2 causes.** Since the last update: 1 new, 1 mended." in body
+    assert re.findall("<summary>(.*dash.*|.*main is.*)</summary>", body) == [
+        "<b>New:</b> main is wrong",
+        "dash is wrong <i>(2 places in README.md)</i>",
+    ]
+    assert "- 1 of these: `README.md:1`, 2, 3: dash is wrong" in body
 
 
 def test_a_check_that_was_never_visible_holds_nothing(github):
@@ -73,7 +86,7 @@ def test_a_narrowed_run_keeps_what_it_left_out(github):
     narrow = {"statuses": {"text.ascii": "off"}, "narrowed": True}
     assert actions(report(fault(), other), report(other, **narrow)) == ["created", "unchanged"]
     assert actions(report(**narrow)) == ["updated"]
-    assert not_rechecked(github) == ["`README.md:1` dash is wrong"]
+    assert not_rechecked(github) == ["`README.md:1`: dash is wrong"]
     assert actions(report()) == ["closed"]
 
 
@@ -104,7 +117,7 @@ def test_the_visible_lines_stand_in_for_a_broken_state(github, damage):
     issue["body"] = re.sub("<!-- driftgate:state.*", damage, issue["body"])
     assert actions(report(obstacle("live.ruleset"))) == ["updated"]
     assert not_rechecked(github) == ["main is wrong"]
-    assert "## Must fix (1)" in issue["body"]
+    assert "<!-- driftgate:found live.ruleset defect " in issue["body"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -140,7 +153,7 @@ def test_5000_findings(github):
     assert actions(everything, everything, report(*many[:-1])) == ["created", "unchanged", "updated"]
     issue = github.repo.issues[0]
     assert actions(report(obstacle("text.ascii"))) == ["updated"]
-    assert "could not recheck 4999 earlier findings" in issue["body"]
+    assert "4999 earlier problems could not be rechecked" in issue["body"]
     assert len(issue["body"].replace("\n", "\r\n").encode()) <= BODY_LIMIT
     issue.update(state="closed", state_reason="not_planned")
     assert actions(report(*many[:-1]), everything, report()) == ["dismissed", "reopened", "closed"]

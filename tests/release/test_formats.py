@@ -132,10 +132,6 @@ def held(body):
     return {row[0] for row in json.loads(zlib.decompress(base64.b64decode(packed)))["held"]}
 
 
-def listed(body):
-    return sorted(line for line in body.splitlines() if line.startswith("- "))
-
-
 @pytest.fixture
 def issue(shop, github):
     """The released issue. A file broke after it was filed, so it has findings that were not rechecked."""
@@ -143,12 +139,13 @@ def issue(shop, github):
     return github.repo.add_issue(**data("issue.json"))
 
 
-def test_the_issue_is_rewritten_only_if_its_findings_read_differently(shop, github, issue):
+def test_the_issue_is_taken_over_in_place_and_once(shop, github, issue):
     before = issue["body"]
     assert shop.driftgate(*ISSUE).status == 0
     assert (github.repo.issues, issue["state"]) == ([issue], "open")
     assert held(issue["body"]) >= held(before) - {UNPROVEN}
-    assert github.writes == [] or listed(issue["body"]) != listed(before)
+    assert "### Must fix" in issue["body"]
+    assert (shop.driftgate(*ISSUE).status, len(github.writes)) == (0, 1)
 
 
 def test_a_dismissed_issue_knows_every_finding_that_it_held(shop, github, issue):
@@ -167,6 +164,10 @@ def test_the_issue_drops_what_was_fixed_and_keeps_what_is_out_of_sight(shop, git
     shop.commit({"src/pay.py": "def pay():\n    return 1\n"})
     assert shop.driftgate("issue", "--fail-on", "never").status == 0  # without the flags that found the rest
     assert held(before) - held(issue["body"]) - {UNPROVEN} == fixed != set()
+    kept = [line for line in before.splitlines() if line.endswith(tuple(f"{id} -->" for id in held(issue["body"])))]
+    unseen = issue["body"].partition("<b>Not rechecked</b>")[2].partition("</details>")[0]
+    rows = re.findall(r"(?m)^- (.*) <!-- driftgate:found", unseen)
+    assert rows and all(any(row in line for line in kept) for row in rows)
     assert issue["body"].startswith("Text above.\n")
     assert issue["body"].rstrip().endswith("Text below.")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import requests
 
+from driftgate.commands.issue import convergence_issues
 from driftgate.github.branch_rules import rule_in_the_way
 from driftgate.github.client import ApiError, Client
 from driftgate.github.live import read_conclusions, repositories_of
@@ -102,6 +103,8 @@ def use_every_route(place, github, monkeypatch):
         run("issue")
         run("converge")
     run("export")
+    issues = convergence_issues("acme/shop")
+    issues.comment(issues.read(1), "a comment")
     github.repo.add_issue("stranger", "forged", "<!-- driftgate:issue -->")
     run("issue")
     add_ruleset(github.repo, {"name": "all", "conditions": EVERY_BRANCH, "rules": [{"type": "update"}]})

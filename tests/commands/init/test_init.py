@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from driftgate.cli.main import main
-from driftgate.commands.init.files import WORKFLOWS
+from driftgate.commands.init.files import TICKS_WORKFLOW, WORKFLOWS
 from driftgate.commands.init.release import find_release
 from tests.support import ROOT, GitRepo, Terminal, brief
 
@@ -43,6 +43,8 @@ def test_it_sets_a_repository_up_once(repo):
         *(f"Wrote {path}" for path in (".driftgate.yml", HOOKS, PULL_REQUEST, SCHEDULE)),
         "",
         "Today's audit is operational, complete: 0 defects, 0 drift.",
+        "",
+        "Optional: `driftgate init --ticks` lets you open a fix's pull request by ticking a box in the issue.",
         "",
         "Next: pre-commit install, then commit these files",
     ]
@@ -199,7 +201,7 @@ def test_a_clone_gives_its_origin_only_for_a_commit_that_is_there(installed, tmp
 
 def test_an_unknown_action_is_named_and_can_be_given_later(repo, installed):
     installed.update(url="file:///gone/driftgate.whl", commit_id=None)
-    assert "replace OWNER/driftgate@COMMIT in both" in init(repo)
+    assert "replace OWNER/driftgate@COMMIT in each" in init(repo)
     assert yaml.safe_load(repo.read(HOOKS))["repos"][0]["repo"] == "local"
     out = init(repo, "--action", "acme/gate@v1")
     assert (out.count("Updated .github"), "OWNER" in out + repo.read(PULL_REQUEST)) == (2, False)
@@ -211,7 +213,17 @@ def test_flags_give_the_hook_its_address(repo):
     assert "uses: acme/fork@1.10\n" in repo.read(PULL_REQUEST)
 
 
-@pytest.mark.parametrize("name", WORKFLOWS)
+def test_the_ticks_workflow_is_added_on_request_and_gives_the_issue_its_boxes(repo):
+    repo.commit({"CLAUDE.md": "@docs/gone.md\n"})
+    init(repo)
+    assert "driftgate:tick" not in repo.driftgate("issue", "--dry-run").out
+    said = init(repo, "--ticks")
+    assert f"Wrote .github/workflows/{TICKS_WORKFLOW}" in said and "create and approve pull requests" in said
+    assert "driftgate:tick" in repo.driftgate("issue", "--dry-run").out
+    assert "--ticks" not in init(repo)
+
+
+@pytest.mark.parametrize("name", [*WORKFLOWS, TICKS_WORKFLOW])
 def test_the_packaged_workflows_are_the_examples(name):
     packaged, example = (ROOT / folder / name for folder in ("driftgate/commands/init", "examples/workflows"))
     assert packaged.read_bytes() == example.read_bytes(), "run `make docs`"
