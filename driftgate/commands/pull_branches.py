@@ -62,6 +62,11 @@ def classes_with_branches(existing: Collection[str], base: str) -> set[str]:
     return {name for name in names if "/" not in name}  # the others belong to a base with a longer name
 
 
+def class_of(pull: Pull) -> str | None:
+    """None where its branch is not one of ours."""
+    return next((name for _, name in _numbered([pull["head"]["ref"]], pull["base"]["ref"])), None)
+
+
 def _numbered(existing: Collection[str], base: str) -> Iterator[tuple[int, str]]:
     pattern = re.compile(rf"driftgate(?:-([2-9]|[1-9][0-9]{{1,5}}))?/{re.escape(base)}/(.+)")
     return ((int(match[1] or 1), match[2]) for match in map(pattern.fullmatch, existing) if match)

@@ -15,6 +15,7 @@ from driftgate.commands.init.files import (
 )
 from driftgate.commands.init.release import Release
 from driftgate.commands.proposals import ROLLOUT, Proposal
+from driftgate.commands.pull_branches import class_of
 from driftgate.commands.pull_keeper import Job, keep
 from driftgate.core.check import check_of, covers, selector_fault
 from driftgate.core.config import LOCK_PATH, Config
@@ -27,11 +28,13 @@ from driftgate.engine.policy import Options
 from driftgate.engine.selection import enabled_checks
 from driftgate.fix.plan import Plan, drafted, plan_fixes
 from driftgate.fix.summary import patch_lines
+from driftgate.github.client import Client
+from driftgate.github.pulls import Pulls
 from driftgate.hub.lock import dump_lock
 from driftgate.hub.manifests import Hub
 from driftgate.inputs import Change, Repo
 from driftgate.repo.git import slug_of
-from driftgate.repo.remote import is_url
+from driftgate.repo.remote import is_url, token_in
 from driftgate.repo.settings import config_path, read_settings
 from driftgate.repo.tree import File
 from driftgate.reports.lines import location
@@ -54,6 +57,16 @@ def roll_out(options: Options, hub: Hub, rollout: Rollout, branch: str) -> dict[
             return _kept(job, rollout)
     except DriftgateError as error:
         return _result("failed", reason=str(error))
+
+
+def open_rollout(slug: str) -> str:
+    """The address of the pull request that an earlier run opened. Empty if there is none, or it cannot be seen."""
+    try:
+        pulls = Pulls(Client(token_in("GITHUB_TOKEN")), slug).still_open()
+    except DriftgateError:
+        return ""
+    ours = (pull for pull in pulls if class_of(pull) == ROLLOUT)
+    return next((pull["html_url"] for pull in ours), "")
 
 
 def _kept(job: Job, rollout: Rollout) -> dict[str, object]:

@@ -81,10 +81,17 @@ class Pulls:
 
     def of_branch(self, branch: str) -> list[Pull]:
         """Open and closed, oldest first. A fork can have a branch of the same name, and the same owner too."""
-        head = f"{self.slug.split('/')[0]}:{branch}"
-        pulls = self.client.pages(f"{self._path}/pulls", shape=_PULL, state="all", head=head)
+        pulls = self._own(state="all", head=f"{self.slug.split('/')[0]}:{branch}")
+        return [pull for pull in pulls if pull["head"]["ref"] == branch]
+
+    def still_open(self) -> list[Pull]:
+        """Oldest first, and none from a fork."""
+        return self._own(state="open")
+
+    def _own(self, **filters: str) -> list[Pull]:
+        pulls = self.client.pages(f"{self._path}/pulls", None, shape=_PULL, **filters)
         own = [pull for pull in pulls if (pull["head"].get("repo") or {}).get("id") == self.repository["id"]]
-        return sorted((pull for pull in own if pull["head"]["ref"] == branch), key=lambda pull: pull["number"])
+        return sorted(own, key=lambda pull: pull["number"])
 
     def write_tree(self, base_tree: str, tree: Tree, changes: Changes) -> str:
         entries = []
