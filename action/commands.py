@@ -9,8 +9,9 @@ from driftgate.cli import converge, fleet
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.policy import Options
 from driftgate.repo.clones import job_folder, scratch_folder
-from driftgate.reports.escape import markdown, terminal
-from driftgate.reports.fleet import Sweep, render, stamp_line, totals_line, verdict_line
+from driftgate.reports.escape import markdown, markdown_link, terminal
+from driftgate.reports.fleet import Sweep, render, stamp_line
+from driftgate.reports.fleet_outcome import FailurePolicy, exit_status, last_line
 from driftgate.reports.lines import byte_length, fitting
 from driftgate.reports.output import write_file
 
@@ -63,16 +64,19 @@ def run_fleet(event: Event) -> int:
         arguments.dry_run = True
         runner.annotate("notice", f"No pull request was written: {obstacle}.")
     arguments.hub = arguments.hub or arguments.path
+    # The issues or pull requests are the signal, and a shard leaves the judgment to the merge.
+    only_reports = arguments.issues or arguments.converge or arguments.shard
+    policy = FailurePolicy(arguments.fail_on or ("never" if only_reports else "drift"), arguments.require_complete)
     with ExitStack() as stack:
         folder, clones = scratch_folder("fleet", stack), scratch_folder("fleet", stack)
         arguments.cache = arguments.cache or clones
         sweep = fleet.swept(arguments, folder, diffs=True, hub_store=_hub_store(arguments, event, stack))
+        _publish_dashboard(sweep)
         _publish_sweep(sweep)
+        print(terminal(f"driftgate: {last_line(sweep, policy)} ({stamp_line(sweep)})"))
         if arguments.output:
-            write_file(arguments.output, render(sweep, fleet.format_of(arguments)))
-    # The issues or pull requests are the signal, and a shard leaves the judgment to the merge.
-    fail_on = arguments.fail_on or ("never" if arguments.issues or arguments.converge or arguments.shard else "drift")
-    return fleet.exit_status(sweep, fail_on, require_complete=arguments.require_complete)
+            write_file(arguments.output, fleet.rendered(sweep, arguments, policy))
+    return exit_status(sweep, policy)
 
 
 def _obstacle_to_writing(arguments: argparse.Namespace, event: Event) -> str | None:
@@ -92,6 +96,16 @@ def _hub_store(arguments: argparse.Namespace, event: Event, stack: ExitStack) ->
     # A hub in a subfolder of the checkout has no history of its own.
     is_root = os.path.exists(os.path.join(arguments.path, ".git"))
     return source.git.folder if source.is_store and is_root else None
+
+
+def _publish_dashboard(sweep: Sweep) -> None:
+    if warning := fleet.dashboard_warning(sweep):
+        runner.annotate("warning", warning)
+    elif sweep.dashboard and (url := sweep.dashboard["url"]):
+        action = sweep.dashboard["action"]
+        runner.set_outputs({"issue-url": url})
+        runner.add_to_summary(f"{markdown_link('The dashboard', url)}: {action}.\n")
+        print(terminal(f"driftgate: dashboard {action}: {url}"))
 
 
 def _publish_sweep(sweep: Sweep) -> None:
@@ -118,7 +132,6 @@ def _publish_sweep(sweep: Sweep) -> None:
         runner.annotate("warning", f"The registry could not be verified against GitHub: {sweep.registry['reason']}")
     for problem in sweep.registry.get("problems", ()):
         runner.annotate("warning", f"{problem['name']}: {problem['message']}; {problem['remedy']}")
-    print(terminal(f"driftgate: {verdict_line(sweep)}: {totals_line(sweep)} ({stamp_line(sweep)})"))
 
 
 def _within_limit(rows: list[str]) -> str:

@@ -36,7 +36,7 @@ def fleet(folder: Path, clones: str | None) -> None:
 
 
 def _report(name: str, size: int, folder: Path, *options: str | Path, rounds: int) -> None:
-    command = Command(("driftgate", "fleet", *options), folder, 1, rf": {size} audited.* [1-9]\d* drift")
+    command = Command(("driftgate", "fleet", *options), folder, 1, rf"[1-9]\d* problems in \d+ of {size} repositories")
     (costs,) = interleaved([command], rounds, warm=False)
     milliseconds = 1000 * median_seconds(costs)
     each = f"{milliseconds / size:.0f} ms for each, and {peak_megabytes(costs):.0f} MB at the peak"

@@ -5,11 +5,13 @@ import os
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
 
 from platformdirs import user_cache_dir
 
 from driftgate.cli.init import add_release_arguments
 from driftgate.commands.fleet import merged, parse_shard, run_sweep, write_reports
+from driftgate.commands.fleet_dashboard import keep_dashboard
 from driftgate.commands.fleet_member import SweepPlan
 from driftgate.commands.init.release import find_release
 from driftgate.commands.rollout import Rollout
@@ -23,11 +25,15 @@ from driftgate.engine.arguments import (
     selection_of,
 )
 from driftgate.engine.policy import Options
+from driftgate.repo.remote import token_in
+from driftgate.reports import fleet_text
 from driftgate.reports.fleet import FORMATS, Sweep, render
-from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS, write_report
+from driftgate.reports.fleet_outcome import FailurePolicy, exit_status
+from driftgate.reports.output import warn, write_report
 
 EXAMPLE = "driftgate fleet --hub . --live --format html --output fleet.html"
 
+_ISSUES_WITH_BRANCH = "an issue speaks for the ground-truth branch, so `--issues` cannot go with `--branch`"
 _BAR_WIDTH = 30
 _MAX_JOBS = 8  # by default; more would mostly meet GitHub's limits on concurrent requests
 
@@ -40,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cache", metavar="DIR", help="keep the clones here (default: the user's cache folder)")
     add("--branch", metavar="REF", type=ref_argument, help="audit this in place of each ground-truth branch")
     add("--live", action="store_true", help="also compare settings, rulesets, secrets and the registry with GitHub")
-    add("--issues", action="store_true", help="file, update or close each repository's convergence issue")
+    add("--issues", action="store_true", help="keep each repository's convergence issue, and the hub's dashboard")
     add("--converge", action="store_true", help="open a pull request in each repository that is behind the hub")
     add("--dry-run", action="store_true", help="with --converge: print the changes, and write nothing to GitHub")
     add_approval_argument(parser)
@@ -57,28 +63,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    format_name = format_of(arguments)
+    policy = FailurePolicy(arguments.fail_on, arguments.require_complete)
     with tempfile.TemporaryDirectory(prefix="driftgate-fleet-") as folder:
-        sweep = swept(arguments, folder, diffs=format_name in ("json", "html"))
-        write_report(arguments.output, render(sweep, format_name))
-    return exit_status(sweep, arguments.fail_on, require_complete=arguments.require_complete)
+        sweep = swept(arguments, folder, diffs=_format_of(arguments) in ("json", "html"))
+        if warning := dashboard_warning(sweep):
+            warn(warning)
+        write_report(arguments.output, rendered(sweep, arguments, policy))
+    return exit_status(sweep, policy)
 
 
-def format_of(arguments: argparse.Namespace) -> str:
+def rendered(sweep: Sweep, arguments: argparse.Namespace, policy: FailurePolicy) -> Iterator[str]:
+    format_name = _format_of(arguments)
+    return fleet_text.render(sweep, policy) if format_name == "text" else render(sweep, format_name)
+
+
+def dashboard_warning(sweep: Sweep) -> str | None:
+    error = (sweep.dashboard or {}).get("error")
+    return f"the dashboard was not written: {error}" if error else None
+
+
+def _format_of(arguments: argparse.Namespace) -> str:
     return arguments.format or ("json" if arguments.shard else "text")
 
 
 def swept(arguments: argparse.Namespace, folder: str, *, diffs: bool, hub_store: str | None = None) -> Sweep:
-    """Sweeps or merges, and writes the members' reports."""
+    """Sweeps or merges, and writes the members' reports and the hub's dashboard."""
     if arguments.merge:
-        if arguments.shard or arguments.issues or arguments.converge:
-            raise DriftgateError(
-                "`--merge` audits nothing, so `--shard`, `--issues` and `--converge` belong to the runs before it"
-            )
-        sweep = merged(arguments.merge, folder)
+        sweep = _merged(arguments, folder)
     else:
         if arguments.issues and arguments.branch:
-            raise DriftgateError("an issue speaks for the ground-truth branch, so `--issues` cannot go with `--branch`")
+            raise DriftgateError(_ISSUES_WITH_BRANCH)
         options = Options(hub=arguments.hub, hub_ref=arguments.hub_ref, branch=arguments.branch, live=arguments.live)
         options = options._replace(selection=selection_of(arguments))
         cache = arguments.cache or os.path.join(user_cache_dir("driftgate", appauthor=False, opinion=False), "clones")
@@ -88,6 +102,19 @@ def swept(arguments: argparse.Namespace, folder: str, *, diffs: bool, hub_store:
         sweep = run_sweep(plan, shard, jobs, folder, _show_progress, hub_store)
     if arguments.reports:
         write_reports(sweep, arguments.reports)
+    if arguments.issues and sweep.shard is None:
+        sweep.dashboard = keep_dashboard(sweep)
+    return sweep
+
+
+def _merged(arguments: argparse.Namespace, folder: str) -> Sweep:
+    if arguments.shard or arguments.converge:
+        raise DriftgateError("`--merge` audits nothing, so `--shard` and `--converge` belong to the runs before it")
+    if arguments.issues and not token_in("GITHUB_TOKEN"):
+        raise DriftgateError("`--issues` needs a token in GITHUB_TOKEN")
+    sweep = merged(arguments.merge, folder)
+    if arguments.issues and "--branch" in sweep.stamp.get("options", ()):
+        raise DriftgateError(f"{_ISSUES_WITH_BRANCH}, which these shards were swept with")
     return sweep
 
 
@@ -103,15 +130,6 @@ def _rollout(arguments: argparse.Namespace) -> Rollout | None:
             raise DriftgateError(f"`--approve`: {fault}")
     release = find_release(arguments.hook_repo, arguments.hook_rev)
     return Rollout("", arguments.approve, arguments.dry_run, release, arguments.action or (release and release.action))
-
-
-def exit_status(sweep: Sweep, fail_on: str, *, require_complete: bool) -> int:
-    totals = sweep.totals
-    if totals["pulls_failed"] or (totals["failed"] and sweep.saw_nothing):
-        return EXIT_ERROR
-    drift = totals["drift"] + len(sweep.registry.get("problems", ()))
-    failing = {"defect": totals["defect"], "drift": totals["defect"] + drift, "never": 0}[fail_on]
-    return EXIT_FINDINGS if failing or (require_complete and not sweep.complete) else 0
 
 
 def _show_progress(done: int, total: int) -> None:

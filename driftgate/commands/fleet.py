@@ -92,6 +92,7 @@ def write_reports(sweep: Sweep, folder: str) -> None:
         title, stamp = f"# driftgate audit of {markdown(entry['name'])}", markdown_code(sweep.stamp["time"])
         text = entry.get("markdown") or f"{title}\n\n{failure}\n\n{stamp}\n"
         replace_file(os.path.join(folder, entry["name"]), "audit.md", text)
+    sweep.reports = folder
 
 
 def _require_inputs(plan: SweepPlan) -> None:
@@ -231,16 +232,16 @@ def _registry_problems(repositories: list[Data], listed: list[FleetMember]) -> I
     statuses = {(member.slug or "").casefold(): member.status for member in listed}
     for repository in repositories:
         status, archived = statuses.get(repository["full_name"].casefold()), repository.get("archived")
-        name = repository["name"]
+        about = {"name": repository["name"], "slug": repository["full_name"]}
         if status is None and not repository.get("fork"):
             remedy = f"add it with the status {'archived' if archived else 'backlog, or excluded with a reason'}"
-            yield {"name": name, "message": "the registry lacks this repository", "remedy": remedy}
+            yield {**about, "message": "the registry lacks this repository", "remedy": remedy}
         elif status == "archived" and not archived:
             message = "the registry says archived, and on GitHub it is not"
-            yield {"name": name, "message": message, "remedy": "archive it, or correct its status"}
+            yield {**about, "message": message, "remedy": "archive it, or correct its status"}
         elif status not in (None, "archived", "excluded") and archived:
             message = f"it is archived on GitHub, and the registry says {status}"
-            yield {"name": name, "message": message, "remedy": "set its status to archived"}
+            yield {**about, "message": message, "remedy": "set its status to archived"}
 
 
 def merged(patterns: Sequence[str], folder: str) -> Sweep:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from driftgate.checks.carried.copies import COPY_CHECKS, unit_of
 from driftgate.checks.carried.copying import diff_lines
 from driftgate.commands.fleet_tables import pinned_versions, shared_files
-from driftgate.commands.rollout import Rollout, roll_out
+from driftgate.commands.rollout import Rollout, open_rollout, roll_out
 from driftgate.core.config import Config
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.finding import Finding, short_digest
@@ -19,7 +19,7 @@ from driftgate.hub.manifests import Hub
 from driftgate.inputs import Repo
 from driftgate.repo.clones import cached_clone
 from driftgate.repo.git import Git, GitError
-from driftgate.repo.remote import token_in, without_credentials
+from driftgate.repo.remote import token_in, web_address, without_credentials
 from driftgate.reports import markdown
 from driftgate.reports.dimensions import dimensions
 from driftgate.reports.fleet import Data
@@ -36,6 +36,11 @@ class FleetMember(NamedTuple):
     slug: str | None  # `owner/name` on GitHub
     url: str | None
     branch: str
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """The keys that every entry has."""
+        return {"name": self.name, "slug": self.slug, "url": web_address(self.url or "")}
 
 
 class SweepPlan(NamedTuple):
@@ -61,7 +66,7 @@ def entry_for(member: FleetMember, hub: Hub, plan: SweepPlan) -> Data:
 
 
 def failed_entry(member: FleetMember, error: str) -> Data:
-    return {"name": member.name, "slug": member.slug, "status": "failed", "error": error}
+    return {**member.identity, "status": "failed", "error": error}
 
 
 def _audited(member: FleetMember, hub: Hub, plan: SweepPlan, stack: ExitStack) -> Data:
@@ -85,10 +90,11 @@ def _audited(member: FleetMember, hub: Hub, plan: SweepPlan, stack: ExitStack) -
         if Git(folder).ask("for-each-ref", "--count=1") == "":
             raise DriftgateError("the repository is empty") from None
         raise
+    for finding, row in zip(report.findings, data["findings"], strict=True):
+        row["broken_by"] = finding.broken_by
     excluded = list(repo.config.own.get("exclude", ()))
     entry: dict[str, object] = {
-        "name": member.name,
-        "slug": member.slug,
+        **member.identity,
         "status": "audited",
         "dimensions": [row._asdict() for row in dimensions(report)],
         "switched_off": switched_off,
@@ -97,6 +103,8 @@ def _audited(member: FleetMember, hub: Hub, plan: SweepPlan, stack: ExitStack) -
         "report": data,
         "markdown": markdown.render(report) + markdown.silenced(evidence.suppressed, switched_off, excluded),
     }
+    if plan.issues and member.slug and not plan.rollout and any(finding.blocking for finding in report.findings):
+        entry["open_rollout"] = open_rollout(member.slug)
     if plan.rollout:
         base = options._replace(branch=plan.options.branch, live=False)
         entry["pull_request"] = roll_out(base, hub, plan.rollout, member.branch)

@@ -3,14 +3,15 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from driftgate.core.check import find_check
 from driftgate.core.finding import short_digest
 from driftgate.core.lazy import regex
 from driftgate.core.wording import listing
-from driftgate.reports.escape import json_text, markdown, markdown_code, terminal
+from driftgate.repo.remote import server_url
+from driftgate.reports.escape import json_text, markdown, markdown_code
 from driftgate.reports.lines import plural
 
 Data = Mapping[str, Any]
@@ -35,13 +36,17 @@ WOULD = {"opened": "would open", "updated": "would update", "closed": "would clo
 _MIN_SHARING = 3
 _VARIES = "(varies)"
 _WORD = regex(r"""(?:`[^`]*`|"[^"]*"|\[[^\]]*\]|\S)+""")  # a value in quotes or brackets is one word
-_NAME_WIDTH = 28
 _COLUMNS = ("defect", "drift", "unverified", "silenced")
 _TOTALS = ("audited", "failed", "incomplete", "defect", "drift", "silenced")
 
 
 def is_blocking(finding: Data) -> bool:
     return finding["confidence"] == "high" and finding["level"] in ("defect", "drift")
+
+
+def problems_of(entry: Data) -> list[Data]:
+    """None, for a member that could not be audited."""
+    return list(filter(is_blocking, entry.get("report", {}).get("findings", ())))
 
 
 def fingerprint_of(finding: Data) -> tuple[str, str, str]:
@@ -68,6 +73,8 @@ class Sweep:
         self.shard = shard  # None for a whole fleet
         self.registry: Data = {}
         self.skipped: list[Data] = []
+        self.reports: str | None = None  # the folder that the members' reports were written to
+        self.dashboard: Data | None = None
         self.totals: Counter[str] = Counter()
         self._folder = folder
         self._names: list[str] = []
@@ -77,12 +84,26 @@ class Sweep:
     def add(self, entry: Data) -> None:
         with open(self._file(entry["name"]), "w", encoding="ascii") as file:
             file.write(json.dumps(entry))
+        self._count(entry)
+
+    def divided(self, is_kept: Callable[[Data], bool]) -> tuple["Sweep", list[str]]:
+        """A sweep of some members alone, and the names of the others."""
+        part, others = Sweep(self._folder, self.stamp), []
+        for entry in self.entries():
+            if is_kept(entry):
+                part._count(entry)
+            else:
+                others.append(entry["name"])
+        return part, others
+
+    def _count(self, entry: Data) -> None:
         self._names.append(entry["name"])
         self.totals[entry["status"]] += 1
         self.totals["issues_failed"] += entry.get("issue", {}).get("action") == "failed"
         self.totals["pulls_failed"] += entry.get("pull_request", {}).get("action") == "failed"
         if report := entry.get("report"):
-            blocking = list(filter(is_blocking, report["findings"]))
+            blocking = problems_of(entry)
+            self.totals["with_problems"] += bool(blocking)
             self.totals.update(finding["level"] for finding in blocking)
             self.totals["incomplete"] += not report["complete"]
             self.totals["silenced"] += len(report["suppressed"])
@@ -101,6 +122,10 @@ class Sweep:
         return not self.totals["audited"] and self.shard is None
 
     @property
+    def narrowed(self) -> bool:
+        return bool({"--select", "--ignore"} & set(self.stamp.get("options", ())))
+
+    @property
     def verdict(self) -> str:
         if self.saw_nothing:
             return "unknown"
@@ -111,12 +136,15 @@ class Sweep:
         blind = sum(self.totals[key] for key in ("failed", "incomplete", "issues_failed", "pulls_failed"))
         return not blind and not self.saw_nothing and self.registry.get("status") != "unverified"
 
+    def may_be_shared(self, finding: Data) -> bool:
+        """False where no other member has this miss."""
+        return self._misses[hash(fingerprint_of(finding))] > 1
+
     def questions(self) -> list[dict[str, Any]]:
         """The misses of at least three repositories, and at least half of those that the check applied to."""
         shared: dict[tuple[str, str, str], dict[str, Any]] = {}
         for entry in self.entries() if max(self._misses.values(), default=0) >= _MIN_SHARING else ():
-            findings = filter(is_blocking, entry.get("report", {}).get("findings", ()))
-            for miss, finding in {fingerprint_of(finding): finding for finding in findings}.items():
+            for miss, finding in {fingerprint_of(finding): finding for finding in problems_of(entry)}.items():
                 applied = self._applied[finding["check"]]
                 if self._misses[hash(miss)] >= max(_MIN_SHARING, applied / 2):
                     about = {key: finding[key] for key in ("check", "path", "subject", "message")}
@@ -130,15 +158,12 @@ class Sweep:
 
 
 def render(sweep: Sweep, format_name: str) -> Iterator[str]:
-    """The text, in pieces."""
+    """The text, in pieces, of any format but `text`, which depends on the exit status too."""
     if format_name == "html":
         from driftgate.reports.html import render_sweep
 
         return render_sweep(sweep)
-    if format_name == "json":
-        return _json(sweep)
-    rows = _markdown_lines(sweep) if format_name == "markdown" else map(terminal, _text_lines(sweep))
-    return (row + "\n" for row in rows)
+    return _json(sweep) if format_name == "json" else (row + "\n" for row in _markdown_lines(sweep))
 
 
 def stamp_line(sweep: Sweep) -> str:
@@ -149,13 +174,13 @@ def stamp_line(sweep: Sweep) -> str:
     return " | ".join(filter(None, [f"hub {hub}", options, part, data["time"], f"driftgate {data['version']}"]))
 
 
-def verdict_line(sweep: Sweep) -> str:
+def _verdict_line(sweep: Sweep) -> str:
     if sweep.saw_nothing:
         return "nothing was audited"
     return f"{sweep.verdict}, {'complete' if sweep.complete else 'incomplete'}"
 
 
-def totals_line(sweep: Sweep) -> str:
+def _totals_line(sweep: Sweep) -> str:
     counts = sweep.totals
     more = {"could not be audited": counts["failed"], "not cataloged": len(sweep.skipped)}
     members = ", ".join([f"{counts['audited']} audited", *(f"{n} {what}" for what, n in more.items() if n)])
@@ -167,12 +192,24 @@ def member_verdict(entry: Data) -> str:
     return f"{report['verdict']}{'' if report['complete'] else ', incomplete'}" if report else "could not be audited"
 
 
-def _member_counts(entry: Data) -> Counter[str]:
+def member_counts(entry: Data) -> Counter[str]:
     """By `defect`, `drift`, `unverified` and `silenced`."""
     report = entry["report"]
     counts = Counter(f["level"] for f in report["findings"] if is_blocking(f) or f["level"] == "unverified")
     counts["silenced"] = len(report["suppressed"])
     return counts
+
+
+def member_url(entry: Data) -> str | None:
+    """There is no `url` in an earlier release's shard, or where the registry names a folder."""
+    url: str | None = entry.get("url") or (entry["slug"] and f"{server_url()}/{entry['slug']}")
+    return url
+
+
+def open_pull_url(entry: Data) -> str:
+    """Of its rollout. Empty if none is known to be open."""
+    pull = entry.get("pull_request") or {"action": "unchanged", "url": entry.get("open_rollout", "")}
+    return "" if pull["action"] in ("closed", "declined") else str(pull["url"])
 
 
 def member_remarks(entry: Data) -> list[str]:
@@ -202,27 +239,8 @@ def _question_line(shared: Data) -> str:
     return f"{len(shared['repositories'])} of {shared['of']} share {shared['check']} {where}{shared['message']}"
 
 
-def _text_lines(sweep: Sweep) -> Iterator[str]:
-    """A line for each repository, then what concerns the hub."""
-    for entry in sweep.entries():
-        counts = _member_counts(entry) if "report" in entry else {}
-        listed = ", ".join(f"{count} {level}" for level, count in counts.items() if count)
-        yield f"{entry['name']:{_NAME_WIDTH}} {member_verdict(entry)}{f': {listed}' if listed else ''}"
-        yield from (f"    {remark}" for remark in member_remarks(entry))
-        patch = entry.get("pull_request", {}).get("diff", "").split("\n")[:-1]
-        yield from (f"        {line.rstrip().expandtabs(4)}" for line in patch)
-    if questions := sweep.questions():
-        yield from ("", f"{QUESTIONS}. {ABOUT_QUESTIONS}")
-        yield from (f"    {_question_line(question)}" for question in questions)
-    if registry := sweep.registry:
-        yield from ("", ": ".join(filter(None, [f"Registry against GitHub: {registry['status']}", registry["reason"]])))
-        for problem in registry["problems"]:
-            yield f"    {problem['name']}: {problem['message']}; {problem['remedy']}"
-    yield from ("", stamp_line(sweep), f"{verdict_line(sweep)}: {totals_line(sweep)}")
-
-
 def _markdown_lines(sweep: Sweep) -> Iterator[str]:
-    yield from ("# driftgate fleet sweep", "", f"**{verdict_line(sweep)}**: {totals_line(sweep)}", "")
+    yield from ("# driftgate fleet sweep", "", f"**{_verdict_line(sweep)}**: {_totals_line(sweep)}", "")
     yield markdown_code(stamp_line(sweep))
     if questions := sweep.questions():
         yield from ("", f"## {QUESTIONS}", "", ABOUT_QUESTIONS, "")
@@ -236,7 +254,7 @@ def _markdown_lines(sweep: Sweep) -> Iterator[str]:
     yield from ("", "## Repositories")
     yield from ("", "| Repository | Verdict | Defects | Drift | Unverified | Silenced | Remarks |", "|---" * 7 + "|")
     for entry in sweep.entries():
-        counts = [str(_member_counts(entry)[level]) if "report" in entry else "" for level in _COLUMNS]
+        counts = [str(member_counts(entry)[level]) if "report" in entry else "" for level in _COLUMNS]
         name, remarks = (markdown(text, in_table=True) for text in (entry["name"], "; ".join(member_remarks(entry))))
         yield f"| {' | '.join([name, member_verdict(entry), *counts, remarks])} |"
 
@@ -254,6 +272,7 @@ def _json(sweep: Sweep) -> Iterator[str]:
         "questions": sweep.questions(),
         "registry": sweep.registry,
         "skipped": sweep.skipped,
+        "dashboard": sweep.dashboard,
     }
     yield json_text(head).removesuffix("\n}") + ',\n  "repositories": ['
     for index, entry in enumerate(sweep.entries()):

@@ -36,6 +36,7 @@ jobs:
           owner: ${{ github.repository_owner }} # zizmor: ignore[github-app] a sweep reads every repository
           permission-contents: read
           permission-issues: write
+          permission-pull-requests: read # for the dashboard's links to rollouts
       # Replace OWNER with the account that hosts driftgate, and COMMIT with a release's full commit id.
       - id: sweep
         uses: OWNER/driftgate@COMMIT # zizmor: ignore[unpinned-uses]
@@ -55,6 +56,8 @@ jobs:
     needs: shard
     runs-on: ubuntu-latest
     timeout-minutes: 10
+    permissions:
+      issues: write # for the dashboard
     steps:
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -65,7 +68,7 @@ jobs:
         with:
           mode: fleet
           fail-on: never # the issues are the signal
-          args: --merge shards/*.json --format html --output fleet.html
+          args: --merge shards/*.json --issues --format html --output fleet.html
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ !cancelled() }}
         with:

@@ -1,4 +1,5 @@
-# Sweeps the fleet and keeps each member's issue. Copy this file to the hub's .github/workflows/.
+# Sweeps the fleet and keeps each member's issue and the hub's dashboard.
+# Copy this file to the hub's .github/workflows/.
 name: driftgate fleet
 
 on:
@@ -32,6 +33,7 @@ jobs:
           owner: ${{ github.repository_owner }} # zizmor: ignore[github-app] a sweep reads every repository
           permission-contents: read
           permission-issues: write
+          permission-pull-requests: read # for the dashboard's links to rollouts
       # Replace OWNER with the account that hosts driftgate, and COMMIT with a release's full commit id.
       - uses: OWNER/driftgate@COMMIT # zizmor: ignore[unpinned-uses]
         with:

@@ -81,6 +81,8 @@ def test_the_fleet_mode(play):
     assert run["issues"] == [[url, "open"], ["https://github.example/acme/shop/issues/2", "open"]]
     assert all("carried.stale" in body for body in run["bodies"])
     assert run["changes"] == "?? reports/\n"
+    # The token cannot see the hub's repository here.
+    assert ("the dashboard was not written" in run["log"], run["outputs"]["issue-url"]) == (True, "")
 
 
 def test_a_misspelled_secret_opens_an_issue_that_closes_once_it_is_corrected(play):

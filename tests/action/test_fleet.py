@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 
 import pytest
@@ -39,11 +40,38 @@ def test_issues_are_the_signal_and_failures_are_annotated(fleet, action, github)
     fleet.register("gone")
     github.fail("POST", "/shop/issues", 403)
     step = action(shallow(fleet), "schedule", mode="fleet", args="--issues")
-    assert [len(repo.issues) for repo in github.repos] == [0, 1, 0]
+    assert [len(repo.issues) for repo in github.repos] == [1, 1, 0]
     assert (step.status, step.outputs["complete"]) == (0, "false")
-    gone, shop, _ = step.log.splitlines()
+    _, gone, shop, _ = step.log.splitlines()
     assert gone.startswith("::error title=driftgate::gone could not be audited: ")
     assert shop.startswith("::error title=driftgate::shop: cannot keep the convergence issue of acme/shop: ")
+
+
+def test_the_dashboard_is_the_issue_of_the_run(fleet, action, github):
+    step = action(shallow(fleet), "schedule", mode="fleet", args="--issues")
+    (dashboard,) = github.repo.issues
+    assert (step.status, step.outputs["issue-url"]) == (0, dashboard["html_url"])
+    assert step.summary.startswith(f"[The dashboard]({dashboard['html_url']}): created.\n\n# driftgate fleet sweep")
+    assert "driftgate: 2 problems in 2 of 2 repositories. The run passes because of `--fail-on never`." in step.log
+
+
+def test_a_token_that_cannot_write_the_dashboard_is_a_warning(fleet, action, github):
+    github.fail("POST", "/standards/issues", 403)
+    step = action(shallow(fleet), "schedule", mode="fleet", args="--issues --require-complete")
+    assert (step.status, step.outputs["complete"], "issue-url" in step.outputs) == (0, "true", False)
+    warning = step.log.splitlines()[0]
+    assert warning.startswith("::warning title=driftgate::the dashboard was not written: ")
+    assert warning.endswith("the token needs the permission `issues: write`")
+
+
+def test_the_merge_writes_the_dashboard_but_not_from_a_draft(fleet, action, github, tmp_path):
+    (tmp_path / "job").mkdir()
+    shard = action(shallow(fleet), "schedule", mode="fleet", args="--issues --shard 1/1")
+    args = f"--merge {shlex.quote(shard.outputs['report'])} --issues"
+    action(tmp_path / "job", "workflow_dispatch", None, "refs/heads/draft", mode="fleet", args=args)
+    assert github.repo.issues == []
+    merge = action(tmp_path / "job", "schedule", mode="fleet", args=args)
+    assert (merge.status, merge.outputs["issue-url"]) == (0, github.repo.issues[0]["html_url"])
 
 
 def test_a_draft_of_the_hub_writes_no_issue(fleet, action, github):

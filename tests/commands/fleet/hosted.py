@@ -1,7 +1,9 @@
 """A hub and its members, as a git server and the fake API would host them."""
 
 import json
+import re
 
+from driftgate import __version__
 from tests.support import GitRepo
 
 OLD, CANONICAL, EDITED = "strict = false\n", "strict = true\n", "edited\n"
@@ -31,6 +33,20 @@ class Fleet:
         member.commit({"lint.toml": CANONICAL, **(files or {})})
         return member
 
+    def add_one_of_each(self):
+        """Members in every state that a sweep tells apart."""
+        guide = "Read [the loader](src/load.py).\n\nThen test [it](src/load.py).\n"
+        shop = self.add("shop", {"lint.toml": OLD, "AGENTS.md": guide, "src/load.py": "pass\n"})
+        shop.commit({"src/load.py": None, "src/io/load.py": "pass\n"})
+        self.add("api", {"lint.toml": EDITED, ".driftgate.yml": "ignore: [carried.modified]\n"})
+        self.add("blog", {"lint.toml": OLD})
+        self.add("murky", {".claude/settings.json": b"\xff\x00"})
+        self.add("tidy")
+        self.register("empty")
+        self.github.add_repo("acme/empty")
+        GitRepo(self.folder / "acme/empty")
+        self.register("later", status="backlog")
+
     def run(self, *words):
         return self.hub.driftgate("fleet", "--cache", self.cache, "--jobs", 2, *words)
 
@@ -38,6 +54,11 @@ class Fleet:
         run = self.run("--format", "json", *words)
         assert run.out, run.err
         return json.loads(run.out)
+
+    def steady(self, text):
+        """Without what differs from one run of a test to the next."""
+        text = text.replace(self.server.url, "https://github.example").replace(__version__, "VERSION")
+        return re.sub(r"\b[0-9a-f]{7}\b", "COMMIT", text).replace("\\NAME\\", "/NAME/")
 
     def outcomes(self, *words):
         return outcomes(self.sweep(*words))

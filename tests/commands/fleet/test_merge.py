@@ -14,7 +14,8 @@ def test_merged_shards_equal_one_sweep(fleet, github, format_name):
         fleet.add(name, {"lint.toml": OLD})
     fleet.register("gone")
     fleet.register("later", status="backlog")
-    whole = fleet.run("--live", "--format", format_name, "--reports", "whole")
+    whole = fleet.run("--live", "--format", format_name)
+    fleet.reports.rename(fleet.hub.path / "whole")
     for number in 1, 2:
         fleet.run("--live", "--shard", f"{number}/2", "--no-reports", "--output", f"{number}.json")
     assert fleet.run("--merge", "2.json", "1.json", "--format", format_name) == whole

@@ -120,8 +120,8 @@ def test_members_must_be_able_to_fetch_the_hubs_commit(fleet):
 
 def test_a_pull_request_that_cannot_be_written_fails_the_run(fleet):
     fleet.github.fail("POST", "/pulls", 403)
-    run = fleet.run("--hub", fleet.url, "--converge")
-    assert (run.status, "pull request: failed" in run.out, ", incomplete: " in run.out) == (2, True, True)
+    run, ending = fleet.run("--hub", fleet.url, "--converge"), "could not be written. That fails the run.\n"
+    assert (run.status, "pull request: failed" in run.out, run.out.endswith(ending)) == (2, True, True)
 
 
 def test_converge_does_not_lock_a_merge_that_another_pull_request_makes(fleet):

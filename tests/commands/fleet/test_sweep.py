@@ -52,7 +52,7 @@ def test_a_miss_that_three_share_is_one_question(fleet):
     assert brief(fleet.sweep()["questions"], "check", "path", "of", "repositories") == [
         ("carried.stale", "lint.toml", 4, ["a", "b", "c"])
     ]
-    assert fleet.run().out.count("3 of 4 share carried.stale lint.toml") == 1
+    assert fleet.run("--format", "markdown").out.count("3 of 4 share carried.stale lint.toml") == 1
 
 
 def test_the_hub_is_not_held_to_what_only_members_carry(fleet):

@@ -88,7 +88,7 @@ def test_the_walk_through(tmp_path, github, monkeypatch):
 def test_clones_without_an_origin_can_be_swept_as_they_stand(tmp_path):
     hub, _ = inferred(tmp_path, {name: files_of(name) for name in ("blog", "shop")})
     run = hub.driftgate("fleet", "--cache", tmp_path / "cache", "--select", "carried")
-    assert (run.status, "operational, complete: 2 audited" in run.out) == (0, True)
+    assert (run.status, "No problems in 2 repositories." in run.out) == (0, True)
 
 
 def test_each_line_takes_the_variable_that_all_bear_out(tmp_path):
