@@ -56,7 +56,7 @@ outputs:
     description: The path of the SARIF report; empty in `fleet` mode
     value: ${{ steps.run.outputs.sarif }}
   issue-url:
-    description: The convergence issue's address; empty if there is none, or if the run did not keep it
+    description: The convergence issue's address, or in `fleet` mode the dashboard's; empty if there is none, or if the run did not keep it
     value: ${{ steps.run.outputs.issue-url }}
   pull-requests:
     description: In `converge` or `ticks` mode, or a sweep with `--converge`, the addresses of its open pull requests, as a JSON list

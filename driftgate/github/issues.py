@@ -84,11 +84,9 @@ def slug_for_issues(client: Client, slug: str) -> str:
     require_slug(slug)
     repository = client.get(f"/repos/{slug}", shape=REPOSITORY)
     if repository.get("archived"):
-        raise DriftgateError(f"{slug} is archived, so its issues cannot be written; use `driftgate audit`")
+        raise DriftgateError(f"{slug} is archived, so its issues cannot be written")
     if repository.get("has_issues") is False:
-        raise DriftgateError(
-            f"issues are disabled in {slug}: turn them on under Settings > General > Features, or use `driftgate audit`"
-        )
+        raise DriftgateError(f"issues are disabled in {slug}: turn them on under Settings > General > Features")
     return str(repository["full_name"])
 
 

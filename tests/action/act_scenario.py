@@ -129,6 +129,7 @@ def converge(stage):
 
 def fleet(stage):
     stage.github.add_token(TOKEN, contents="write", pull_requests="write", issues="write")
+    stage.github.add_repo("acme/standards")
     registry = {"owner": "acme", "repos": [{"name": "shop"}]}
     stage.hosted.hub.commit({**DECOYS, "lint.toml": "strict = false\n", "registry/repos.json": registry})
     checkout = stage.hosted.hub.clone(stage.folder / "workspace", "--depth=1")

@@ -81,6 +81,7 @@ def test_the_fleet_mode(play):
     assert run["issues"] == [[url, "open"], ["https://github.example/acme/shop/issues/2", "open"]]
     assert all("carried.stale" in body for body in run["bodies"])
     assert run["changes"] == "?? reports/\n"
+    assert run["outputs"]["issue-url"] == "https://github.example/acme/standards/issues/1"
 
 
 def test_a_misspelled_secret_opens_an_issue_that_closes_once_it_is_corrected(play):
