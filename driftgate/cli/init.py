@@ -15,12 +15,12 @@ from driftgate.commands.init.files import (
     plan_config,
     plan_hook,
     plan_workflows,
-    runs_ticks,
     with_wanted_line_ends,
 )
 from driftgate.commands.init.new_hub import is_started, start_family_hub, start_hub
 from driftgate.commands.init.release import find_release, may_be_short_id
 from driftgate.commands.lock import from_root, make_lock
+from driftgate.commands.own_workflows import ticks_inputs
 from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.audit import open_subject, run_audit
@@ -34,6 +34,11 @@ from driftgate.reports import lines
 from driftgate.reports.escape import terminal
 
 EXAMPLE = "driftgate init --hub https://github.com/acme/standards"
+
+_TICKS_NOTES = (
+    "Turn on `Allow GitHub Actions to create and approve pull requests` under Settings > Actions > General.",
+    "Give the ticks workflow the same inputs as the scheduled one, and the scheduled one `pull-requests: read`.",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -96,9 +101,10 @@ def run(arguments: argparse.Namespace) -> int:
         _say(f"Kept {BASELINE_PATH}")
     elif arguments.baseline or (arguments.baseline is None and _offer_baseline(options)):
         write_baseline(options)
-    if to_do := dict.fromkeys(filter(None, [*(file.to_do for file in planned), *_address_notes(arguments, hub)])):
+    notes = [*(file.to_do for file in planned), *_address_notes(arguments, hub), *_TICKS_NOTES * arguments.ticks]
+    if to_do := dict.fromkeys(filter(None, notes)):
         _say("", "Left for you:", *(f"- {text}" for text in to_do))
-    if not (runs_ticks(tree) or any(file.path.endswith(TICKS_WORKFLOW) for file in planned)):
+    if not (ticks_inputs(tree) or any(file.path.endswith(TICKS_WORKFLOW) for file in planned)):
         _say("", "Optional: `driftgate init --ticks` lets you open a fix's pull request by ticking a box in the issue.")
     _say("", "Next: pre-commit install, then commit these files")
     return 0

@@ -31,18 +31,22 @@ def commits_behind(repo: Repo, changed: Collection[str]) -> list[Commit]:
 
 
 def commits_lacked(repo: Repo, unit: Unit) -> list[Commit]:
-    """Newest first: those that changed it since the revision that the copy equals. If it equals none, the last."""
+    """For a verbatim copy that is behind: the latest commits that changed it, down to the revision that it equals."""
     if (history := _hub_history(repo)) is None:
         return []
     commits = _log(repo, history, history.commit, [unit.source])
     own, digests = digest_of(unit, repo.tree.read(unit.path)), []
-    for commit in commits if unit.digest else ():
+    for commit in commits:
         exists = history.git.ask("cat-file", "-t", f"{commit.id}:{unit.source}")
         digests.append(digest_of(unit, history.git.blob(f"{commit.id}:{unit.source}")) if exists else None)
         if digests[-1] == own:
             break
-    changes = [commit for commit, (after, before) in zip(commits, pairwise(digests), strict=False) if after != before]
-    return changes if own in digests else (changes or commits)[:1]
+    return [commit for commit, (after, before) in zip(commits, pairwise(digests), strict=False) if after != before]
+
+
+def last_change(repo: Repo, unit: Unit) -> Commit | None:
+    history = _hub_history(repo)
+    return next(iter(_log(repo, history, history.commit, [unit.source], 1)), None) if history else None
 
 
 def _hub_history(repo: Repo) -> History | None:

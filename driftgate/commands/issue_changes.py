@@ -180,7 +180,7 @@ def _digests(findings: Iterable[Finding], leads: Leads, pulls: Mapping[str, str]
     more = {finding_id: "".join(commit.id for commit in shared.lacks) for finding_id, shared in leads.shared.items()}
     for offer in leads.offers:
         for finding_id in offer.mends:
-            more[finding_id] = more.get(finding_id, "") + offer.digest + pulls.get(offer.digest, "")
+            more[finding_id] = more.get(finding_id, "") + f"{offer.digest}{offer.has_box}{pulls.get(offer.digest)}"
     by_check = defaultdict(list)
     for f in findings:
         text = _POSITION.sub("", lines.sentence(f)) + more.get(f.id, "")

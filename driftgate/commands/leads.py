@@ -1,15 +1,17 @@
 """Works out the links, diffs and commands of the convergence issue, while the audited tree and its hub are open."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 from urllib.parse import quote
 
 from driftgate.checks.carried.copies import COPY_CHECKS, unit_of
 from driftgate.checks.carried.copying import diff_lines
-from driftgate.commands.hub_commits import commits_lacked
-from driftgate.commands.init.files import runs_ticks
-from driftgate.commands.proposals import Proposal, fix_digest, offered, shown_changes
+from driftgate.commands.hub_commits import commits_lacked, last_change
+from driftgate.commands.own_workflows import ticks_inputs
+from driftgate.commands.proposals import Proposals, fix_digest, offered, propose, shown_changes
 from driftgate.core.check import group_of
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.finding import THIS_CHANGE, Finding
@@ -21,8 +23,9 @@ from driftgate.engine.private import holds_secrets
 from driftgate.inputs import Repo
 from driftgate.project.hub_page import hub_page
 from driftgate.repo.git import decode_path, origin_url
+from driftgate.repo.history import History
 from driftgate.repo.remote import is_url, server_url, web_address
-from driftgate.repo.tree import commit_tree
+from driftgate.repo.tree import Tree, commit_tree
 
 _MAX_COMMITS = 200  # an issue has no room for more
 _MAX_SHARED_FILES = 100
@@ -31,23 +34,59 @@ _MAX_SHARED_FILES = 100
 def with_leads(report: Report, audit: Audit, options: Options) -> Report:
     """`report` is that of `audit`, which was made with `options`."""
     repo, page = audit.repo, _page(audit, options)
-    anywhere = options._replace(hub=_hub_for_others(audit, options))
+    anywhere = _for_any_clone(audit, options)
+    inputs = ticks_inputs(_default_tree(audit))
+    lacking = _options_lacking(inputs, repo, options) if inputs else []
+    inputs = None if lacking else inputs
+    proposals = propose(repo, report.only_introduced(), ())
     leads = Leads(
         audit_command=anywhere.command(),
         fix_command=("driftgate", "fix", "--write", *anywhere._replace(branch=None, live=False).command()[2:]),
         file_urls=dict(_file_urls(audit, report, page)),
         commits=_commits(repo, report, page),
         shared=dict(_shared_files(repo, report)),
-        offers=list(_offers(repo, report.only_introduced())),
-        has_boxes=runs_ticks(repo.tree),
+        offers=list(_offers(repo, proposals, inputs)),
+        waiting=frozenset(finding.id for finding in proposals.waiting),
+        has_boxes=inputs is not None,
+        ticks_lack=lacking,
     )
     return report._replace(leads=leads)
 
 
+def _default_tree(audit: Audit) -> Tree:
+    """GitHub runs the workflows of an issue's events from the default branch, whichever one was audited."""
+    history = audit.subject.history
+    head = history.git.head() if history and audit.subject.is_commit else None
+    return commit_tree(history.git, head) if history and head and head != history.commit else audit.subject.tree
+
+
+def _options_lacking(inputs: Mapping[str, Any], repo: Repo, options: Options) -> list[str]:
+    """Those that chose what this run found, and which the run for a tick would not have."""
+    words = str(inputs.get("args", ""))
+    has_hub = inputs.get("hub") or "hub" in repo.config.own
+    needed = {"--hub": options.hub and not has_hub, "--extend-select": options.selection.extend}
+    return [flag for flag, is_needed in needed.items() if is_needed and not re.search(rf"{flag}\b(?!-)", words)]
+
+
 def _page(audit: Audit, options: Options) -> str:
-    origin, name = origin_url(audit.subject.location.git), audit.report.stamp.repo
-    known = web_address(origin) if _is_remote(origin) and not options.slug else None
-    return known or (f"{server_url()}/{name}" if "/" in name else "")
+    """A name that was given outranks `origin`, whose host may be an alias."""
+    names = options.slug, options.repo, os.environ.get("GITHUB_REPOSITORY")
+    if slug := next((name for name in names if name and "/" in name), None):
+        return f"{server_url()}/{slug}"
+    origin = origin_url(audit.subject.location.git)
+    return (_is_remote(origin) and web_address(origin)) or ""
+
+
+def _for_any_clone(audit: Audit, options: Options) -> Options:
+    named, hub = _hub_for_others(audit, options), audit.repo.membership.hub
+    if named == options.hub or (named and not _is_remote(named)):
+        return options._replace(hub=named)
+    # A clone of the hub starts on its default branch, which the folder may not have been on.
+    history = hub.history if hub else None
+    default = history and history.git.commit_of("refs/remotes/origin/HEAD")
+    is_elsewhere = history and default and not History(history.git, default).descends_from(history.commit)
+    ref = options.hub_ref or (history.commit if history and is_elsewhere else None)
+    return options._replace(hub=named, hub_ref=ref, offline=False)
 
 
 def _is_remote(address: str) -> bool:
@@ -118,20 +157,26 @@ def _shared_file(repo: Repo, finding: Finding) -> SharedFile | None:
         return None
     page = hub_page(repo)
     diff = diff_lines(repo, copy, [finding]) if copy and not holds_secrets(repo, path) else ()
+    is_behind = finding.check in ("carried.stale", "carried.trailing")
+    lacks = commits_lacked(repo, copy) if copy and copy.digest and is_behind else ()
     return SharedFile(
         url=_file_url(page, hub.commit, source) if page and hub.commit else "",
-        lacks=commits_lacked(repo, unit) if unit and finding.check in ("carried.stale", "carried.trailing") else (),
+        lacks=lacks,
+        last_change=last_change(repo, unit) if unit and is_behind and not lacks else None,
         diff=[line for line in diff if line.startswith(("+", "-"))],
     )
 
 
-def _offers(repo: Repo, report: Report) -> Iterator[Offer]:
-    for proposal in offered(repo, report):
+def _offers(repo: Repo, proposals: Proposals, inputs: Mapping[str, Any] | None) -> Iterator[Offer]:
+    for proposal in offered(repo, proposals):
         with suppress(Unreadable):
-            yield _offer(repo, proposal)
-
-
-def _offer(repo: Repo, proposal: Proposal) -> Offer:
-    mends = frozenset(finding.id for finding in proposal.fixed)
-    diff = list(shown_changes(repo.tree, proposal))
-    return Offer(proposal.name, fix_digest(repo.tree, proposal), proposal.summary, mends, diff, proposal.approved)
+            yield Offer(
+                name=proposal.name,
+                digest=fix_digest(repo.tree, proposal),
+                title=proposal.summary,
+                mends=frozenset(finding.id for finding in proposal.fixed),
+                diff=list(shown_changes(repo.tree, proposal)),
+                needs_approval=proposal.approved,
+                # A workflow's own token may not write workflows.
+                has_box=inputs is not None and ("token" in inputs or not proposal.has_workflows),
+            )

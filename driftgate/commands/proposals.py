@@ -1,8 +1,9 @@
 """Divides an audit's fixes into one proposal for each class of drift, and words each one's pull request."""
 
+import difflib
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import dropwhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from driftgate.commands.hub_commits import commits_behind
@@ -28,6 +29,7 @@ _MAX_APPROVALS = 50  # an issue has no room for more diffs
 _CLOSING = regex(
     r"(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[:\s]{1,20}(?:[\w./-]{0,140}#\d|GH-\d|https?:))", re.I
 )
+_LOCKED_COMMIT = regex(r'[+-] *"commit":')
 _TITLES = {
     ROLLOUT: "Take the hub's changes",
     "carried": "Update the copies of the hub's files",
@@ -48,6 +50,7 @@ class Proposal(NamedTuple):
     hub_commits: Sequence[Commit] = ()  # those that it brings
     left: Sequence[tuple[str, str]] = ()  # for a person: a place, and what to do there
     joins: bool = False
+    is_alone: bool = False  # it is one approved fix
 
     @property
     def has_workflows(self) -> bool:
@@ -59,7 +62,8 @@ class Proposal(NamedTuple):
 
     @property
     def summary(self) -> str:
-        if self.fixed and self.name == _class_alone(finding := self.fixed[0]):
+        if self.is_alone:
+            finding = self.fixed[0]
             # Any other path could mention someone, or close an issue.
             is_plain = re.fullmatch(r"[\w./-]{1,100}", finding.path or "", re.ASCII)
             return f"Mend what {finding.check} found{f' in {finding.path}' if is_plain else ''}"
@@ -108,13 +112,12 @@ def propose(repo: Repo, report: Report, approvals: Collection[str]) -> Proposals
     return Proposals(ready, whole.waiting, list(refused.values()))
 
 
-def offered(repo: Repo, report: Report) -> Iterator[Proposal]:
+def offered(repo: Repo, proposals: Proposals) -> Iterator[Proposal]:
     """What the issue has boxes for. Each approval has a class of its own, so that no tick undoes an earlier one."""
-    ready, waiting, _ = propose(repo, report, ())
-    yield from ready
-    for finding in sorted(waiting, key=lambda finding: not finding.blocking)[:_MAX_APPROVALS]:
+    yield from proposals.ready
+    for finding in sorted(proposals.waiting, key=lambda finding: not finding.blocking)[:_MAX_APPROVALS]:
         if (plan := plan_once(repo.tree, [finding], [finding.id])).changes:
-            yield Proposal(_class_alone(finding), plan.changes, plan.fixed, approved=True)
+            yield Proposal(_class_alone(finding), plan.changes, plan.fixed, approved=True, is_alone=True)
 
 
 def _class_alone(finding: Finding) -> str:
@@ -150,7 +153,12 @@ def could_hold(name: str, waiting: Finding) -> bool:
 def fix_digest(tree: Tree, proposal: Proposal) -> str:
     """Of the changed lines alone, so that edits elsewhere in a file, or in the hub, do not make a fix look new."""
     changes = _own_changes(proposal)
-    parts = [line for line in patch_lines(tree, changes) if line.startswith(("+", "-", "diff "))]
+    if proposal.is_alone:  # two lines that read alike need two digests
+        parts = [proposal.name, *(line for path in changes for line in _changed_lines(tree, path, changes[path]))]
+    else:
+        parts = [line for line in patch_lines(tree, changes) if line.startswith(("+", "-", "diff "))]
+    if LOCK_PATH in changes:
+        parts = [line for line in parts if not _LOCKED_COMMIT.match(line)]
     parts += [blob_id(file.content) for file in changes.values() if file and b"\0" in file.content]
     return short_digest("".join(parts), 20)
 
@@ -159,15 +167,29 @@ def shown_changes(tree: Tree, proposal: Proposal) -> Iterator[str]:
     """What the digest stands for: the changed lines under each file's name, and first the files that come or go."""
     edited = {}
     for path, file in _own_changes(proposal).items():
-        if file and path in tree.entries:
+        if file and path in tree.entries and b"\0" in file.content:
+            yield f"! the file {path}, which is binary to git"
+        elif file and path in tree.entries:
             edited[path] = file
         else:
             length = plural(len((file.content if file else tree.stored(path)).splitlines()), "line")
             yield f"+ the new file {path} ({length})" if file else f"- the whole file {path} ({length})"
     for path, file in edited.items():
-        hunks = dropwhile(lambda line: not line.startswith("@@"), patch_lines(tree, {path: file}))
         yield f"@@ {path} @@"
-        yield from (line.rstrip("\r\n") for line in hunks if line.startswith(("+", "-")))
+        yield from _changed_lines(tree, path, file)
+
+
+def _changed_lines(tree: Tree, path: str, file: File | None) -> Iterator[str]:
+    """What both versions start and end with is not compared, since difflib is slow on a large file."""
+    old, new = (tree.stored_or_none(path) or b"").split(b"\n"), (file.content if file else b"").split(b"\n")
+    start = _alike(old, new)
+    end = _alike(old[start:][::-1], new[start:][::-1])
+    hunks = difflib.diff_bytes(difflib.unified_diff, old[start : len(old) - end], new[start : len(new) - end], n=0)
+    return (line.decode(errors="replace").rstrip("\r") for line in islice(hunks, 2, None) if line[:1] != b"@")
+
+
+def _alike(old: list[bytes], new: list[bytes]) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
 
 
 def _own_changes(proposal: Proposal) -> dict[str, File | None]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from driftgate.commands.converge import opened_base
 from driftgate.commands.issue import Answered, convergence_issues
-from driftgate.commands.proposals import fix_digest, offered
+from driftgate.commands.proposals import fix_digest, offered, propose
 from driftgate.commands.pull_keeper import PullOutcome, keep
 from driftgate.engine.policy import Options
 from driftgate.github.issue_state import CONVERGENCE, read_body
@@ -16,7 +16,7 @@ from driftgate.github.issues import explaining_failures
 from driftgate.reports.escape import markdown, markdown_code
 from driftgate.reports.issue_marks import AUDIT_AGAIN, Box, unticked
 
-_STALE = "its change is no longer the one that was shown. If the fix is still needed, the issue now shows it afresh"
+_STALE = "its change is no longer the one that was shown. The issue now has what this run found"
 
 
 class IssueEdit(NamedTuple):
@@ -63,8 +63,9 @@ def open_pull_requests(options: Options, slug: str, audited: str, ticks: Sequenc
     base = options.branch if options.branch != "HEAD" else None
     while left:
         with opened_base(options._replace(branch=base), slug, dry_run=False, default_branch=audited) as job:
+            proposals = offered(job.repo, propose(job.repo, job.report, ()))
             names = {box.name for box in left}
-            for proposal in (proposal for proposal in offered(job.repo, job.report) if proposal.name in names):
+            for proposal in (proposal for proposal in proposals if proposal.name in names):
                 if (box := Box(proposal.name, fix_digest(job.repo.tree, proposal))) in left:
                     left.remove(box)
                     outcome = keep(job._replace(is_asked_for=True), proposal.name, proposal)

@@ -14,7 +14,8 @@ class Commit(NamedTuple):
 
 class SharedFile(NamedTuple):
     url: str  # of the hub's copy
-    lacks: Sequence[Commit]  # of the hub, newest first
+    lacks: Sequence[Commit]  # of the hub, newest first; there may be earlier ones
+    last_change: Commit | None  # of the hub's copy, where it is not known what this one lacks
     diff: Sequence[str]
 
 
@@ -27,6 +28,7 @@ class Offer(NamedTuple):
     mends: frozenset[str]  # the ids of findings
     diff: Sequence[str]
     needs_approval: bool
+    has_box: bool  # a tick would open it
 
 
 class Leads(NamedTuple):
@@ -36,4 +38,6 @@ class Leads(NamedTuple):
     commits: Mapping[str, Commit] = {}  # by id
     shared: Mapping[str, SharedFile] = {}  # by the finding's id
     offers: Sequence[Offer] = ()
+    waiting: frozenset[str] = frozenset()  # the ids of all findings whose fix needs approval, with an offer or not
     has_boxes: bool = False  # a workflow answers a tick
+    ticks_lack: Sequence[str] = ()  # the options without which that workflow would not see these findings

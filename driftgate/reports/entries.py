@@ -1,6 +1,7 @@
 """One cause as a fold of GitHub's Markdown: a line that says what is wrong, and beneath it each place."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from driftgate.core.finding import Finding
@@ -23,7 +24,8 @@ from driftgate.reports.lines import fitting, location, plural
 _MAX_TEXT = 500
 _MAX_ASIDE = 4000  # a remedy can be a long command, which is no use in part
 _LONG = 200  # a reason or a remedy past this is folded
-_MAX_DIFF_WIDTH = 200
+_MAX_DIFF_WIDTH = 140
+_DIFF_LEAD = 40  # characters before the first difference in a long line
 _PLACES_IN_A_ROW = 25
 _COMMITS_NAMED = 3
 _HUBS_COPY = "the hub's copy"
@@ -35,8 +37,8 @@ class Detail(NamedTuple):
 
     rows: int | None = None  # of each entry
     diff_size: int = 2000  # characters
-    links: bool = True
-    links_in_advice: bool = True
+    linked: int | None = None  # the rows of each entry that have links
+    linked_in_advice: int | None = None
 
 
 def fold(summary: str, blocks: Iterable[str], *, is_open: bool = False) -> str:
@@ -65,9 +67,9 @@ class Entries(NamedTuple):
     def entry(self, cause: Cause, *, is_open: bool = False) -> str:
         return fold(self._summary(cause), self._blocks(cause), is_open=is_open)
 
-    def diff(self, lines: Sequence[str]) -> str:
-        clipped = (shortened(line.expandtabs(4), _MAX_DIFF_WIDTH) for line in lines)
-        shown = fitting(clipped, self.detail.diff_size, lambda line: len(line) + 1)
+    def diff(self, lines: Sequence[str], share: int = 1) -> str:
+        clipped = (shortened(line.expandtabs(4), _MAX_DIFF_WIDTH) for line in _from_each_difference(lines))
+        shown = fitting(clipped, self.detail.diff_size * share, lambda line: len(line) + 1)
         rest = [f"... and {plural(len(lines) - len(shown), 'more line')}"] * (len(lines) > len(shown))
         return markdown_block("\n".join(shown + rest), "diff")
 
@@ -77,7 +79,8 @@ class Entries(NamedTuple):
         shown = rows[: self.detail.rows]
         given: dict[str, str] = {}
         if shown:
-            yield "\n".join(self._row(row, shared, given) for row in shown)
+            linked = len(shown[: self.detail.linked])
+            yield "\n".join(self._row(row, shared, given, index < linked) for index, row in enumerate(shown))
         if left_out := len(findings) - sum(map(len, shown)):
             yield f"{plural(left_out, 'more finding')} left out for size."
 
@@ -90,7 +93,7 @@ class Entries(NamedTuple):
             notes.append(f"since {html_link(f'<code>{commit.id[:7]}</code>', commit.url)}")
         if pulls:
             notes += (html_link(pull_label(url), url) for url in pulls[:_COMMITS_NAMED])
-        elif offers:
+        elif offers or not ids.isdisjoint(self.leads.waiting):
             safe = ids & set().union(*(offer.mends for offer in offers if not offer.needs_approval))
             notes.append("fixable" if safe == ids else f"{len(safe)} fixable" if safe else "fix awaits approval")
         new = sum(finding_id in self.new for finding_id in ids)
@@ -102,7 +105,7 @@ class Entries(NamedTuple):
     def _blocks(self, cause: Cause) -> Iterator[str]:
         first, *others = cause.findings
         if commit := self.leads.commits.get(cause.commit):
-            yield f"**Broken by:** {self._commit(commit)}"
+            yield f"**Broken by:** {_commit(commit, self.detail.linked != 0)}"
         shared = []
         for label, text, texts in (
             ("Why", first.evidence, {finding.evidence for finding in others}),
@@ -116,7 +119,7 @@ class Entries(NamedTuple):
 
     def _alike(self, findings: Iterable[Finding]) -> list[list[Finding]]:
         """Those that differ only in their line share a row."""
-        apart = {*self.leads.shared, *self._approvals()}
+        apart = {*self.leads.shared, *self.leads.waiting}
         groups: dict[tuple[object, ...], list[Finding]] = {}
         for f in findings:
             key = f.check, f.level, f.path, bool(f.line), f.message, f.evidence, f.remedy, f.id in apart and f.id
@@ -127,7 +130,7 @@ class Entries(NamedTuple):
     def _approvals(self) -> dict[str, Offer]:
         return {finding_id: offer for offer in self.leads.offers if offer.needs_approval for finding_id in offer.mends}
 
-    def _row(self, findings: list[Finding], shared: Collection[str], given: dict[str, str]) -> str:
+    def _row(self, findings: list[Finding], shared: Collection[str], given: dict[str, str], links: bool) -> str:
         """`given` says for which place each long text was given in full."""
         first = findings[0]
         text, beneath = first.message, []
@@ -141,17 +144,17 @@ class Entries(NamedTuple):
             else:
                 given[aside] = shortened(first.subject or location(first) or first.message, _LONG)
                 beneath.append(_aside(label, aside))
-        places = ", ".join(self._places(findings))
+        places = ", ".join(self._places(findings, links))
         said = f"{places}{': ' * bool(places)}{markdown(shortened(text, _MAX_TEXT + 2 * _LONG))}"
-        if (copy := self.leads.shared.get(first.id)) and (words := self._about_the_hubs_copy(copy)):
+        if (copy := self.leads.shared.get(first.id)) and (words := _about_the_hubs_copy(copy, links)):
             said = f"{said.removesuffix('.')}. {words}"
         ids = tuple(finding.id for finding in findings if finding.blocking)
         blocks = [Row(said, first.check, first.level, ids).line, *beneath, *self._change(first)]
         return "\n\n".join(blocks).replace("\n", "\n  ").replace("\n  \n", "\n\n") + "\n" * (len(blocks) > 1)
 
-    def _places(self, findings: list[Finding]) -> Iterator[str]:
+    def _places(self, findings: list[Finding], links: bool) -> Iterator[str]:
         for index, finding in enumerate({finding.line: finding for finding in findings if finding.path}.values()):
-            url = self.leads.file_urls.get(finding.path or "") if self.detail.links else None
+            url = self.leads.file_urls.get(finding.path or "") if links else None
             if url and finding.line:  # a rendered page has no line numbers
                 url += f"{'?plain=1' * is_markdown(finding.path or '')}#L{finding.line}"
             label = str(finding.line) if index else markdown_code(shortened(location(finding), _MAX_TEXT))
@@ -163,21 +166,40 @@ class Entries(NamedTuple):
             yield self.diff(diff)
         if offer and (url := self.pulls.get(offer.digest)):
             yield f"This change is in {markdown_link(pull_label(url), url)}."
-        elif offer and self.leads.has_boxes:
+        elif offer and offer.has_box:
             yield box_of(offer).line("Approve this change, and open its pull request", self.ticked)
-        elif offer:
+        elif finding.id in self.leads.waiting:
             yield f"To approve this change: {markdown_code(shell([*self.leads.fix_command, '--approve', finding.id]))}"
 
-    def _about_the_hubs_copy(self, shared: SharedFile) -> str:
-        sentences = [f"See {markdown_link(_HUBS_COPY, shared.url)}."] if shared.url and self.detail.links else []
-        if named := list(map(self._commit, shared.lacks[:_COMMITS_NAMED])):
-            more = len(shared.lacks) - len(named)
-            sentences.append(f"This one lacks {', '.join(named)}{f' and {more} more' if more else ''}.")
-        return " ".join(sentences)
 
-    def _commit(self, commit: Commit) -> str:
-        link = markdown_link(f"`{commit.id[:7]}`", commit.url if self.detail.links else None)
-        return f"{link} {markdown_code(shortened(commit.subject, _LONG // 2))}"
+def _about_the_hubs_copy(shared: SharedFile, links: bool) -> str:
+    sentences = [f"See {markdown_link(_HUBS_COPY, shared.url)}."] if shared.url and links else []
+    if named := [_commit(commit, links) for commit in shared.lacks[:_COMMITS_NAMED]]:
+        sentences.append(f"This one lacks {', '.join(named)}{' and more' * (len(shared.lacks) > len(named))}.")
+    elif shared.last_change:
+        sentences.append(f"The hub last changed it in {_commit(shared.last_change, links)}.")
+    return " ".join(sentences)
+
+
+def _commit(commit: Commit, links: bool) -> str:
+    link = markdown_link(f"`{commit.id[:7]}`", commit.url if links else None)
+    return f"{link} {markdown_code(shortened(commit.subject, _LONG // 2))}"
+
+
+def _from_each_difference(lines: Sequence[str]) -> Iterator[str]:
+    """Puts each edited line beside its new form, and starts a long pair near where they differ."""
+    removed: list[str] = []
+    for sign, run in groupby(lines, lambda line: line[:1]):
+        own = list(run)
+        if sign == "+" and len(own) == len(removed):
+            for pair in zip(removed, own, strict=True):
+                alike = len(list(takewhile(bool, map(str.__eq__, pair[0][1:], pair[1][1:]))))
+                start = alike - _DIFF_LEAD if alike > _MAX_DIFF_WIDTH - _DIFF_LEAD else 0
+                yield from (f"{line[0]}{'...' * bool(start)}{line[1 + start :]}" for line in pair)
+        else:
+            yield from removed + own * (sign != "-")
+        removed = own if sign == "-" else []
+    yield from removed
 
 
 def _aside(label: str, text: str) -> str:

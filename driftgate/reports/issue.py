@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from driftgate.core.leads import HUB_PLACEHOLDER, Leads
+from driftgate.core.leads import HUB_PLACEHOLDER, Leads, Offer
 from driftgate.core.report import Report
 from driftgate.core.wording import shortened
 from driftgate.reports import lines
@@ -27,14 +27,14 @@ BODY_LIMIT = 65_536  # GitHub counts characters; bytes are never fewer
 _ENTRIES_IN_SIGHT = 13
 _ENTRIES_FOR_EACH_ROW = 10  # where rows are cut, so that a flood of one cause hides no other
 _MAX_NAME = 200
+_SHARE_OF_A_CLASS = 4  # its diff may be this many times as long as that of one fix
 _HEADINGS = {"defect": "Must fix", "drift": "Should fix"}
 # The first that fits is used. Long diffs go first, then links, and only then findings.
 _DETAILS = (
     Detail(),
     Detail(diff_size=600),
-    Detail(diff_size=600, links_in_advice=False),
-    Detail(diff_size=600, links=False),
-    *(Detail(rows, 600, links_in_advice=False) for rows in (400, 280, 200, 140, 100, 70, 50, 35, 25, 12, 6, 3, 1, 0)),
+    *(Detail(None, 600, linked, linked_in_advice=0) for linked in (None, 100, 50, 20, 5, 0)),
+    *(Detail(rows, 600, linked_in_advice=0) for rows in (400, 280, 200, 140, 100, 70, 50, 35, 25, 12, 6, 3, 1, 0)),
 )
 
 
@@ -119,37 +119,44 @@ class _Page:
     def _fixes(self) -> Iterator[str]:
         offers = [offer for offer in self.leads.offers if not offer.needs_approval]
         safe = self.ids & set().union(*(offer.mends for offer in offers))
-        waiting = self.ids & set().union(*(offer.mends for offer in self.leads.offers)) - safe
+        waiting = self.ids & self.leads.waiting - safe
         if not (safe or waiting):
             yield from ["driftgate can fix none of them itself. Each entry says what to do."] * bool(
                 self.ids and self.report.leads
             )
             return
         if not safe:
-            yield f"driftgate can fix {len(waiting)} of them once you approve the change, which each entry shows."
+            yield f"driftgate can fix {len(waiting)} of them once you approve the change. Their entries say how."
             return
         can = f"driftgate can fix {len(safe)} of them" + f", and {len(waiting)} more with your approval" * bool(waiting)
-        rows, open_to_a_tick = [], []
+        pulls = self.entries.pulls
+        due = [offer for offer in offers if offer.digest not in pulls]
+        boxed = [offer for offer in due if offer.has_box]
+        yield can + (". Tick a box to open its pull request:" if boxed else "." if not due else f". {self._run_it()}")
+        yield from [self._fix_command()] * bool(due and not boxed)
+        rows = []
         for offer in offers:
             label = offer.title + (f" ({mended})" if (mended := len(offer.mends & safe)) else "")
-            if url := self.entries.pulls.get(offer.digest):
+            if url := pulls.get(offer.digest):
                 rows.append(f"- {label}: merge {markdown_link(pull_label(url), url)}")
-            else:
-                open_to_a_tick.append(offer)
-                rows += [box_of(offer).line(label, self.entries.ticked)] * self.leads.has_boxes
-        if open_to_a_tick and not self.leads.has_boxes:
-            yield f"{can}. Run this in a checkout{self._of_the_branch()}, and commit the result:"
-            yield markdown_block(shell(list(self.leads.fix_command)), "sh")
-        else:
-            yield f"{can}.{' Tick a box to open its pull request:' * bool(open_to_a_tick)}"
+            elif boxed:
+                by_hand = f"- {label}: run {markdown_code(shell(list(self.leads.fix_command)))}"
+                rows.append(box_of(offer).line(label, self.entries.ticked) if offer.has_box else by_hand)
         yield from ["\n".join(rows)] * bool(rows)
-        if open_to_a_tick and self.leads.has_boxes:
-            diffs = (text for offer in open_to_a_tick for text in (f"{offer.title}:", self.entries.diff(offer.diff)))
-            yield fold("What these boxes change", diffs if self.most != 0 else ["Left out for size."])
+        yield from [fold("What these boxes change", self._diffs(boxed))] * bool(boxed)
 
-    def _of_the_branch(self) -> str:
+    def _diffs(self, offers: list[Offer]) -> Iterator[str]:
+        for offer in offers if self.most != 0 else ():
+            yield from (f"{offer.title}:", self.entries.diff(offer.diff, _SHARE_OF_A_CLASS))
+        command = shell([word for word in self.leads.fix_command if word != "--write"])
+        yield f"{markdown_code(command)} prints the whole diff."
+
+    def _fix_command(self) -> str:
+        return markdown_block(shell(list(self.leads.fix_command)), "sh")
+
+    def _run_it(self) -> str:
         ref = self._branch()
-        return f" of {markdown_code(ref)}" if ref else ""
+        return f"Run this in a checkout{f' of {markdown_code(ref)}' * bool(ref)}, and commit the result:"
 
     def _branch(self) -> str:
         ref = self.report.stamp.ref or "HEAD"
@@ -209,7 +216,7 @@ class _Page:
         if count := sum(len(cause.findings) for cause in self.advice):
             lead = "These are notes and unproven findings. They do not hold this issue open."
             detail = self.entries.detail
-            entries = self.entries._replace(detail=detail._replace(links=detail.links and detail.links_in_advice))
+            entries = self.entries._replace(detail=detail._replace(linked=detail.linked_in_advice))
             listed = self._entries(entries, self.advice, self._fitting(self.advice))
             yield fold(f"Advice <i>({count})</i>", [lead, *listed])
         if manual := [check for check in self.report.checks if check.status == "manual"]:
@@ -234,6 +241,8 @@ class _Page:
             "Close this issue as not planned, and it stays closed until there is a new problem.",
             markdown_code(shortened(lines.stamp(stamp), 2 * _MAX_NAME)),
         ]
+        if lacking := " and ".join(map(markdown_code, self.leads.ticks_lack)):
+            blocks.insert(2, f"This issue has no boxes, since the workflow for ticks would audit without {lacking}.")
         return fold(f"Audited {audited}{' ' * bool(audited)}on {stamp.time[:10]}: how to run it yourself", blocks)
 
 

@@ -185,3 +185,35 @@ def test_a_files_lines_cannot_pose_as_a_box_a_row_or_the_state(issue, action, ho
     hosted.origin.commit({"style.toml": "width = 100\n"})
     assert action(hosted.checkout(), "schedule").status == 0
     assert (boxes(issue), "1 mended" in issue["body"]) == ({"carried": False, "audit": False}, True)
+
+
+def test_no_box_is_shown_that_the_ticks_workflow_could_not_answer(issue, action, hosted):
+    action(hosted.checkout(), "schedule", args="--extend-select text.ascii")
+    assert (boxes(issue), "would audit without `--extend-select`" in issue["body"]) == ({}, True)
+
+
+@pytest.mark.parametrize("token", ["", "\n          token: ${{ secrets.APP }}"])
+def test_a_fix_to_a_workflow_has_a_box_only_with_a_token_of_its_own(issue, action, hosted, token):
+    path = ".github/workflows/ci.yml"
+    hosted.hub.commit({path: "name: ci\n", "spec/files.json": {"baseline": [{"path": path, "fidelity": "verbatim"}]}})
+    hosted.origin.commit(
+        {name: text.replace("mode: ticks", f"mode: ticks{token}") for name, text in WITH_TICKS.items()}
+    )
+    action(hosted.checkout(), "schedule")
+    assert ("carried-workflows" in boxes(issue), "driftgate fix --write" in issue["body"]) == (bool(token), not token)
+
+
+def test_the_workflow_counts_on_the_default_branch_whichever_is_audited(issue, action, answer, hosted, github):
+    hosted.branch("release", dict.fromkeys(WITH_TICKS))
+    action(hosted.checkout(), "schedule", args="--branch release")
+    answer(tick(issue, "carried ", WRITER), args="--branch release")
+    assert [pull["base"]["ref"] for pull in pulls_of(github.repo)] == ["release"]
+
+
+def test_two_lines_that_read_alike_are_approved_apart(issue, action, answer, hosted):
+    config = hosted.origin.read(".driftgate.yml") + "extend-select: [text.ascii]\n"
+    hosted.origin.commit({".driftgate.yml": config, "a.md": "Run `wait\u2026`.\n\nRun `wait\u2026`.\n"})
+    action(hosted.checkout(), "schedule")
+    first, second = (name for name in boxes(issue) if name.startswith("text.ascii-"))
+    answer(tick(issue, f"{first} ", WRITER))
+    assert (first in boxes(issue), second in boxes(issue)) == (False, True)

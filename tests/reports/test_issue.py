@@ -72,6 +72,7 @@ def test_without_boxes(shop, snapshot):
 
 def test_with_boxes_after_a_change(shop, github, monkeypatch, snapshot):
     monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.com")
+    shop.write({".driftgate.yml": "extend-select: [text.ascii]\nhub: ../standards\n"})
     shop.commit({**WITH_TICKS, "notes.txt": "a \u2014 b\n", "docs/faq.md": "Yes \u2014 no.\n"})
     shop.driftgate("issue", "--hub", "../standards")
     later = {"package.json": {"scripts": {"lint": "eslint"}}, "docs/faq.md": "Yes - no.\n", "notes.txt": None}
@@ -143,7 +144,41 @@ def test_many_causes_fit_a_screen_and_none_is_lost():
 def test_links_go_before_findings_do():
     audited = report(*(fault(f"word{n}", line=n + 1) for n in range(400)))
     body = render(audited._replace(leads=Leads(file_urls={"README.md": f"https://github.example/{'x' * 100}"})))
-    assert (body.count("is wrong"), "github.example" in body) == (400, False)
+    assert (body.count("is wrong"), body.count("github.example")) == (400, 100)
+
+
+def test_a_long_line_is_shown_where_it_changes(shop):
+    shop.commit({**WITH_TICKS, "README.md": "word " * 100 + "a \u2192 b\n"})
+    shop.commit({".driftgate.yml": "extend-select: [text.ascii]\nhub: ../standards\n"})
+    assert re.search(r"\n-\.\.\.[a-z ]*a \u2192 b\n\+\.\.\.[a-z ]*a -> b\n", body_of(shop))
+
+
+def test_a_copy_that_is_far_behind_names_what_it_lacks(shop, hub):
+    for width in range(35):
+        hub.commit({"ruff.toml": f"line-length = {width}\n"}, f"Try {width}")
+    assert re.search(r"This one lacks .*`Try 34`, .*`Try 33`, .*`Try 32` and more\.", body_of(shop))
+
+
+def test_every_fix_that_waits_is_counted_and_can_be_approved(shop, monkeypatch):
+    monkeypatch.setattr("driftgate.commands.proposals._MAX_APPROVALS", 1)
+    body = body_of(shop)
+    assert ("2 more with your approval" in body, body.count("--approve")) == (True, 2)
+
+
+def test_links_follow_the_name_that_was_given_for_an_ssh_alias(shop):
+    shop.git("remote", "set-url", "origin", "git@work:acme/shop.git")
+    assert "(https://github.com/acme/shop/blob/" in body_of(shop, "--repo", "acme/shop")
+
+
+def test_the_command_names_a_hub_commit_that_a_clone_would_not_start_on(shop, hub):
+    hub.git("update-ref", "refs/remotes/origin/HEAD", "HEAD")
+    draft = hub.commit({"ruff.toml": "line-length = 80\n"})
+    assert commands_in(body_of(shop, "--offline"))[1][2:] == [
+        "--hub",
+        "https://github.com/acme/standards",
+        "--hub-ref",
+        draft,
+    ]
 
 
 def test_5000_findings_fit_and_hide_no_other_cause():

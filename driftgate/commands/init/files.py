@@ -3,22 +3,19 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib import resources
 from typing import Any, NamedTuple
 
 from driftgate.checks.versions.packagefiles import may_agree_by_chance
 from driftgate.commands.init.release import Release
 from driftgate.commands.init.yaml_text import inline, with_key, with_member
+from driftgate.commands.own_workflows import UNKNOWN_ACTION, pinned_action
 from driftgate.core.config import CONFIG_PATHS, PRE_COMMIT_CONFIG
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
-from driftgate.formats.data import dig
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
-from driftgate.formats.workflow import Workflow, read_workflow, words
 from driftgate.formats.yamlfile import parse_yaml
-from driftgate.hub.calls import workflow_paths
 from driftgate.inputs import Repo
 from driftgate.project.packages import PLACEHOLDER, VersionFile, members, package_folders
 from driftgate.project.versions import agree, bare
@@ -30,12 +27,8 @@ from driftgate.repo.tree import Tree
 WORKFLOWS = {"driftgate-pull-request.yml": "pull_request", "driftgate-schedule.yml": "schedule"}  # with their events
 TICKS_WORKFLOW = "driftgate-ticks.yml"  # it may write to the repository, so it is added only on request
 
-_UNKNOWN_ACTION = "OWNER/driftgate@COMMIT"
-_ALLOW_PULLS = (
-    "For ticks, turn on `Allow GitHub Actions to create and approve pull requests` under Settings > Actions > General."
-)
 _FOLDER = ".github/workflows"
-_UNKNOWN_STEP = regex(rf"(?m)(?:^ *# Replace OWNER .*\n)?^( *- uses: ){_UNKNOWN_ACTION}(?: # zizmor[^\r\n]*)?")
+_UNKNOWN_STEP = regex(rf"(?m)(?:^ *# Replace OWNER .*\n)?^( *- uses: ){UNKNOWN_ACTION}(?: # zizmor[^\r\n]*)?")
 _INSTALLED_HOOK = {
     "id": "driftgate",
     "name": "driftgate",
@@ -153,10 +146,10 @@ def _entry_lines(entry: dict[str, Any]) -> list[str]:
 
 def plan_workflows(tree: Tree, action: str | None, *, ticks: bool = False) -> list[PlannedFile]:
     to_do = (
-        f"The workflows cannot run yet: replace {_UNKNOWN_ACTION} in each with the GitHub repository that hosts "
-        f"driftgate and a full commit id, or run `driftgate init --action {_UNKNOWN_ACTION}` with those."
+        f"The workflows cannot run yet: replace {UNKNOWN_ACTION} in each with the GitHub repository that hosts "
+        f"driftgate and a full commit id, or run `driftgate init --action {UNKNOWN_ACTION}` with those."
     )
-    planned = []
+    planned, action = [], action or pinned_action(tree)
     wants_ticks = ticks or f"{_FOLDER}/{TICKS_WORKFLOW}" in tree.entries
     for name, event in [*WORKFLOWS.items(), *[(TICKS_WORKFLOW, "mode: ticks")] * wants_ticks]:
         path = f"{_FOLDER}/{name}"
@@ -168,8 +161,7 @@ def plan_workflows(tree: Tree, action: str | None, *, ticks: bool = False) -> li
         if action:
             text = _UNKNOWN_STEP.sub(lambda step: step[1] + action, text)
         content = os.fsencode(text)
-        left = to_do if _UNKNOWN_ACTION in text else _ALLOW_PULLS if name == TICKS_WORKFLOW and old is None else ""
-        planned.append(PlannedFile(path, None if content == old else content, left))
+        planned.append(PlannedFile(path, None if content == old else content, to_do if UNKNOWN_ACTION in text else ""))
     return planned
 
 
@@ -187,26 +179,3 @@ def _other_workflow_for(tree: Tree, event: str) -> str | None:
             if b"/driftgate@" in code and event.encode() in code and not re.search(rb"mode: *converge", code):
                 return path
     return None
-
-
-def runs_ticks(tree: Tree) -> bool:
-    """Whether a workflow answers the boxes of the convergence issue."""
-    for document in filter(None, map(tree.document_or_none, workflow_paths(tree))):
-        if "ticks" in document.text:
-            with suppress(Unreadable):
-                if _answers_edits(read_workflow(document)):
-                    return True
-    return False
-
-
-def _answers_edits(workflow: Workflow) -> bool:
-    trigger = workflow.triggers.get("issues")
-    if trigger is None or "edited" not in (words(trigger.get("types")) or ["edited"]):
-        return False
-    steps = (dig(job.plain(), "steps") for job in workflow.jobs.values())
-    return any(
-        dig(step, "with", "mode") == "ticks" and dig(step, "uses") != _UNKNOWN_ACTION
-        for own in steps
-        if isinstance(own, list)
-        for step in own
-    )

@@ -213,10 +213,11 @@ def test_flags_give_the_hook_its_address(repo):
     assert "uses: acme/fork@1.10\n" in repo.read(PULL_REQUEST)
 
 
-def test_the_ticks_workflow_is_added_on_request_and_gives_the_issue_its_boxes(repo):
+def test_the_ticks_workflow_is_added_on_request_and_gives_the_issue_its_boxes(repo, installed):
     repo.commit({"CLAUDE.md": "@docs/gone.md\n"})
     init(repo)
     assert "driftgate:tick" not in repo.driftgate("issue", "--dry-run").out
+    installed.clear()  # so the Action's address can only come from the other workflows
     said = init(repo, "--ticks")
     assert f"Wrote .github/workflows/{TICKS_WORKFLOW}" in said and "create and approve pull requests" in said
     assert "driftgate:tick" in repo.driftgate("issue", "--dry-run").out
