@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from driftgate.core.errors import REDUCE
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import HTML_COMMENT, Event, comment_blocks, commonmark_events, html_blocks
@@ -185,7 +186,7 @@ def imports_of(tree: Tree, loader: Loader, name: str, mount: Mount | None = None
     document = tree.document(name)
     mentions = loader.mentions(document)
     if len(mentions) > MAX_MENTIONS:
-        raise document.error(f"it has more than {MAX_MENTIONS:,} @ mentions")
+        raise document.error(f"it has more than {MAX_MENTIONS:,} @ mentions", remedy=REDUCE)
     base = posixpath.dirname(document.path if loader.real_base else name)
     return [
         Import(document.path, base, mention, resolve(tree, loader, base, mention.target, mount))

@@ -160,8 +160,7 @@ def found(
 def unreadable(check: str, error: Unreadable) -> Finding:
     """For a check that reads several files and goes on past a broken one."""
     place = Place(error.path, error.line)
-    remedy = "repair the file, or list it under `exclude` in .driftgate.yml"
-    return found(check, place, "", f"could not be read: {error.cause}", remedy=remedy, level="unverified")
+    return found(check, place, "", f"could not be read: {error.cause}", remedy=error.remedy, level="unverified")
 
 
 def short_digest(text: str, length: int = 12) -> str:

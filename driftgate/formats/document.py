@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from driftgate.core.errors import Unreadable
+from driftgate.core.errors import REPAIR, RESAVE, Unreadable
 from driftgate.core.finding import Edit, Place
 
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
@@ -34,8 +34,8 @@ def _not_text(path: str, data: bytes) -> Unreadable:
     """Why binary content cannot be read. In UTF-16, every other byte of English text is zero."""
     even, odd = data[:_SNIFF_BYTES:2], data[1:_SNIFF_BYTES:2]
     if any(b"\0" not in low and high.count(0) * 2 > len(high) for low, high in ((even, odd), (odd, even))):
-        return Unreadable(path, "it looks like UTF-16 without a byte order mark")
-    return Unreadable(path, "it is not a text file")
+        return Unreadable(path, "it looks like UTF-16 without a byte order mark", remedy=RESAVE)
+    return Unreadable(path, "it is not a text file", remedy=RESAVE)
 
 
 def _decode(path: str, data: bytes) -> tuple[str, str]:
@@ -47,7 +47,7 @@ def _decode(path: str, data: bytes) -> tuple[str, str]:
             return data.decode(encoding), encoding
         except UnicodeDecodeError:
             continue
-    raise Unreadable(path, f"it starts with a byte order mark but is not valid {marked}")
+    raise Unreadable(path, f"it starts with a byte order mark but is not valid {marked}", remedy=RESAVE)
 
 
 class Document:
@@ -108,5 +108,5 @@ class Document:
             done = end
         return self.with_text("".join([*pieces, self.text[done:]])) if pieces else self
 
-    def error(self, cause: str, offset: int | None = None) -> Unreadable:
-        return Unreadable(self.path, cause, None if offset is None else self.line_at(offset))
+    def error(self, cause: str, offset: int | None = None, *, remedy: str = REPAIR) -> Unreadable:
+        return Unreadable(self.path, cause, None if offset is None else self.line_at(offset), remedy=remedy)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from driftgate.core.errors import REDUCE
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import MAX_DEPTH, TOO_DEEP, Node
@@ -48,7 +49,7 @@ def _skip(document: Document, offset: int) -> int:
 
 def _value(document: Document, start: int, depth: int) -> Node:
     if depth > MAX_DEPTH:
-        raise document.error(TOO_DEEP, start)
+        raise document.error(TOO_DEEP, start, remedy=REDUCE)
     if document.text.startswith(("{", "["), start):
         return _collection(document, start, depth)
     match = _SCALAR.match(document.text, start)

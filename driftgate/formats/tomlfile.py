@@ -5,6 +5,7 @@ from typing import Any
 
 import tomli
 
+from driftgate.core.errors import BY_HAND, REDUCE
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 from driftgate.formats.node import MAX_DEPTH, TOO_DEEP, Node
@@ -28,11 +29,11 @@ _ERROR_PLACE = regex(r" \(at (?:line ([0-9]+), column [0-9]+|end of document)\)$
 def load_toml(document: Document) -> dict[str, Any]:
     """Plain values, faster than `parse_toml`."""
     if deep := _DEEP_KEY.search(document.text):  # tomli is quadratic in the parts of a key
-        raise document.error(TOO_DEEP, deep.start())
+        raise document.error(TOO_DEEP, deep.start(), remedy=REDUCE)
     try:
         return tomli.loads(document.text)
     except RecursionError:
-        raise document.error(TOO_DEEP) from None
+        raise document.error(TOO_DEEP, remedy=REDUCE) from None
     except ValueError as error:
         place = _ERROR_PLACE.search(str(error))
         offset = document.line_starts[int(place[1]) - 1] if place and place[1] else len(document.text.rstrip())
@@ -81,7 +82,7 @@ class _Scanner:
     def take(self, pattern: re.Pattern[str]) -> re.Match[str]:
         match = pattern.match(self.text, self.offset)
         if match is None:
-            raise self.document.error("this TOML syntax is not supported", self.offset)
+            raise self.document.error("this TOML syntax is not supported", self.offset, remedy=BY_HAND)
         self.offset = match.end()
         return match
 
@@ -124,7 +125,7 @@ class _Scanner:
         opener = self.peek()
         start = self.offset
         if len(path) > MAX_DEPTH:
-            raise self.document.error(TOO_DEEP, start)
+            raise self.document.error(TOO_DEEP, start, remedy=REDUCE)
         if opener in ("[", "{"):
             self.offset += 1
             index = 0

@@ -3,6 +3,7 @@
 from typing import NoReturn
 from xml.parsers import expat
 
+from driftgate.core.errors import BY_HAND, REDUCE
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.node import MAX_DEPTH, TOO_DEEP, Node
@@ -40,12 +41,12 @@ class _Builder:
         return starts[min(self.parser.CurrentLineNumber, len(starts)) - 1] + self.parser.CurrentColumnNumber
 
     def refuse_entity(self, *_: object) -> NoReturn:
-        raise self.document.error("it declares an XML entity, which is never expanded", self.offset())
+        raise self.document.error("it declares an XML entity, which is never expanded", self.offset(), remedy=BY_HAND)
 
     def start(self, _tag: str, attributes: dict[str, str]) -> None:
         start = self.offset()
         if len(self.open) > MAX_DEPTH:
-            raise self.document.error(TOO_DEEP, start)
+            raise self.document.error(TOO_DEEP, start, remedy=REDUCE)
         children = {f"@{name}": Node(value, value, start, start) for name, value in attributes.items()}
         self.open.append((children, [], start))
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import yaml
 
+from driftgate.core.errors import REDUCE
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.flat_yaml import plain_scalar
@@ -55,7 +56,7 @@ class _Builder:
     def node(self, event: Any, depth: int) -> Node:
         start: int = event.start_mark.index
         if depth > MAX_DEPTH:
-            raise self.document.error(TOO_DEEP, start)
+            raise self.document.error(TOO_DEEP, start, remedy=REDUCE)
         if isinstance(event, yaml.AliasEvent):
             return self.alias(event)
         count_before = self.count
@@ -82,7 +83,7 @@ class _Builder:
         node, size = self.anchors[event.anchor]
         self.count += size
         if self.count > MAX_NODES:
-            raise self.document.error(f"its aliases expand to more than {MAX_NODES:,} values", start)
+            raise self.document.error(f"its aliases expand to more than {MAX_NODES:,} values", start, remedy=REDUCE)
         return node._replace(start=start, end=event.end_mark.index)
 
     def mapping(self, children: list[Node]) -> dict[str, Node]:

@@ -81,12 +81,12 @@ class Calls:
         self._hub_trees: dict[tuple[str, str], Tree | None] = {}
         self._read: dict[tuple[Tree, str, Part | None], list[Part]] = {}
         self.workflows: list[Part] = []
-        self.unread_calls: list[UnreadCall] = []  # workflows that cannot be read
+        self.broken: list[Unreadable] = []  # workflows that cannot be read
         for path in paths:
             try:
                 self.workflows += self._workflow(tree, path, None, 0)
             except Unreadable as error:
-                self.unread_calls.append(UnreadCall(Place(error.path, error.line), f"could not be read: {error.cause}"))
+                self.broken.append(error)
 
     def _workflow(self, tree: Tree, path: str, via: Place | None, level: int) -> list[Part]:
         if (tree, path, None) not in self._read:

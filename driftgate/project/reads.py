@@ -173,7 +173,9 @@ def _with_imports(tree: Tree, starts: list[str]) -> tuple[set[str], bool]:
         from driftgate.agents.loaders import CLAUDE, GEMINI, imports_of
 
         if len(seen) > real_names:
-            raise tree.document(name).error("its imports go round a symlink")
+            raise tree.document(name).error(
+                "its imports go round a symlink", remedy="import each file by its real path"
+            )
         for link in *imports_of(tree, CLAUDE, name), *imports_of(tree, GEMINI, name):
             loose |= link.target.status != "file"
             if link.target.status in ("file", "refused-type") and link.target.name not in seen:

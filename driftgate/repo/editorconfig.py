@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from driftgate.core.errors import Unreadable
+from driftgate.core.errors import REDUCE, Unreadable
 from driftgate.formats.globs import expand_braces
 from driftgate.repo.tree import Tree
 
@@ -67,7 +67,7 @@ def _refuse_if_slow(glob: str, path: str, line: int) -> None:
     except ValueError as error:
         raise Unreadable(path, f"the section cannot be matched: {error}", line) from None
     if stars > MAX_STARS:
-        raise Unreadable(path, f"the section's pattern has more than {MAX_STARS} wildcards", line)
+        raise Unreadable(path, f"the section's pattern has more than {MAX_STARS} wildcards", line, remedy=REDUCE)
 
 
 def _matches(glob: str, path: str) -> bool:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, NamedTuple, Self
 
-from driftgate.core.errors import DriftgateError
+from driftgate.core.errors import REDUCE, DriftgateError
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 LIST_INDEX = ("ls-files", "-z", "--stage")
@@ -58,10 +58,14 @@ class GitError(DriftgateError):
 class BlobError(Exception):
     """An object is absent from the clone or too large to read."""
 
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause)
+        self.remedy = remedy
+
 
 class TooLarge(BlobError):
     def __init__(self) -> None:
-        super().__init__(f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
+        super().__init__(f"it is larger than {MAX_FILE_BYTES >> 20} MiB", REDUCE)
 
 
 def decode_path(raw: bytes) -> str:
@@ -173,7 +177,7 @@ class Git:
     def blob(self, name: str) -> bytes:
         """An object id or `commit:path`, read through one long-lived `cat-file --batch`."""
         if "\n" in name:
-            raise BlobError("git cannot be asked for a name with a line break")
+            raise BlobError("git cannot be asked for a name with a line break", "rename the file")
         if self._supply:
             self.expect([self.ask("rev-parse", "--verify", "--quiet", name) or "" if ":" in name else name])
         reader = self.reader()
@@ -185,7 +189,8 @@ class Git:
         if not header:
             self.close()  # some versions of git exit on an object that a partial clone lacks
         if len(header) != 3 or not header[2].isdigit():
-            raise BlobError("its content is not in this clone")
+            remedy = "fetch it with `git fetch --refetch --no-filter`, or use a clone made without `--filter`"
+            raise BlobError("its content is not in this clone", remedy)
         return self._content(replies, int(header[2]))
 
     def _content(self, replies: IO[bytes], size: int) -> bytes:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from driftgate.core.errors import Unreadable
+from driftgate.core.errors import ALLOW, RELINK, REPAIR, Unreadable
 from driftgate.formats.document import Document
 from driftgate.repo.git import LIST_INDEX, BlobError, Git, decode_path, listing_tree
 
@@ -181,16 +181,17 @@ class Tree(ABC):
     def _require(self, path: str) -> str:
         real = self.real_file(path)
         if real is None:
-            raise Unreadable(path, "it is not a file in this repository")
+            raise Unreadable(path, "it is not a file in this repository", remedy=RELINK)
         return real
 
     def _read_entry(self, path: str, entry: TreeEntry) -> bytes:
         try:
             return self._content(path, entry)
         except BlobError as error:
-            raise Unreadable(path, str(error)) from None
+            raise Unreadable(path, str(error), remedy=error.remedy) from None
         except OSError as error:
-            raise Unreadable(path, error.strerror or str(error)) from None
+            remedy = ALLOW if isinstance(error, PermissionError) else REPAIR
+            raise Unreadable(path, error.strerror or str(error), remedy=remedy) from None
 
 
 class StoredTree(Tree):

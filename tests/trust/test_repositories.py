@@ -69,6 +69,13 @@ def test_content_that_a_partial_clone_lacks_is_no_pass_and_is_not_fetched(shop, 
     assert clone.git("count-objects", "-v") == objects
 
 
+def test_the_remedy_for_content_that_a_partial_clone_lacks_brings_it(shop, tmp_path):
+    clone = shop.clone(tmp_path / "clone", "--filter=blob:none", "--sparse")
+    [remedy] = {f["remedy"] for f in clone.findings("text.ascii") if f["level"] == "unverified"}
+    clone.git(*remedy.split("`")[1].split()[1:])
+    assert clone.status("text.ascii") != "unverified"
+
+
 def test_a_clone_that_lost_its_borrowed_objects_is_not_read_as_new(shop, tmp_path):
     clone = SHAPES["alternates"](shop, tmp_path / "clone")
     head = shop.git("rev-parse", "HEAD")[:7]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from driftgate.checks.carried import SHARED_FILES
 from driftgate.checks.carried.differences import differences, noun_of, parts_of
 from driftgate.core.check import Level, check
-from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.errors import BY_HAND, NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Fingerprint, Place, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.core.wording import listing
@@ -251,7 +251,7 @@ def _compare_unit(repo: Repo, unit: Unit) -> Iterator[Finding]:
     path = repo.tree.real_file(unit.path)
     if path is None:
         if repo.tree.opaque(unit.path):
-            raise Unreadable(unit.path, "it leads out of the repository, or into a submodule")
+            raise Unreadable(unit.path, "it leads out of the repository, or into a submodule", remedy=BY_HAND)
         is_wanted_folder = not _is_compared(unit) and repo.tree.resolve(unit.path) is not None
         if not unit.name and not is_wanted_folder:
             yield _absent(unit, unit.path)

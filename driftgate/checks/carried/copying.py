@@ -12,7 +12,7 @@ from driftgate.checks.carried.adapting import adapted, with_pins_raised
 from driftgate.checks.carried.copies import is_decided, unit_of
 from driftgate.checks.carried.locking import copy_of, lock_for, merge_of
 from driftgate.core.config import LOCK_PATH
-from driftgate.core.errors import Unavailable, Unreadable
+from driftgate.core.errors import REDUCE, Unavailable, Unreadable
 from driftgate.core.finding import Edit, Finding
 from driftgate.core.lazy import regex
 from driftgate.fix.splices import narrowed, splice_of, spliced
@@ -76,7 +76,7 @@ def diff_lines(repo: Repo, unit: Unit, findings: Sequence[Finding]) -> list[str]
     else:
         return []
     if max(len(own.lines), len(new.lines)) > _MAX_COMPARED_LINES:
-        raise own.error(f"it has more than {_MAX_COMPARED_LINES:,} lines")
+        raise own.error(f"it has more than {_MAX_COMPARED_LINES:,} lines", remedy=REDUCE)
     old_lines, new_lines = (side.text.removesuffix("\n").split("\n") if side.text else [] for side in (own, new))
     return list(islice(difflib.unified_diff(old_lines, new_lines, lineterm="", n=2), 2, None))
 

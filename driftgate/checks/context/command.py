@@ -12,7 +12,7 @@ from driftgate.agents.known import SESSIONS
 from driftgate.agents.loaders import Mount, is_absolute
 from driftgate.agents.session import CHARACTERS_PER_TOKEN, LoadedFile, Session, Setup, When, machine_of
 from driftgate.checks.context import budget
-from driftgate.core.errors import DriftgateError, Unreadable
+from driftgate.core.errors import REDUCE, DriftgateError, Unreadable
 from driftgate.core.finding import Finding
 from driftgate.engine.arguments import add_branch_argument, add_report_arguments
 from driftgate.engine.audit import Subject, open_repo, open_subject
@@ -183,7 +183,7 @@ class _MachineTree(Tree):
         with open(self._mount.absolute(path), "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
-            raise Unreadable(path, str(TooLarge()))
+            raise Unreadable(path, str(TooLarge()), remedy=REDUCE)
         return data
 
 

@@ -159,7 +159,8 @@ def dropped(repo: Repo, path: str, loaders: list[Loader]) -> Iterator[Finding]:
     """One finding for a file, with no subject, so that mending one of two faults is never blamed for the other."""
     document = repo.tree.document(path)
     if document.is_lfs_pointer:
-        raise document.error("Git LFS keeps its content elsewhere")
+        remedy = f"keep it in git itself: run `git lfs untrack` for its pattern, and add {path} again"
+        raise document.error("Git LFS keeps its content elsewhere", remedy=remedy)
     faults, fields = _read_toml(repo, document) if path.endswith(".toml") else _read_markdown(document)
     verdicts = [verdict for loader in loaders if (verdict := _verdict(document, loader, faults, fields))]
     if not verdicts:

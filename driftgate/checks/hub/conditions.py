@@ -102,7 +102,7 @@ def _with_place(fact: Fact) -> str:
 def _unverified(check_id: str, truth: Truth) -> Iterator[Finding]:
     remedy = "judge it by hand, or audit with a hub and files that hold what is missing"
     for fact in truth.facts:
-        yield found(check_id, fact.place, fact.subject, fact.says, remedy=remedy, level="unverified")
+        yield found(check_id, fact.place, fact.subject, fact.says, remedy=fact.remedy or remedy, level="unverified")
 
 
 def _evaluate(repo: Repo, condition: Condition, dimension: str) -> Truth:
@@ -193,7 +193,7 @@ def _parts(repo: Repo, kind: str, condition: Condition) -> Truth:
     follow = kind != "workflow" and condition.get("follow", True)
     reached = [part for part in walk(calls.workflows) if follow or part.via is None]
     parts = [part for part in reached if part.kind == kind]
-    unseen = [*map(_unseen, calls.unread_calls), *(_unread_below(reached, kind) if follow else ())]
+    unseen = [*map(unread, calls.broken), *(_unread_below(reached, kind) if follow else ())]
     nothing = Fact(
         Place(WORKFLOWS), f"no {kind} has {_described(condition[kind])}" if condition[kind] else f"no {kind}"
     )

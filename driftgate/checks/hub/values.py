@@ -44,6 +44,7 @@ class Fact(NamedTuple):
     place: Place
     says: str  # it reads the same whether it is wanted or not
     subject: str = ""
+    remedy: str = ""  # where it is something that could not be read
 
 
 class Truth(NamedTuple):
@@ -142,7 +143,7 @@ def quoted(text: str) -> str:
 
 
 def unread(error: Unreadable) -> Truth:
-    return Truth(None, (Fact(Place(error.path, error.line), f"could not be read: {error.cause}"),))
+    return Truth(None, (Fact(Place(error.path, error.line), f"could not be read: {error.cause}", remedy=error.remedy),))
 
 
 def _nodes_at(node: Node, key: str) -> Iterator[Node]:

@@ -136,10 +136,7 @@ def _read_pipeline(repo: Repo) -> _Pipeline:
 def _from_workflows(repo: Repo) -> _Pipeline:
     calls = Calls(repo.tree, repo.membership.hub, workflow_paths(repo.tree))
     unread = list(filter(repo.tree.is_file, _OTHER_CI))
-    broken = [
-        Unreadable(unread.place.path or "", unread.cause.removeprefix("could not be read: "), unread.place.line)
-        for unread in calls.unread_calls
-    ]
+    broken = list(calls.broken)
     texts = []
     for part in walk(calls.workflows):
         # Inputs and matrix values may be put into a command.

@@ -150,11 +150,11 @@ def _own_slug(location: Location) -> str:
 
 def _project(name: str, repo: Repo, shared: list[Verdict]) -> _Project:
     documents, errors = memory_files(repo)
-    verdicts = [*checked_claims(repo), *shared, *(_unread(error.path, error.cause) for error in errors)]
+    verdicts = [*checked_claims(repo), *shared, *(_unread(error) for error in errors)]
     try:
         verdicts += contradictions(repo) if documents else ()
     except Unreadable as error:
-        verdicts.append(_unread(error.path, error.cause))
+        verdicts.append(_unread(error))
     by_path = {document.path: document for document in documents}
 
     def is_silenced(verdict: Verdict) -> bool:
@@ -172,8 +172,8 @@ def _position(verdict: Verdict) -> tuple[str, int, int]:
     return place.path or "", place.line or 0, place.column or 0
 
 
-def _unread(path: str, cause: str) -> Verdict:
-    return unseen(Claim("file", Place(path), ""), f"could not be read: {cause}", "repair it")
+def _unread(error: Unreadable) -> Verdict:
+    return unseen(Claim("file", Place(error.path), ""), f"could not be read: {error.cause}", error.remedy)
 
 
 def _between_projects(projects: Mapping[str, Repo]) -> Iterator[tuple[str, Verdict]]:

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from driftgate.agents.files import MEMORY_FILES
-from driftgate.core.errors import NotApplicable, Unreadable
+from driftgate.core.errors import RELINK, NotApplicable, Unreadable
 from driftgate.core.finding import Confidence, Finding, Place, Related, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
@@ -50,7 +50,7 @@ def memory_files(repo: Repo) -> MemoryFiles:
         try:
             document = read_named(repo, name)
             if document is None and name in repo.tree.entries and repo.change.base is None:
-                raise Unreadable(name, "it links to no file in this repository")
+                raise Unreadable(name, "it links to no file in this repository", remedy=RELINK)
         except Unreadable as error:
             errors += [] if repo.excluded(name) else [error]
             continue

@@ -10,7 +10,7 @@ from driftgate.checks.versions.packagefiles import package_pairs
 from driftgate.checks.versions.pairs import VersionPair, known_pairs
 from driftgate.checks.versions.releases.compare import release_pairs
 from driftgate.core.check import check
-from driftgate.core.errors import NotApplicable, Unreadable, did_you_mean
+from driftgate.core.errors import BY_HAND, NotApplicable, Unreadable, did_you_mean
 from driftgate.core.finding import Finding, Place, Related, found, unreadable
 from driftgate.formats.data import Keys
 from driftgate.formats.schema import TEXT, described, list_of, record
@@ -168,7 +168,7 @@ def _values_at(tree: Tree, spot: Spot) -> Generator[Finding | Unreadable, None, 
 
 def _no_file(tree: Tree, path: str) -> Finding | Unreadable:
     if tree.opaque(path):
-        return Unreadable(path, "it lies in a submodule or outside the repository")
+        return Unreadable(path, "it lies in a submodule or outside the repository", remedy=BY_HAND)
     folder, name = posixpath.split(path)
     hint = did_you_mean(name, (inner for _, inner in tree.files_under(folder) if "/" not in inner), cutoff=0.85)
     message = f"{path} should hold a version, but there is no such file{hint}"

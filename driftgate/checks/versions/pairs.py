@@ -187,7 +187,7 @@ def _paths(listed: object) -> list[str]:
 def _local_packages(lock: Document) -> dict[str, list[_LockedPackage]]:
     """The `[[package]]` tables that come from no registry, by name. A dynamic version is not recorded."""
     if (conflict := lock.text.find("\n<<<<<<< ")) >= 0:
-        raise lock.error("it holds a merge conflict", conflict + 1)
+        raise lock.error("it holds a merge conflict", conflict + 1, remedy="resolve the conflict")
     if "[[package]]" not in lock.text:
         load_data(lock)  # tells an empty lock from a broken one
     entries: dict[str, list[_LockedPackage]] = {}

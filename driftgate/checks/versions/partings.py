@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
-from driftgate.core.errors import Unreadable
+from driftgate.core.errors import REPAIR, Unreadable
 from driftgate.core.finding import THIS_CHANGE, Finding, unreadable
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
@@ -95,7 +95,10 @@ def _disputes(repo: Repo, check: str, group: Sequence[C], obstacles: list[Findin
         try:
             stood = _before(repo, None, behind)
         except Unreadable as error:
-            obstacles.append(unreadable(check, Unreadable(error.path, f"before this change, {error.cause}")))
+            # The file may be sound by now, and nobody can repair its past.
+            remedy = "compare the versions by hand" if error.remedy == REPAIR else error.remedy
+            earlier = Unreadable(error.path, f"before this change, {error.cause}", remedy=remedy)
+            obstacles.append(unreadable(check, earlier))
             continue
         for ahead in others if stood else ():
             assert stood is not None

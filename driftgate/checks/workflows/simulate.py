@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from driftgate.checks.workflows.triggers import PULL_REQUESTS, Event, Outcome
+from driftgate.core.errors import REDUCE
 from driftgate.formats.expressions.evaluate import (
     PartlyKnown,
     Unknown,
@@ -142,11 +143,15 @@ class _Simulation:
         each: list[Leg | Unknown | None] = [*legs] if isinstance(legs, list) else [legs]
         callee = _local_callee(self.tree, node)
         if callee and len(path) >= MAX_CALL_DEPTH:
-            raise workflow.document.error(f"workflows call each other more than {MAX_CALL_DEPTH} deep", node.key_start)
+            raise workflow.document.error(
+                f"workflows call each other more than {MAX_CALL_DEPTH} deep", node.key_start, remedy=REDUCE
+            )
         for leg in each:
             self.count += 1
             if self.count > MAX_JOBS:
-                raise workflow.document.error(f"it expands to more than {MAX_JOBS:,} jobs", node.key_start)
+                raise workflow.document.error(
+                    f"it expands to more than {MAX_JOBS:,} jobs", node.key_start, remedy=REDUCE
+                )
             own = PartlyKnown("", contexts | {"matrix": leg.own | leg.added if isinstance(leg, Leg) else leg})
             yield JobRun(leg, own, self.call(callee, node, own, path) if callee else None)
 

@@ -3,6 +3,7 @@
 import posixpath
 from typing import Literal
 
+from driftgate.core.errors import BY_HAND
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.comments import file_types
 from driftgate.formats.document import Document
@@ -44,7 +45,9 @@ def parse(document: Document) -> Node:
 
         root = parse_yaml(document)
         if second := _NEXT_DOCUMENT.search(document.text, root.end):
-            raise document.error("it holds several YAML documents, so its keys cannot be compared", second.start())
+            raise document.error(
+                "it holds several YAML documents, so its keys cannot be compared", second.start(), remedy=BY_HAND
+            )
         return root
     return {"json": parse_json, "ini": parse_ini, "lines": _parse_lines}[syntax](document)
 

@@ -7,7 +7,7 @@ from driftgate.checks.versions import RELEASE_CONFIGS
 from driftgate.checks.versions.pairs import VersionPair
 from driftgate.checks.versions.releases.mirrors import ANY_VERSION, VERSION, Mirror, Release
 from driftgate.checks.versions.releases.tools import releases_in
-from driftgate.core.errors import Unreadable
+from driftgate.core.errors import BY_HAND, Unreadable
 from driftgate.core.finding import Finding, Place, Related, found
 from driftgate.formats.document import Document
 from driftgate.formats.ranges import leading_numbers
@@ -102,7 +102,7 @@ class _Comparison:
 
     def _no_file(self, mirror: Mirror) -> Finding | Unreadable:
         if self._repo.tree.opaque(mirror.path):
-            return Unreadable(mirror.path, "it lies in a submodule or outside the repository")
+            return Unreadable(mirror.path, "it lies in a submodule or outside the repository", remedy=BY_HAND)
         message = f"{self._release.tool} is told to update {mirror.path}, but there is no such file"
         return found(
             self._check, self._listed_at(mirror), mirror.path, message, remedy="correct the path, or remove it"
