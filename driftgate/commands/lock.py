@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     replace_file(lock.root, LOCK_PATH, lock.text)
     at_commit = f" at hub commit {lock.commit[:7]}" if lock.commit else ""
-    print(f"Wrote {LOCK_PATH}: {lock.units} units{at_commit}.")
+    print(f"Wrote {LOCK_PATH}: {lock.units} shared files or parts of files{at_commit}.")
     for path in lock.unmerged:
         print(
             terminal(

@@ -183,7 +183,7 @@ def _canonicals(hub: Manifests) -> Iterator[Fault]:
         compared = names or verbatim_jobs or entry.at("pins") or entry.word("fidelity") in _COMPARED
         for source in entry.at("reference") or (entry.at("path") if compared else ()):
             if not hub.tree.is_file(source.text):
-                yield _lacking(source, f"the canonical {source.text}")
+                yield _lacking(source, f"its own copy, {source.text}")
                 continue
             for name in names:
                 if not find_heading(hub.tree.document(source.text), name.text.strip()):
@@ -209,7 +209,7 @@ def _ledger(hub: Manifests) -> Iterator[Fault]:
     wholes = (*trees, *(f"{posixpath.normpath(entry.word('path'))} > " for entry in by_part))
     for unit in hub.at(LEDGER, "dispositions.path"):
         if unit.text.casefold() not in units and not f"{unit.text}/".startswith(wholes):
-            message = f"the ledger rules on {unit.text}, which the baseline does not declare"
+            message = f"there is a ruling on {unit.text}, which `baseline` does not declare"
             yield Fault(unit, unit.text, message, "correct the path, or remove the entry")
     for gap in hub.at(LEDGER, "gaps.path"):
         if gap.text.casefold() in units:

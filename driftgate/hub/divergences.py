@@ -25,7 +25,7 @@ class Ruling(NamedTuple):
 
     @property
     def said(self) -> str:
-        return ": ".join(filter(None, [f"the hub's ledger says {self.disposition or 'nothing yet'}", self.reason]))
+        return ": ".join(filter(None, [f"the hub's ruling is {self.disposition or 'not made yet'}", self.reason]))
 
 
 @memoized

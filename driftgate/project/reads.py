@@ -16,7 +16,7 @@ from driftgate.repo.ignore import matcher
 from driftgate.repo.tree import Tree
 
 # For `unless`, in a check that would only list absences in a repository that has taken next to nothing from its hub.
-NOT_SET_UP = "carried.not-stood-up", "the repository is not stood up"
+NOT_SET_UP = "carried.not-stood-up", "the repository is not set up"
 
 _DOCUMENTS = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 _CODE = (

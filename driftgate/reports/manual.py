@@ -1,6 +1,7 @@
 """The manual of the checks: `driftgate explain`, and docs/checks.md."""
 
 import textwrap
+from collections.abc import Mapping
 
 from driftgate.core.check import CHECKS, Check, Definition, Example, definition_of
 from driftgate.reports.escape import markdown_block
@@ -26,12 +27,21 @@ _PLACES = {
 }
 _VERDICTS = {"block": "blocks", "advise": "advice", "unverified": "unverified", "pass": "passes"}
 _RULES = "The first rule that applies decides:"
+_LEGEND = """A proven defect or drift fails a run, and a note is advice.
+House style is off until a config, a hub or a hook asks for it.
+`driftgate explain ID` prints the manual of a check or a group."""
 
 
-def listing() -> str:
-    width = max(map(len, CHECKS))
-    rows = [f"{c.id:{width}}  {c.level:10}  {c.title}{' (house style)' * c.house_style}" for c in CHECKS.values()]
-    return "\n".join(rows) + "\n"
+def listing(subjects: Mapping[str, str]) -> str:
+    """`subjects` has a line on what each group is about."""
+    blocks = ["\n".join([f"{group}: {subject}", *_rows(group)]) for group, subject in subjects.items()]
+    return "\n\n".join([*blocks, _LEGEND]) + "\n"
+
+
+def _rows(group: str) -> list[str]:
+    checks = [check for check in CHECKS.values() if check.group == group]
+    ids, levels = max(len(check.id) for check in checks), max(len(check.level) for check in checks)
+    return [f"    {c.id:{ids}}  {c.level:{levels}}  {c.title}{' (house style)' * c.house_style}" for c in checks]
 
 
 def text_entry(check: Check) -> str:

@@ -111,7 +111,7 @@ def unprotected(repo: Repo) -> Iterator[Finding]:
     good={"branch develop:build.sh": "cargo build --locked\n"},
 )
 def behind(repo: Repo) -> Iterator[Finding]:
-    """develop lacks changes that the ground-truth branch has.
+    """develop lacks changes that the released branch has.
 
     New work starts from files that were since fixed. Content is compared, so a merge commit or a cherry-pick is no
     finding.
@@ -137,7 +137,7 @@ def behind(repo: Repo) -> Iterator[Finding]:
     good={"branch develop:build.sh": "cargo build --locked\n"},
 )
 def diverged(repo: Repo) -> Iterator[Finding]:
-    """develop and the ground-truth branch changed the same files differently.
+    """develop and the released branch changed the same files differently.
 
     The next promotion may conflict, or undo a change that was released.
 

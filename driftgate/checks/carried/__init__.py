@@ -1,4 +1,4 @@
-"""What a repository carries from its hub."""
+"""Shared files, and sections, keys and pins in them, against the hub's copies."""
 
 import posixpath
 

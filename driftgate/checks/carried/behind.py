@@ -92,7 +92,7 @@ def trailing(repo: Repo) -> Iterator[Finding]:
     copies = {unit: path for unit in adapted if (path := repo.tree.real_file(unit.path))}
     copies = {unit: path for unit, path in copies.items() if repo.hub.tree.is_file(unit.source)}
     if not copies:
-        raise NotApplicable("no file here is an `intent` copy of one in the hub")
+        raise NotApplicable("no file here is an adapted copy of one in the hub")
     differing = {}
     for unit, path in copies.items():
         try:

@@ -54,9 +54,9 @@ def is_decided(repo: Repo, finding: Finding) -> bool:
     good=dict.fromkeys(_SIX_FILES[1:], "...\n"),
 )
 def not_stood_up(repo: Repo) -> Iterator[Finding]:
-    """The repository carries next to nothing of the hub's baseline.
+    """The repository has next to none of the files that the hub requires.
 
-    The baseline never arrived, so there is no drift to measure. This one finding replaces the list of absences, and the
+    They never arrived, so there is no drift to measure. This one finding replaces the list of absences, and the
     checks that would write that list are n/a.
 
     Applies: The hub requires six or more files and folders here. A quarter of them or fewer is next to nothing.
@@ -70,8 +70,8 @@ def not_stood_up(repo: Repo) -> Iterator[Finding]:
     absent = [path for path in required if repo.tree.resolve(path) is None and not repo.tree.opaque(path)]
     carried = len(required) - len(absent)
     if carried <= len(required) * _MAX_SHARE_PRESENT:
-        message = f"the repository is not stood up: it has {carried} of the {len(required)} paths that the hub requires"
-        remedy = f"copy the baseline from the hub, then audit again; `--ignore {_NOT_STOOD_UP}` lists every absence"
+        message = f"the repository is not set up: it has {carried} of the {len(required)} paths that the hub requires"
+        remedy = f"copy those paths from the hub, then audit again; `--ignore {_NOT_STOOD_UP}` lists every absence"
         yield found(_NOT_STOOD_UP, Place(), "", message, evidence=f"it lacks {listing(absent)}", remedy=remedy)
 
 

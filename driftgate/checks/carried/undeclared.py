@@ -116,8 +116,8 @@ def sections(repo: Repo) -> Iterator[Finding]:
 def hub_only(repo: Repo) -> Iterator[Finding]:
     """The repository has a file that the hub tracks and gives to no member.
 
-    Nothing keeps such a copy current. It is drift only where the hub's ledger says `retire`. Otherwise it is a note,
-    since the file may be the repository's own.
+    Nothing keeps such a copy current. It is drift only where the hub's `spec/divergences.json` says `retire`.
+    Otherwise it is a note, since the file may be the repository's own.
 
     Applies: The hub has `spec/files.json`. The hub itself is exempt.
     """

@@ -145,7 +145,7 @@ def _flattened(repo: Repo, path: str) -> Iterator[Finding]:
         target,
         f"this file holds only the path {target}, so agents load that text and not {real}",
         evidence="a symlink looks like this after a copy without symlink support",
-        remedy=f"write {line}, or restore the symlink" if can_import else "restore the symlink",
+        remedy=f"change it to {line}, or restore the symlink" if can_import else "restore the symlink",
         edits=document.replacing(start, start + len(target), line, "Import the file.") if can_import else (),
     )
 

@@ -72,9 +72,11 @@ def _cited(facts: Iterable[Fact]) -> tuple[Place, ...]:
 def _missed(check_id: str, definition: Definition, letter: Truth, intent: Truth, when: Truth) -> Iterator[Finding]:
     level: Literal["defect", "drift"] = "defect" if intent.holds is False else "drift"
     title = definition.get("title", "").rstrip(".")
-    evidence = "the intent is missed too" if intent.holds is False and "letter" in definition else ""
+    evidence = (
+        "its purpose is not met in another way either" if intent.holds is False and "letter" in definition else ""
+    )
     if intent.holds and intent.facts:
-        evidence = f"the intent holds: {_with_place(intent.facts[0])}"
+        evidence = f"its purpose is still met: {_with_place(intent.facts[0])}"
     # Something absent has no line, so it is shown at what made the check apply.
     cause = next((fact.place for fact in when.facts if fact.place.line), None)
     for fact in {(fact.place, fact.subject): fact for fact in letter.facts}.values():  # one value is one fault

@@ -65,7 +65,7 @@ def _run(repo: Repo, check_id: str) -> Iterator[Finding | Decision]:
 def readable(repo: Repo) -> Iterator[Finding]:
     """A check that the hub or the config declares is not met.
 
-    A missed letter is drift, and a missed intent too is a defect. A check that no file can decide is `manual`.
+    A missed `letter` is drift, and a defect if `intent` is missed too. A check that no file can decide is `manual`.
 
     Applies: The hub lists checks for the repository's types, or the config has `checks`. Each one is reported under its
     own id, such as `hub.docker.cache.registry`; this entry says only whether the hub's could be read.

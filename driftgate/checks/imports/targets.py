@@ -224,7 +224,7 @@ def _diagnosis(word: FailedImport, miss: _NearMiss, tail: str, alone: bool) -> t
         return causes or ["Markdown reads part of the name as markup"], remedy, ()
     dropped = tail.startswith("#") or (alone and not tail.strip(_PUNCTUATION))
     new = spelling if dropped or not tail else f"{spelling} {tail}"
-    remedy = f"write @{spelling}" + (" with a space after it" if new != spelling else "")
+    remedy = f"change it to @{spelling}" + (" with a space after it" if new != spelling else "")
     return causes, remedy, word.document.replacing(word.start, word.start + miss.length + len(tail), new, remedy)
 
 
@@ -252,7 +252,7 @@ def _missing_finding(repo: Repo, word: FailedImport, path: str, removed: Removed
     remedy = f"{supply}, correct the path, or remove the import"
     spelling = word.spelling(removed.now_at) if removed and removed.now_at else None
     if spelling:
-        remedy = f"write @{spelling}"
+        remedy = f"change it to @{spelling}"
     return found(
         "imports.missing",
         word.document.place(word.start - 1),

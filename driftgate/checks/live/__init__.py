@@ -1,4 +1,4 @@
-"""What is set on GitHub, against what the hub and `.github/settings.yml` declare and what the workflows name."""
+"""What is set on GitHub, against the hub, `.github/settings.yml` and what the workflows name."""
 
 from driftgate.core.check import Files
 

@@ -1,4 +1,4 @@
-"""Checks what memory files claim against the project."""
+"""What memory files record, against the facts of the project."""
 
 from driftgate.agents.files import MEMORY_FILES
 from driftgate.inputs import Repo

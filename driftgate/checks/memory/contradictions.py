@@ -90,7 +90,7 @@ def contradictions(repo: Repo) -> Iterator[Verdict]:
 def _verdict(repo: Repo, ours: _Fact, theirs: _Fact) -> Verdict:
     claim, other = ours.claim, theirs.claim
     path = other.place.path or ""
-    remedy = f"write {other.value}: {path} is authoritative"
+    remedy = f"change it to {other.value}: {path} is authoritative"
     if claim.kind == "version" and check_version(repo, claim).status == "fresh":
         remedy = f"correct {path}: the project's version is {claim.value}"
     vague = claim.about in _GENERIC and ours.heading != theirs.heading

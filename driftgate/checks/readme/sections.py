@@ -129,7 +129,7 @@ def _missing(check: str, document: Document, wanted: Declaration, source: str) -
     if other := section_at(document, name):
         place = document.place(other.heading.start)
         message = f'"{name}" is a level-{other.heading.level} heading, not a section of its own'
-        return found(check, place, name, message, evidence=source, remedy=f"write `## {name}`")
+        return found(check, place, name, message, evidence=source, remedy=f"change it to `## {name}`")
     remedy = f"add `## {name}`"
     if wanted.get("subsections"):
         remedy += ", with " + ", ".join(f"`### {inner}`" for inner in wanted["subsections"])

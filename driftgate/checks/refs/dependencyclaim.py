@@ -124,7 +124,7 @@ class VersionClaim(DependencyClaim):
         options = {start[: len(self.numbers)] for _, version in self.present for start in _starts(version)}
         new = _dotted(min(options)) if len(options) == 1 and len(min(options)) == len(self.numbers) else None
         name = self.written[: self.written.rindex(self._stated["number"])]
-        remedy = f"write {_without_markup(name + new)}" if new else "correct the version, or leave it out"
+        remedy = f"change it to {_without_markup(name + new)}" if new else "correct the version, or leave it out"
         text = self.now
         if isinstance(evidence, Ending):
             text += f" since {evidence.commit[:7]}" if evidence.commit else " after this change"

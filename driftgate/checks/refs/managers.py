@@ -62,7 +62,9 @@ class ManagerClaim(CommandClaim):
         when = f"went in {evidence.commit[:7]}" if evidence.commit else "goes in this change"
         message = f"the package manager is no longer {self.written}"
         return Fault(
-            message, f"{evidence.path} {when}, and there is {lock}", f"write the command for {self._others[lock]}"
+            message,
+            f"{evidence.path} {when}, and there is {lock}",
+            f"change it to the command for {self._others[lock]}",
         )
 
 

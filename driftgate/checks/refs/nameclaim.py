@@ -24,7 +24,7 @@ class CommandClaim(Reference):
             remedy = f"correct the command, or add the {noun}"
             return Fault(f"the {noun} {self.written} does not exist", str(evidence), remedy)
         new = evidence.new_name
-        remedy = f"write {new}" if new else f"correct the command, or restore the {noun}"
+        remedy = f"change it to {new}" if new else f"correct the command, or restore the {noun}"
         return Fault(f"the {noun} {self.written} no longer exists", evidence.evidence, remedy, new)
 
 

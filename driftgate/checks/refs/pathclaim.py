@@ -127,9 +127,8 @@ class PathClaim(Reference):
             return Fault(f"{self.ref.mention.path} {state}", str(evidence), "correct it, or remove the reference")
         new = self.respelled(evidence.path)
         rest = self.ref.mention.path.removeprefix(self.path.rstrip("/"))  # such as `/<name>/`
-        remedy = f"write {new or evidence.path + rest}" + " if that is meant, or remove the reference" * (
-            not evidence.certain
-        )
+        doubt = "" if evidence.certain else " if that is meant, or remove the reference"
+        remedy = f"change it to {new or evidence.path + rest}{doubt}"
         message = f"{self.ref.mention.path} {evidence.state or state}"
         return Fault(message, evidence.evidence, remedy, new if evidence.certain else None)
 

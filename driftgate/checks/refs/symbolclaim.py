@@ -40,9 +40,8 @@ class SymbolClaim(Reference):
         subject = f"the {self.noun} {self.written}" if self.noun else self.written
         new = self.respelled(evidence)
         text = evidence.evidence if evidence.path in evidence.evidence else f"{evidence.path}: {evidence.evidence}"
-        return Fault(
-            f"{subject} no longer exists", text, f"write {new}" if new else "correct it, or remove the reference", new
-        )
+        remedy = f"change it to {new}" if new else "correct it, or remove the reference"
+        return Fault(f"{subject} no longer exists", text, remedy, new)
 
 
 class CodeName(SymbolClaim):

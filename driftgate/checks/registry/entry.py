@@ -60,9 +60,9 @@ def entry(repo: Repo) -> Iterator[Finding]:
     good=example_entry("groundTruthBranch: main"),
 )
 def ground_truth(repo: Repo) -> Iterator[Finding]:
-    """The entry takes the working branch as ground truth.
+    """The entry has the working branch audited, in place of the released one.
 
-    Ground truth is what has been released. To look at work in flight, pass `--branch`.
+    Audits are meant to measure what has been released. To look at work in flight, pass `--branch`.
 
     Applies: The registry lists the repository.
     """
@@ -72,7 +72,9 @@ def ground_truth(repo: Repo) -> Iterator[Finding]:
     default = registry_defaults(repo.hub)["groundTruthBranch"]
     # A fleet whose default is that branch has chosen another model.
     if member.entry["groundTruthBranch"] == WORKING_BRANCH != default:
-        message = f"the registry takes {WORKING_BRANCH} as ground truth, so audits measure work that is not released"
+        message = (
+            f"the registry names {WORKING_BRANCH} as the branch to audit, so audits measure work that is not released"
+        )
         remedy = f'{in_entry(repo)}, set `"groundTruthBranch": "{default}"`'
         yield found("registry.ground-truth", Place(), WORKING_BRANCH, message, remedy=remedy)
 

@@ -1,4 +1,7 @@
-"""LiveSpec projects: their specs, registries and generated context. Nothing outside this folder imports it."""
+"""LiveSpec projects: their specs, registries and generated context.
+
+Nothing outside this folder imports it.
+"""
 
 from driftgate.core.check import Files, Names
 from driftgate.core.lazy import memoized

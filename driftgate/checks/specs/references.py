@@ -69,7 +69,7 @@ def _broken(repo: Repo, spec: Spec, relation: Relation) -> Finding:
         message = f"`{key}` names {target}, which git ignores, so no clone has it"
         remedy = "commit the file, or remove the relation"
     elif len(others) == 1:
-        remedy = f"write {others[0]} if that is the file, or remove the relation"
+        remedy = f"change it to {others[0]} if that is the file, or remove the relation"
     return found(_CHECK, place, target, message, remedy=remedy, confidence="medium" if " " in target else "high")
 
 

@@ -136,7 +136,7 @@ def _header_faults(registry: Registry) -> Iterator[Finding]:
     if (kind := registry.fields.get("type")) and kind.text != registry.type:
         message = f"`type` is {kind.text or 'empty'}, unlike the file's name"
         yield found(
-            _CHECK, Place(registry.path, kind.line), kind.text, message, remedy=f"write `type: {registry.type}`"
+            _CHECK, Place(registry.path, kind.line), kind.text, message, remedy=f"change it to `type: {registry.type}`"
         )
 
 

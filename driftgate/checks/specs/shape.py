@@ -78,10 +78,10 @@ def _format_faults(spec: Spec) -> Iterator[Finding]:
     for key, field in spec.fields.items():
         place = Place(spec.path, field.line)
         if key in _CHOICES and field.text and field.text not in _CHOICES[key]:
-            remedy = f"write one of {', '.join(_CHOICES[key])}"
+            remedy = f"change it to one of {', '.join(_CHOICES[key])}"
             yield found(_FORMAT, place, field.text, f"`{key}` is {field.text}", remedy=remedy, level="note")
         elif key in MISSPELLED:
-            remedy = f"write `{MISSPELLED[key]}`"
+            remedy = f"change it to `{MISSPELLED[key]}`"
             yield found(_FORMAT, place, key, f"`{key}` is spelled with an underscore", remedy=remedy, level="note")
 
 
@@ -114,7 +114,7 @@ def layout(repo: Repo) -> Iterator[Finding]:
             yield found(_LAYOUT, Place(spec.path), "", message, remedy=remedy, level="drift" if current else "note")
         elif category in _FOLDERS and spec.folder in _FOLDERS and category != spec.folder:
             message = f"`category` is {category}, but the spec is in specs/{spec.folder}/"
-            remedy = f"write `category: {spec.folder}`, or move the spec"
+            remedy = f"change it to `category: {spec.folder}`, or move the spec"
             yield found(_LAYOUT, Place(spec.path, spec.fields["category"].line), category, message, remedy=remedy)
     yield from _misnamed(repo)
 

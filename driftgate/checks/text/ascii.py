@@ -110,7 +110,7 @@ def _finding(document: Document, offset: int) -> Finding:
     elif is_in_address(document, offset):
         form, remedy = None, f"if it is part of the address, keep it or percent-encode it; otherwise write `{form}`"
     else:
-        remedy = "write a plain space" if form == " " else f"write `{form}`"
+        remedy = "change it to a plain space" if form == " " else f"change it to `{form}`"
     edits = _edits(document, offset, form) if form else ()
     return found("text.ascii", document.place(offset), character, message, remedy=remedy, edits=edits)
 

@@ -128,7 +128,7 @@ def spelling(repo: Repo, document: Document) -> Iterator[Finding]:
                 document.place(start),
                 written,
                 f"{written} is not the {locale} spelling",
-                remedy=f"write {right}, or add the word to `text.words` if it is a name",
+                remedy=f"change it to {right}, or add the word to `text.words` if it is a name",
                 confidence=confidence,
                 edits=document.replacing(start, end, right, f"{locale} spelling") if confidence == "high" else (),
             )

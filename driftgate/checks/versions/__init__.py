@@ -1,4 +1,7 @@
-"""Files that repeat a version, and which of them a commit must touch for each check to run."""
+"""Files that repeat a version, and have to agree.
+
+This module says which of them a commit must touch for each check to run.
+"""
 
 import posixpath
 from collections.abc import Iterator

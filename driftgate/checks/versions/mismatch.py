@@ -110,7 +110,7 @@ def _finding(pair: VersionPair) -> Finding:
     """The subject is the stale value alone, so a file that was already behind is not new when the source moves on."""
     source, mirror = pair.source, pair.mirror
     wanted = respelled(mirror, source.text)
-    remedy = f"write {wanted} here, or correct {source.path}"
+    remedy = f"change it to {wanted}, or correct {source.path}"
     return found(
         CHECK,
         mirror.place,

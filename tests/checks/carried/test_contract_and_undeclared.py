@@ -130,7 +130,7 @@ def test_what_waits_for_the_baseline_says_why_and_can_still_be_listed(repo, hub)
     declare(hub, *({"path": path} for path in EIGHT))
     repo.commit()
     (missing,) = (check for check in repo.report("--hub", hub)["checks"] if check["id"] == "carried.missing")
-    assert (missing["status"], missing["reason"]) == ("n/a", "the repository is not stood up")
+    assert (missing["status"], missing["reason"]) == ("n/a", "the repository is not set up")
     assert len(repo.findings("carried", "--hub", hub, "--ignore", "carried.not-stood-up")) == 8
 
 
@@ -141,7 +141,7 @@ def test_a_hook_passes_standing_up_and_blocks_tearing_down(repo, hub):
         assert repo.stage(dict.fromkeys(EIGHT[:count], "x\n")).hook("verbatim-drift").status == 0
         repo.commit()
     run = repo.stage(dict.fromkeys(EIGHT[:3])).hook("verbatim-drift")
-    assert (run.status, "not stood up" in run.out) == (1, True)
+    assert (run.status, "not set up" in run.out) == (1, True)
 
 
 @pytest.mark.parametrize("check", ["registry.required-file", "workflows.mechanism"])
@@ -149,4 +149,4 @@ def test_registry_absences_wait_for_the_baseline(repo, hub, check):
     hub.commit({"spec/files.json": {"baseline": [{"path": f"{name}.md"} for name in "abcdef"]}})
     repo.commit()
     checks = repo.report("--select", f"carried,{check}", "--hub", hub)["checks"]
-    assert [c["reason"] for c in checks if c["id"] == check] == ["the repository is not stood up"]
+    assert [c["reason"] for c in checks if c["id"] == check] == ["the repository is not set up"]
