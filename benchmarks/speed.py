@@ -46,7 +46,12 @@ def one_file(folder: Path, clones: str | None) -> None:
 
 def text(folder: Path, clones: str | None) -> None:
     if checkout := _public_checkout(folder, clones, "audit --select text"):
-        audit = Command(("driftgate", "audit", "--select", "text"), checkout, 1, r"complete: 0 defects, \d{3} drift")
+        audit = Command(
+            ("driftgate", "audit", "--select", "text"),
+            checkout,
+            1,
+            r"findings: 0 defects, \d{3} drift(?!.* unverified)",
+        )
         peer = Command(CODESPELL, checkout, CODESPELL_FOUND, "Summarise ==> Summarize")
         ours, codespell = interleaved([audit, peer], 5)
         _compare("audit --select text", ours, "codespell", codespell, at_most=1 / 3)
@@ -55,7 +60,12 @@ def text(folder: Path, clones: str | None) -> None:
 def references(folder: Path, clones: str | None) -> None:
     name = "audit --select refs,imports,context"
     if checkout := _public_checkout(folder, clones, name):
-        audit = Command(("driftgate", *name.split()), checkout, 1, r"(?s)context\.truncated.*, complete: ")
+        audit = Command(
+            ("driftgate", *name.split()),
+            checkout,
+            1,
+            r"(?s)context\.truncated.*\n\d+ problems?(?!.*could not be checked)",
+        )
         ours, agnix = interleaved([audit, Command(("agnix", "."), checkout, 0, r"Found 0 errors, [1-9]")], 15)
         _compare(name, ours, "agnix", agnix, at_most=2.5)
 
@@ -118,4 +128,4 @@ def _audit_of_project(folder: Path, size: int) -> Command:
     settings = [(".driftgate.yml", CONFIG), ("AGENTS.md", f"# Service\n\nRun `make test`.\n\n{PROSE}")]
     inputs.make_repository(folder, settings, inputs.project(size, faulty=True), bare=False)
     planted = 4 * size // PACKAGE_SIZE  # a dead link, a spelling and two dashes
-    return Command(("driftgate", "audit"), folder, 1, rf", complete: 0 defects, {planted} drift")
+    return Command(("driftgate", "audit"), folder, 1, rf"findings: 0 defects, {planted} drift(?!.* unverified)")

@@ -1,13 +1,14 @@
-"""`--fix`: makes the safe fixes in the working tree, and never stages them."""
+"""A hook's safe fixes. `--fix` makes them in the working tree and never stages them; otherwise they are offered."""
 
 from driftgate.core.finding import Finding
-from driftgate.fix.plan import plan_once
+from driftgate.fix.plan import plan_once, safely_fixed
 from driftgate.fix.repairs import with_repairs
 from driftgate.fix.writer import write_changes
 from driftgate.inputs import Repo
 from driftgate.repo.disk import WorkingTree
 from driftgate.repo.tree import index_tree
-from driftgate.reports.escape import terminal
+from driftgate.reports.closing import Offer
+from driftgate.reports.escape import shell, terminal
 
 from .target import Target
 
@@ -28,3 +29,23 @@ def fix(repo: Repo, target: Target, root: str, findings: list[Finding]) -> list[
         print(terminal(f"Not fixing {path}: it has unstaged changes"))
     fixed = {finding.id for finding in plan.fixed if any(edit.path in plan.changes for edit in finding.edits)}
     return [finding for finding in findings if finding.id not in fixed]
+
+
+def offer_of_fixes(repo: Repo, target: Target, findings: list[Finding]) -> Offer | None:
+    """`driftgate fix` judges the working tree, so it is named only where that holds what the hook judged."""
+    if target.new_commit and target.new_commit != target.git.head():
+        return None
+    base = None if target.whole else target.base.commit
+    fixed = safely_fixed(repo, findings, retried=base is None)
+    if fixed and not target.whole:
+        on_disk = WorkingTree(target.git)
+        paths = {*target.paths, *(edit.path for finding in fixed for edit in finding.edits)}
+        if any(on_disk.stored_or_none(path) != target.tree.stored_or_none(path) for path in paths):
+            return None
+    # These keep it to the hook's checks, which the config may leave off, to what is new, and away from the network.
+    words = ["--select", ",".join(sorted({finding.check for finding in fixed}))]
+    if base:
+        words += ["--since", base[:12] if target.new_commit else "HEAD"]
+    if repo.membership.hub_named:
+        words.append("--offline")
+    return Offer(len(fixed), shell(["driftgate", "fix", "--write", *words])) if fixed else None

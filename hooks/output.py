@@ -1,59 +1,54 @@
-"""A hook's terse output, and which call prints which finding when pre-commit splits a run's files over several."""
+"""A hook's terse output. A hook that finds nothing never imports this."""
 
-import re
-from collections.abc import Callable, Set
-from typing import Any
+from collections.abc import Iterator, Mapping
 
-from driftgate.core.config import PRE_COMMIT_CONFIG
-from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
-from driftgate.formats.data import parse_data
-from driftgate.repo.tree import Tree
+from driftgate.reports.closing import Offer, how_to_silence, not_checked, offered
+from driftgate.reports.entries import Entry, entries
 from driftgate.reports.escape import terminal
-
-from .target import Target
-
-
-def share_of(
-    findings: list[Finding], target: Target, passed: Set[str], hook_id: str
-) -> tuple[list[Finding], list[Finding]]:
-    """Split into (this call's findings, those that another call prints and this one must still fail on).
-
-    A finding in a file that pre-commit passes belongs to the call that gets the file. The rest, such as a deleted
-    file's, belong to the call that gets the first file of the run.
-    """
-    if not findings:
-        return [], []
-    entries = target.tree.entries
-    offered = {
-        path for path in (entries if target.whole else target.paths) if path in entries and entries[path].regular
-    }
-    if not passed or passed >= offered:
-        return findings, []
-    own = [finding for finding in findings if finding.path in passed]
-    homeless = [finding for finding in findings if finding.path not in offered and finding.path not in passed]
-    if homeless and min(filter(_filter_of(target.tree, hook_id), offered), default=min(passed)) in passed:
-        return own + homeless, []
-    return own, [] if target.whole else homeless
+from driftgate.reports.lines import plural
 
 
-def _filter_of(tree: Tree, hook_id: str) -> Callable[[str], bool]:
-    """Whether the `files` and `exclude` of the user's pre-commit config let a path through to this hook."""
-    try:
-        config: Any = parse_data(tree.document(PRE_COMMIT_CONFIG)).plain()
-        scopes = [config, *(hook for repo in config["repos"] for hook in repo["hooks"] if hook["id"] == hook_id)][:2]
-        patterns = [(re.compile(scope.get("files", "")), re.compile(scope.get("exclude", "^$"))) for scope in scopes]
-    except (Unreadable, KeyError, TypeError, re.error):
-        patterns = []
-    return lambda path: all(files.search(path) and not exclude.search(path) for files, exclude in patterns)
+def print_findings(
+    findings: list[Finding], titles: Mapping[str, str], *, fixed: int, elsewhere: int, offer: Offer | None, hook_id: str
+) -> None:
+    """`fixed` and `elsewhere` count other problems that fail this call: those it mended, or another call prints."""
+    proven = entries([finding for finding in findings if finding.blocking], titles, in_full=False)
+    unseen = entries([finding for finding in findings if not finding.blocking], titles, in_full=False)
+    problems = [finding for entry in proven for finding in entry.cause.findings]
+    output = [line for entry in (*proven, *unseen) for line in _entry(entry)]
+    if silencing := how_to_silence(problems):
+        output.append(f"{silencing}.")
+    clauses = [
+        problems and plural(len(problems), "problem") + offered(offer),
+        fixed and f"{plural(fixed, 'problem')} fixed: review the change, `git add` it and commit again",
+        elsewhere and f"{plural(elsewhere, 'problem')} outside these files, which `driftgate-hook {hook_id}` lists",
+    ]
+    failure, unchecked = [clause for clause in clauses if clause], not_checked(findings)
+    if failure:
+        output.append("; ".join(filter(None, [*failure, unchecked])))
+    else:
+        output.append(f"Incomplete: {unchecked}, which does not stop the commit")
+    print("\n".join(map(terminal, output)))
 
 
-def print_findings(findings: list[Finding], printed_elsewhere: int, hook_id: str) -> None:
-    for finding in findings:
-        where = f"{finding.path}:{finding.line or 1}: " if finding.path else ""
-        state = "could not verify: " if finding.level == "unverified" else ""
-        evidence = f" ({finding.evidence})" if finding.evidence else ""
-        print(terminal(f"{where}{finding.check} {state}{finding.message}{evidence}"))
-        print(terminal(f"    fix: {finding.remedy}"))
-    if printed_elsewhere:
-        print(f"{printed_elsewhere} more outside these files; `driftgate-hook {hook_id}` lists them all")
+def _entry(entry: Entry) -> Iterator[str]:
+    first, *others = entry.cause.findings
+    if not others:
+        yield _place(first) + _says(first, first.message)
+        yield from (f"    {line}" for line in entry.shared)
+        return
+    yield _says(first, entry.heading).lstrip()
+    yield from (f"    {line}" for line in entry.shared)
+    for details, run in entry.runs.items():
+        for finding in run:
+            yield f"    {_place(finding)}" + f" {finding.message}" * (finding.message != entry.cause.title)
+        yield from (f"        {line}" for line in details)
+
+
+def _place(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line or 1}: {finding.check}" if finding.path else finding.check
+
+
+def _says(finding: Finding, text: str) -> str:
+    return f" could not verify: {text}" if finding.level == "unverified" else f" {text}"

@@ -16,7 +16,7 @@ from driftgate.inputs import Repo
 from driftgate.repo.git import Git, Location
 from driftgate.reports.output import EXIT_FINDINGS
 
-from .output import print_findings, share_of
+from .share import share_of
 from .target import open_target
 
 
@@ -45,12 +45,20 @@ def run_hook(
         failures = [finding for finding in findings if finding.blocking]
         unverified: list[Finding] = [finding for finding in judgment.findings if finding.level == "unverified"]
         own, elsewhere = share_of(failures + unverified, target, passed, hook_id)
-        left = own
-        if fixing and own:
-            from .fixer import fix
+        left, offer = own, None
+        if any(finding.blocking and check_of(finding.check).safe for finding in own):
+            from .fixer import fix, offer_of_fixes
 
-            left = fix(repo, target, location.root, own)
-    print_findings(left, sum(finding.blocking for finding in elsewhere), hook_id)
+            if fixing:
+                left = fix(repo, target, location.root, own)
+            else:
+                offer = offer_of_fixes(repo, target, own)
+    others = sum(finding.blocking for finding in elsewhere)
+    if own or others:
+        from .output import print_findings
+
+        titles = {check.id: check.decision.title for check in judgment.checks if check.decision.title}
+        print_findings(left, titles, fixed=len(own) - len(left), elsewhere=others, offer=offer, hook_id=hook_id)
     if hook_id == "verbatim-drift" and not (policy.membership.lock or policy.membership.hub_named):
         print("verbatim-drift checked nothing: there is no hub. Run `driftgate lock --hub URL`, and commit the lock.")
     return EXIT_FINDINGS if any(finding.blocking for finding in own + elsewhere) else 0

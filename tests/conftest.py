@@ -62,6 +62,14 @@ def repo(tmp_path):
 
 
 @pytest.fixture
+def fixed_dates(monkeypatch):
+    """Commits get the same ids on every run, for a snapshot. They would differ under SHA-256, so that is set aside."""
+    for name in "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE":
+        monkeypatch.setenv(name, "1772442900 +0000")
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha1")
+
+
+@pytest.fixture
 def hub(tmp_path):
     return GitRepo(tmp_path / "standards")
 

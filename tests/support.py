@@ -4,11 +4,13 @@ import contextlib
 import io
 import json
 import re
+import shlex
 import subprocess
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
+from driftgate import __version__
 from driftgate.cli.main import main as cli_main
 
 ROOT = Path(__file__).parent.parent
@@ -22,7 +24,23 @@ class Run(NamedTuple):
     @property
     def verdict(self):
         """A hook's exit status, and `path:line check` for each finding that it printed."""
-        return self.status, [" ".join(found) for found in re.findall(r"(?m)^(\S.*?:\d+): (\S+)", self.out)]
+        return self.status, [
+            " ".join(found) for found in re.findall(r"(?m)^(?: {4}(?!why: |fix: ))?(\S.*?:\d+): (\S+)", self.out)
+        ]
+
+    @property
+    def offered(self):
+        """The arguments of the `driftgate fix` command that the last line names, or None."""
+        named = re.search(r"can be fixed\D.*?driftgate (fix.*)\)", (self.out + self.err).splitlines()[-1])
+        return named and shlex.split(named[1])
+
+    @property
+    def transcript(self):
+        """For a snapshot: in ASCII, and without what a new release or a new check would change."""
+        text = re.sub(r"\d+ off\b", "N off", self.out + self.err).replace(
+            f"driftgate {__version__}", "driftgate VERSION"
+        )
+        return f"{text}[exit status {self.status}]".encode("ascii", "backslashreplace").decode()
 
 
 class Terminal(io.StringIO):

@@ -25,8 +25,11 @@ def index_text() -> str:
     rows = "".join(f"    {_row(definition.check)!r},\n" for definition in definitions)
     options = "".join(f"    {key!r}: {_bare(schema)!r},\n" for key, schema in options_of(definitions).items())
     listed = "".join(f"    {module.NAME!r}: {(module.__name__, module.SUMMARY)!r},\n" for module in commands)
+    groups = dict.fromkeys(definition.check.group for definition in definitions)
+    subjects = "".join(f"    {group!r}: {_subject(group)!r},\n" for group in groups)
     return (
         f"{HEAD}\nCHECKS: list[dict[str, Any]] = [\n{rows}]\n\n"
+        f"# What each group is about.\nSUBJECTS: dict[str, str] = {{\n{subjects}}}\n\n"
         f"# The JSON Schema of each config key that checks add.\nOPTIONS: dict[str, Any] = {{\n{options}}}\n\n"
         f"# The module and summary of each command that a group adds.\n"
         f"COMMANDS: dict[str, tuple[str, str]] = {{\n{listed}}}\n"
@@ -53,6 +56,10 @@ def _in_order() -> list[str]:
         siblings = [place for place, check_id in enumerate(ids, 1) if group_of(check_id) == group_of(new)]
         ids.insert(max(siblings, default=len(ids)), new)
     return ids
+
+
+def _subject(group: str) -> str:
+    return (import_module(f"driftgate.checks.{group}").__doc__ or "").partition("\n")[0]
 
 
 def _row(check: Check) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 import argparse
 
 from driftgate.core.check import check_of
-from driftgate.core.report import Report
+from driftgate.core.report import Gate, Report
 from driftgate.engine.arguments import add_audit_arguments, add_failure_arguments, add_report_arguments, audit_options
-from driftgate.engine.audit import opened_audit
-from driftgate.inputs import Repo
-from driftgate.reports import FORMATS, render, text
+from driftgate.engine.audit import Audit, Subject, opened_audit
+from driftgate.engine.policy import Options
+from driftgate.reports import FORMATS, github, render, text
+from driftgate.reports.closing import Offer
 from driftgate.reports.escape import shell
 from driftgate.reports.output import EXIT_FINDINGS, wants_color, write_report
 
@@ -18,7 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_audit_arguments(parser)
     add_failure_arguments(parser)
     add_report_arguments(parser, (*FORMATS, "memorylint"))
-    parser.add_argument("--verbose", action="store_true", help="show all advice in full, and what was let pass and why")
+    parser.add_argument(
+        "--verbose", action="store_true", help="show every finding in full, and what was let pass and why"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -34,31 +37,43 @@ def run(arguments: argparse.Namespace) -> int:
 
             show(with_saved_repairs(audit).only_introduced(), arguments)
         else:
-            fix_command = _fix_command(audit.repo, report, options.path) if arguments.format == "text" else ""
-            show(report, arguments, verbose=arguments.verbose, fix_command=fix_command)
+            offer = offer_of_fixes(audit, report, options) if arguments.format == "text" else None
+            show(report, arguments, verbose=arguments.verbose, offer=offer)
     return exit_status(report, arguments)
 
 
-def show(report: Report, arguments: argparse.Namespace, *, verbose: bool = False, fix_command: str = "") -> None:
+def show(report: Report, arguments: argparse.Namespace, *, verbose: bool = False, offer: Offer | None = None) -> None:
     if arguments.format == "text":
-        color = not arguments.output and wants_color()
-        rendered = text.render(report, color=color, verbose=verbose or bool(arguments.output), fix_command=fix_command)
+        color, verbose = not arguments.output and wants_color(), verbose or bool(arguments.output)
+        rendered = text.render(report, gate_of(arguments), offer, color=color, verbose=verbose)
+    elif arguments.format == "github":
+        rendered = github.render(report, gate_of(arguments))
     else:
         rendered = render(report, arguments.format)
     write_report(arguments.output, rendered)
 
 
-def _fix_command(repo: Repo, report: Report, path: str) -> str:
-    """The command for this run's safe fixes, if it has any."""
-    checked = ((f, check_of(f.check)) for f in report.findings if f.blocking)
-    candidates = [f for f, check in checked if check.safe and (f.edits or check.repairs_on_demand)]
-    if not candidates:
-        return ""
-    from driftgate.fix.repairs import with_repairs
+def offer_of_fixes(audit: Audit, report: Report, options: Options) -> Offer | None:
+    if not any(finding.blocking and check_of(finding.check).safe for finding in report.findings):
+        return None
+    from driftgate.fix.plan import safely_fixed
 
-    if not any(with_repairs(repo, [finding])[0].safe for finding in candidates):
-        return ""
-    return shell(["driftgate", "fix", *[path] * (path != "."), *report.command[2:]])
+    fixed = safely_fixed(audit.repo, report.findings, retried=not options.since)
+    return Offer(len(fixed), *fix_command(audit.subject, options)) if fixed else None
+
+
+def fix_command(subject: Subject, options: Options) -> tuple[str, bool]:
+    """The command for this run's safe fixes, and whether it writes them. That takes a checkout of what was audited."""
+    git = subject.location.git
+    writes = not subject.is_commit or (
+        not subject.location.bare and git is not None and git.head() == subject.tree.commit
+    )
+    flags = options._replace(branch=None if writes else options.branch).command()[2:]
+    return shell(["driftgate", "fix", *["--write"] * writes, *[options.path] * (options.path != "."), *flags]), writes
+
+
+def gate_of(arguments: argparse.Namespace) -> Gate:
+    return Gate(arguments.fail_on, arguments.require_complete)
 
 
 def exit_status(report: Report, arguments: argparse.Namespace) -> int:

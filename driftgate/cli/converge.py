@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from driftgate.commands.converge import Converged, converge
 from driftgate.commands.pull_keeper import PullOutcome
+from driftgate.core.report import Gate
 from driftgate.engine.arguments import (
     add_approval_argument,
     add_hub_arguments,
@@ -16,6 +17,7 @@ from driftgate.engine.arguments import (
 )
 from driftgate.fix.summary import left_to_do
 from driftgate.reports import lines
+from driftgate.reports.closing import conclusion
 from driftgate.reports.escape import terminal
 from driftgate.reports.fleet import WOULD
 from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS
@@ -41,14 +43,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     result = converged(arguments)
-    print(terminal(lines.summary(result.report)))
+    print(terminal(lines.stamp(result.report.stamp)))
     for outcome in result.outcomes:
         stream = sys.stderr if outcome.action == "failed" else sys.stdout
         print(terminal(outcome_line(outcome, arguments.dry_run)), file=stream)
         print_patch(result, outcome)
     for line in remarks(result):
         print(terminal(line))
+    print(terminal(_last_line(result, arguments)))
     return exit_status(result, arguments)
+
+
+def _last_line(result: Converged, arguments: argparse.Namespace) -> str:
+    if failed := sum(outcome.action == "failed" for outcome in result.outcomes):
+        return f"The run failed: {lines.plural(failed, 'pull request')} could not be brought up to date"
+    gate = Gate(arguments.fail_on or "never", arguments.require_complete)
+    return f"The base branch: {conclusion(result.report, gate)}"
 
 
 def converged(arguments: argparse.Namespace) -> Converged:

@@ -1,9 +1,8 @@
 """`driftgate explain`."""
 
 import argparse
-from importlib import import_module
 
-from driftgate.core.check import CHECKS, DECLARING, GROUPS, covers, group_of, is_declared, selector_fault
+from driftgate.core.check import CHECKS, DECLARING, covers, group_of, is_declared, selector_fault
 from driftgate.core.errors import DriftgateError
 from driftgate.reports import manual
 
@@ -23,10 +22,5 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format == "markdown":
         print(manual.markdown_page(checks), end="")
     else:
-        print("\n".join(map(manual.text_entry, checks)) if arguments.id else manual.listing(_subjects()), end="")
+        print("\n".join(map(manual.text_entry, checks)) if arguments.id else manual.listing(), end="")
     return 0
-
-
-def _subjects() -> dict[str, str]:
-    """The first line of each group's docstring."""
-    return {group: (import_module(f"driftgate.checks.{group}").__doc__ or "").partition("\n")[0] for group in GROUPS}

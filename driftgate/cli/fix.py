@@ -7,7 +7,7 @@ import stat
 import sys
 from collections.abc import Iterable
 
-from driftgate.cli.audit import exit_status
+from driftgate.cli.audit import exit_status, fix_command, gate_of
 from driftgate.core.errors import DriftgateError
 from driftgate.core.report import Report
 from driftgate.engine.arguments import add_approval_argument, add_audit_arguments, add_failure_arguments, audit_options
@@ -16,7 +16,8 @@ from driftgate.fix.plan import Plan, plan_fixes, plan_once
 from driftgate.fix.summary import patch_lines, summary
 from driftgate.fix.writer import write_changes
 from driftgate.reports import text
-from driftgate.reports.escape import terminal
+from driftgate.reports.closing import Offer, conclusion
+from driftgate.reports.escape import shell, terminal
 from driftgate.reports.output import wants_color
 
 EXAMPLE = "driftgate fix --write --approve carried.modified"
@@ -40,11 +41,13 @@ def run(arguments: argparse.Namespace) -> int:
         if not arguments.write:
             _print_patch(patch_lines(audit.repo.tree, plan.changes))
             print(summary(plan, written=False), end="", file=sys.stderr)
+            offer = _offer(audit, report, plan, arguments)
+            print(terminal(conclusion(report, gate_of(arguments), offer)), file=sys.stderr)
             return exit_status(report, arguments)
         write_changes(audit.subject.location.root, audit.repo.tree, plan.changes)
     print(summary(plan, written=True))
     left = run_audit(options).only_introduced() if plan.changes else report
-    sys.stdout.write(text.render(left, color=wants_color()))
+    sys.stdout.write(text.render(left, gate_of(arguments), color=wants_color()))
     return exit_status(left, arguments)
 
 
@@ -57,6 +60,15 @@ def _plan(audit: Audit, report: Report, arguments: argparse.Namespace) -> Plan:
     # Looking again would reach the faults that `--since` leaves alone.
     checks = [] if arguments.since else [check.id for check in report.checks if check.status != "off"]
     return plan_fixes(audit.repo, report.findings, arguments.approve, checks)
+
+
+def _offer(audit: Audit, report: Report, plan: Plan, arguments: argparse.Namespace) -> Offer | None:
+    """The same command with `--write`, where that would be taken."""
+    command, writes = fix_command(audit.subject, audit_options(arguments))
+    fixed = {finding.id for finding in plan.fixed} & {finding.id for finding in report.findings if finding.blocking}
+    chosen = [("--report", arguments.report), ("--approve", ",".join(arguments.approve))]
+    more = [shell(flag) for flag in chosen if flag[1]]
+    return Offer(len(fixed), " ".join([command, *more])) if writes and plan.changes and fixed else None
 
 
 def _print_patch(lines: Iterable[str]) -> None:

@@ -21,6 +21,7 @@ from driftgate.commands.init.release import find_release, may_be_short_id
 from driftgate.commands.lock import from_root, make_lock
 from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
 from driftgate.core.errors import DriftgateError
+from driftgate.core.report import DEFAULT_GATE
 from driftgate.engine.audit import open_subject, run_audit
 from driftgate.engine.policy import Options
 from driftgate.fix.writer import write_changes
@@ -28,7 +29,7 @@ from driftgate.inputs import Membership, Repo
 from driftgate.repo.remote import for_runners, is_url, needs_ssh_key, without_credentials
 from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import File
-from driftgate.reports import lines
+from driftgate.reports.closing import conclusion
 from driftgate.reports.escape import terminal
 
 EXAMPLE = "driftgate init --hub https://github.com/acme/standards"
@@ -154,7 +155,7 @@ def _minding_gitignore(file: PlannedFile, repo: Repo, root: str) -> PlannedFile:
 
 def _offer_baseline(options: Options) -> bool:
     report = run_audit(options)
-    _say("", f"Today's audit is {lines.verdict(report)}: {lines.counts(report)}.")
+    _say("", f"Today's audit: {conclusion(report, DEFAULT_GATE)}.")
     if not report.fails("drift"):
         return False
     _say("`driftgate audit` lists them. They block no commit, but they fail an audit until fixed or accepted.")

@@ -96,6 +96,28 @@ CHECKS: list[dict[str, Any]] = [
     {'id': 'hub.declared', 'module': 'driftgate.checks.hub.declared', 'title': 'A check that the hub or the config declares is not met', 'level': 'drift', 'reads': (('files', ('*',), '', '', ''),), 'needs': ('hub',), 'unless': ('carried.not-stood-up', 'the repository is not set up'), 'declared_in': 'checks'},
 ]
 
+# What each group is about.
+SUBJECTS: dict[str, str] = {
+    'refs': 'References that lead nowhere, in instruction files, guides and the settings of CI and agents.',
+    'imports': "`@` imports, as the agents' loaders read them.",
+    'context': 'What agents load: too much, cut short, hidden, or not at all.',
+    'rules': 'Rules that contradict or repeat each other, or that lie in the wrong file.',
+    'specs': 'LiveSpec projects: their specs, registries and generated context.',
+    'memory': 'What memory files record, against the facts of the project.',
+    'text': 'Characters, line ends, spelling and the wording of comments.',
+    'versions': 'Files that repeat a version, and have to agree.',
+    'carried': "Shared files, and sections, keys and pins in them, against the hub's copies.",
+    'branches': "The branch model that the hub's registry states.",
+    'dependabot': '`.github/dependabot.yml` against the tree and the registry.',
+    'linters': 'Whether the editor, the command line and CI lint by the same rules.',
+    'readme': 'The README against the shape that the hub gives it.',
+    'workflows': 'What workflows do for an event, predicted from their files.',
+    'live': 'What is set on GitHub, against the hub, `.github/settings.yml` and what the workflows name.',
+    'registry': "A repository against its entry in the hub's registry, and the hub's manifests against each other.",
+    'policy': 'Changes that loosen what they are judged by.',
+    'hub': "Checks that are data: a hub's, a config's, and the built-in ones for common project types.",
+}
+
 # The JSON Schema of each config key that checks add.
 OPTIONS: dict[str, Any] = {
     'refs': {'type': 'object', 'properties': {'include': {'type': 'array', 'items': {'type': 'string'}}}},

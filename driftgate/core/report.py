@@ -9,6 +9,16 @@ Status = Literal["pass", "fail", "n/a", "unverified", "manual", "off"]
 FailOn = Literal["defect", "drift", "never"]
 
 
+class Gate(NamedTuple):
+    """What fails a run."""
+
+    fail_on: FailOn = "drift"
+    require_complete: bool = False
+
+
+DEFAULT_GATE = Gate()
+
+
 class Outcome(NamedTuple):
     id: str
     status: Status

@@ -48,6 +48,13 @@ def plan_fixes(
     return _settled(repo, plan_once(repo.tree, findings, approvals, retried=True), again, restless, held)[0]
 
 
+def safely_fixed(repo: Repo, findings: Sequence[Finding], *, retried: bool) -> list[Finding]:
+    """Those that `fix --write` would mend unasked. Where two overlap, the second takes another round."""
+    candidates = [finding for finding in findings if finding.blocking and is_safe_check(finding.check)]
+    result = combine(repo.tree, (finding for finding in with_repairs(repo, candidates) if finding.safe))
+    return result.applied + result.deferred * retried
+
+
 def _sparing(held: Collection[str], findings: list[Finding]) -> list[Finding]:
     return [f._replace(edits=(), safe=False) if any(edit.path in held for edit in f.edits) else f for f in findings]
 

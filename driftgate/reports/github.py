@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 
 from driftgate.core.finding import Finding, worst_first
-from driftgate.core.report import Report
+from driftgate.core.report import DEFAULT_GATE, Gate, Report
 from driftgate.reports import lines
+from driftgate.reports.closing import conclusion
 from driftgate.reports.escape import command_data, command_property, terminal
 
 _PER_KIND = 10  # the runner drops annotations past this many of one kind in a step
 _MESSAGE_LENGTH = 4000
 
 
-def render(report: Report) -> str:
-    summary = f"driftgate: {lines.summary(report)}"
-    return "\n".join([*annotations(report.findings), terminal(summary)]) + "\n"
+def render(report: Report, gate: Gate = DEFAULT_GATE) -> str:
+    closing = [terminal(f"driftgate: {line}") for line in (lines.stamp(report.stamp), conclusion(report, gate))]
+    return "\n".join([*annotations(report.findings), *closing]) + "\n"
 
 
 def annotations(findings: Iterable[Finding]) -> list[str]:

@@ -1,9 +1,9 @@
 """The manual of the checks: `driftgate explain`, and docs/checks.md."""
 
 import textwrap
-from collections.abc import Mapping
 
 from driftgate.core.check import CHECKS, Check, Definition, Example, definition_of
+from driftgate.core.index import SUBJECTS
 from driftgate.reports.escape import markdown_block
 
 _NEEDS = {
@@ -32,9 +32,8 @@ House style is off until a config, a hub or a hook asks for it.
 `driftgate explain ID` prints the manual of a check or a group."""
 
 
-def listing(subjects: Mapping[str, str]) -> str:
-    """`subjects` has a line on what each group is about."""
-    blocks = ["\n".join([f"{group}: {subject}", *_rows(group)]) for group, subject in subjects.items()]
+def listing() -> str:
+    blocks = ["\n".join([f"{group}: {subject}", *_rows(group)]) for group, subject in SUBJECTS.items()]
     return "\n\n".join([*blocks, _LEGEND]) + "\n"
 
 

@@ -1,79 +1,100 @@
-"""The report for a terminal: grouped by file, with the source line and the remedy."""
+"""The report for a terminal: one entry for each cause, with its places, the source line and the remedy."""
 
-from collections.abc import Callable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
 
-from driftgate.core.check import CHECKS
 from driftgate.core.finding import Finding, LetPass
-from driftgate.core.report import Report
+from driftgate.core.report import DEFAULT_GATE, Gate, Report
 from driftgate.reports import lines
+from driftgate.reports.causes import declared_titles
+from driftgate.reports.closing import Offer, conclusion, how_to_silence
+from driftgate.reports.entries import Entry, entries
 from driftgate.reports.escape import printable, terminal
 
 Paint = Callable[[str, str], str]
 
 _STYLES = {"defect": "1;31", "drift": "1;33", "unverified": "1;35", "note": "1;36", "file": "1", "faint": "2"}
 _EXCERPT_WIDTH, _EXCERPT_LEAD = 100, 50
-_REPEATS_LISTED = 10
-_ADVICE_IN_FULL = 5  # more than these are listed a line each
-_ADVICE_OF_A_CHECK = 3
+_PLACES_WIDTH = 100
+_INDENT = "    "
+_EXCERPTS_IN_FULL = 3  # an entry that would quote more lines than these quotes none
+_ADVICE_IN_FULL = 5  # more than these are listed without their proof and remedy
 
 
-def render(report: Report, *, color: bool = False, verbose: bool = False, fix_command: str = "") -> str:
+def render(
+    report: Report, gate: Gate = DEFAULT_GATE, offer: Offer | None = None, *, color: bool = False, verbose: bool = False
+) -> str:
     """What is proven comes first, then what could not be seen, then advice."""
 
     def paint(style: str, text: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if color else text
 
-    proven = [finding for finding in report.findings if finding.blocking]
-    unseen = [finding for finding in report.findings if finding.level == "unverified"]
+    def grouped(findings: list[Finding]) -> list[Entry]:
+        return entries(findings, declared_titles(report), in_full=True)
+
+    proven = grouped([finding for finding in report.findings if finding.blocking])
+    unseen = grouped([finding for finding in report.findings if finding.level == "unverified"])
     advice = [finding for finding in report.findings if not finding.blocking and finding.level != "unverified"]
-    blocks = [*_files(proven, paint), *_files(unseen, paint)]
-    if advice and blocks:
-        blocks.append(paint("file", "Notes and unproven findings, which fail nothing:"))
+    blocks = [_entry(entry, paint, verbose) for entry in (*proven, *unseen)]
+    if advice:
+        blocks.append(iter([paint("file", "Notes and unproven findings, which fail nothing:")]))
     if verbose or len(advice) <= _ADVICE_IN_FULL:
-        blocks += _files(advice, paint)
+        blocks += (_entry(entry, paint, verbose) for entry in grouped(advice))
     else:
-        blocks.append("\n".join(_in_brief(advice, paint)))
+        blocks.append(_in_brief(grouped(advice), paint))
     if report.let_pass:
-        blocks.append(
-            "\n".join([paint("file", "Not found as written, and let pass:"), *map(_let_pass, report.let_pass)])
-        )
-    return "\n\n".join([*blocks, "\n".join(_summary(report, paint, fix_command))]) + "\n"
+        blocks.append(iter([paint("file", "Not found as written, and let pass:"), *map(_let_pass, report.let_pass)]))
+    problems = [finding for entry in proven for finding in entry.cause.findings]
+    blocks.append(_closing(report, problems, conclusion(report, gate, offer), paint))
+    return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 
 def _let_pass(entry: LetPass) -> str:
     return terminal(f"{entry.path}:{entry.line}: {entry.check} {entry.subject}: {entry.reason} [{entry.rule}]")
 
 
-def _files(findings: list[Finding], paint: Paint) -> list[str]:
-    by_file: dict[str | None, list[Finding]] = {}
+def _entry(entry: Entry, paint: Paint, verbose: bool) -> Iterator[str]:
+    runs = {details: _repeats(findings) for details, findings in entry.runs.items()}
+    wordings = [alike for run in runs.values() for alike in run]
+    if len(wordings) == 1:
+        first, *others = wordings[0]
+        yield _headline(first, paint)
+        yield from _quoted(first, _INDENT, paint)
+        yield from _indented(entry.shared, _INDENT)
+        yield from _places(f"{len(others)} more: ", others, _INDENT)
+        return
+    yield _heading(entry, paint)
+    yield from _indented(entry.shared, _INDENT)
+    for details, run in runs.items():
+        for first, *others in run:
+            yield _INDENT + _place(first, entry, paint)
+            if verbose or len(wordings) <= _EXCERPTS_IN_FULL:
+                yield from _quoted(first, _INDENT * 2, paint)
+            yield from _places(f"{len(others)} more: ", others, _INDENT * 2)
+        yield from _indented(details, _INDENT * 2)
+
+
+def _repeats(findings: list[Finding]) -> list[list[Finding]]:
+    """Those that differ only in their place belong together."""
+    alike: dict[tuple[str, ...], list[Finding]] = {}
     for finding in findings:
-        by_file.setdefault(finding.path, []).append(finding)
-    return ["\n".join(_file(own, paint)) for own in by_file.values()]
+        alike.setdefault((finding.check, lines.grade(finding), finding.message), []).append(finding)
+    return list(alike.values())
 
 
-def _in_brief(findings: list[Finding], paint: Paint) -> Iterator[str]:
-    by_check: dict[str, list[Finding]] = {}
-    for finding in findings:
-        by_check.setdefault(finding.check, []).append(finding)
-    for check, own in by_check.items():
-        shown = own if len(own) == _ADVICE_OF_A_CHECK + 1 else own[:_ADVICE_OF_A_CHECK]
-        yield from (_headline(finding, paint) for finding in shown)
-        if len(own) > len(shown):
-            yield paint("faint", terminal(f"    and {len(own) - len(shown)} more of {check}"))
-    yield paint("faint", "`driftgate audit --verbose` shows each of these with its remedy.")
+def _in_brief(advice: list[Entry], paint: Paint) -> Iterator[str]:
+    for entry in advice:
+        if len(entry.cause.findings) == 1:
+            yield _headline(entry.cause.findings[0], paint)
+        else:
+            yield _heading(entry, paint)
+            yield from _places("", entry.cause.findings, _INDENT)
+    yield paint("faint", "`--verbose` shows each of these with its remedy.")
 
 
-def _file(findings: list[Finding], paint: Paint) -> Iterator[str]:
-    repeats: dict[tuple[str, ...], list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: finding.line or 0):
-        key = finding.check, finding.level, finding.confidence, finding.subject, finding.message, finding.evidence
-        repeats.setdefault(key, []).append(finding)
-    for first, *others in repeats.values():
-        yield from _finding(first, paint)
-        if numbers := [str(line) for line, _ in groupby(other.line for other in others) if line]:
-            listed = ", ".join(numbers[:_REPEATS_LISTED]) + (", ..." if len(numbers) > _REPEATS_LISTED else "")
-            yield paint("faint", f"    {len(others)} more: line{'s' * (len(numbers) > 1)} {listed}")
+def _heading(entry: Entry, paint: Paint) -> str:
+    first = entry.cause.findings[0]
+    check = f" {terminal(first.check)}" if len(entry.checks) == 1 else ":"
+    return f"{paint(first.level, lines.grade(first))}{check} {paint('file', terminal(entry.heading))}"
 
 
 def _headline(finding: Finding, paint: Paint) -> str:
@@ -81,17 +102,39 @@ def _headline(finding: Finding, paint: Paint) -> str:
     return f"{where}{paint(finding.level, lines.grade(finding))} {terminal(f'{finding.check} {finding.message}')}"
 
 
-def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
-    yield _headline(finding, paint)
+def _place(finding: Finding, entry: Entry, paint: Paint) -> str:
+    """With only what the heading leaves open."""
+    grade = lines.grade(finding)
+    words = [
+        "" if grade == lines.grade(entry.cause.findings[0]) else paint(finding.level, f"({grade})"),
+        terminal(finding.check) if len(entry.checks) > 1 else "",
+        "" if finding.message == entry.cause.title and finding.path else terminal(finding.message),
+    ]
+    where = paint("file", terminal(lines.location(finding))) if finding.path else ""
+    return ": ".join(filter(None, [where, " ".join(filter(None, words))]))
+
+
+def _indented(details: Sequence[str], indent: str) -> Iterator[str]:
+    return (terminal(indent + line) for line in details)
+
+
+def _places(label: str, findings: list[Finding], indent: str) -> Iterator[str]:
+    """Several to a line, each as `path:line`."""
+    row: list[str] = []
+    for place in dict.fromkeys(filter(None, map(lines.location, findings))):
+        if row and len(", ".join([*row, place])) > _PLACES_WIDTH:
+            yield terminal(f"{indent}{label}{', '.join(row)},")
+            row, label = [], " " * len(label)
+        row.append(place)
+    if row:
+        yield terminal(f"{indent}{label}{', '.join(row)}")
+
+
+def _quoted(finding: Finding, indent: str, paint: Paint) -> Iterator[str]:
     if finding.source_line and finding.column:
         excerpt, offset, width = _excerpt(finding, finding.column - 1)
-        yield paint("faint", "    | ") + excerpt
-        yield paint("faint", "    | ") + " " * offset + paint(finding.level, "^" * width)
-    if why := " ".join(filter(None, [finding.evidence, finding.rule and f"[{finding.rule}]"])):
-        yield terminal(f"    why: {why}")
-    for place in finding.related:
-        yield terminal(f"    see: {place.path}{f':{place.line}' if place.line else ''}: {place.message}")
-    yield terminal(f"    fix: {finding.remedy}")
+        yield paint("faint", f"{indent}| ") + excerpt
+        yield paint("faint", f"{indent}| ") + " " * offset + paint(finding.level, "^" * width)
 
 
 def _excerpt(finding: Finding, column: int) -> tuple[str, int, int]:
@@ -118,11 +161,13 @@ def _cells(text: str) -> int:
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
-def _summary(report: Report, paint: Paint, fix_command: str) -> Iterator[str]:
+def _closing(report: Report, problems: list[Finding], last_line: str, paint: Paint) -> Iterator[str]:
+    if silencing := how_to_silence(problems):
+        yield terminal(f"{silencing}.")
+        explain = f"`driftgate explain {problems[0].check}`"
+        yield terminal(f"`driftgate baseline` accepts all that is wrong today, and {explain} describes the check.")
+        yield ""
     yield paint("faint", terminal(lines.stamp(report.stamp)))
-    yield paint("faint", f"checks: {lines.statuses(report)}")
-    proven_first = sorted(report.findings, key=lambda finding: not finding.blocking)
-    worst = next((finding.check for finding in proven_first if finding.check in CHECKS), None)
-    command = fix_command or (worst and f"driftgate explain {worst}")
-    next_step = f". Next: {terminal(command)}" if command else ""
-    yield f"{paint('file', lines.verdict(report))}: {lines.counts(report)}{next_step}"
+    found = f" | findings: {lines.counts(report)}" if report.findings or report.suppressed else ""
+    yield paint("faint", f"checks: {lines.statuses(report)}{found}")
+    yield paint("file", terminal(last_line))

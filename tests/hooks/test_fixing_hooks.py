@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -18,7 +19,9 @@ def test_fixes_what_is_new_and_stages_nothing(repo, hook_id, fixed):
     old = "An old \u2014 behaviour.\n\n"
     repo.commit({"a.md": old, ".driftgate.yml": "extend-select: [text.ascii, text.spelling]\n"})
     repo.stage({"a.md": old + FAULTY})
-    assert repo.hook(hook_id, "--fix", "a.md") == (1, "Fixing a.md\n", "")
+    run = repo.hook(hook_id, "--fix", "a.md")
+    assert (run.status, run.err) == (1, "")
+    assert re.fullmatch(r"Fixing a\.md\n\d problems? fixed: review the change, .+\n", run.out)
     assert repo.read("a.md") == old + fixed
     assert repo.git("status", "--short") == "MM a.md"
     assert repo.stage().hook(hook_id, "--fix", "a.md") == (0, "", "")
@@ -38,8 +41,9 @@ def test_all_files_are_fixed_whole_and_code_is_not_touched(repo):
     assert repo.git("diff", "--name-only") == "a.md"
 
 
-def test_a_run_without_fix_does_not_import_the_fixer(repo):
-    repo.stage({"a.md": FAULTY})
-    code = "import sys, driftgate_hooks.main as m; m.main(['ascii', 'a.md']); print('driftgate.fix' in sys.modules)"
+def test_a_run_that_finds_nothing_imports_neither_the_fixer_nor_the_output(repo):
+    repo.stage({"a.md": "Plain.\n"})
+    code = "import sys, driftgate_hooks.main as m; m.main(['ascii', 'a.md']); print(*sys.modules)"
     out = subprocess.run([sys.executable, "-c", code], cwd=repo, capture_output=True, encoding="utf-8").stdout
-    assert out.startswith("a.md:1: text.ascii") and out.endswith("\nFalse\n")
+    assert "driftgate_hooks.run" in out.split()
+    assert {"driftgate.fix", "driftgate.reports.causes", "driftgate_hooks.output"}.isdisjoint(out.split())

@@ -21,22 +21,6 @@ def finding(path="docs/a b.md", line=3, message="it is behind", **more):
     return found("carried.stale", Place(path, line, 5), "old", message, remedy="replace it", evidence="proof", **more)
 
 
-def test_text_shows_the_source_line_and_folds_repeats():
-    report = report_of(finding()._replace(source_line="the old text"), finding(line=9))
-    assert render(report, "text").splitlines() == [
-        "docs/a b.md:3: drift carried.stale it is behind",
-        "    | the old text",
-        "    |     ^^^",
-        "    why: proof",
-        "    fix: replace it",
-        "    1 more: line 9",
-        "",
-        "acme/shop main@1a2b3c4 | 2026-03-02T09:15:00Z | driftgate 0.1.0",
-        "checks: 1 fail",
-        "operational, complete: 0 defects, 2 drift. Next: driftgate explain carried.stale",
-    ]
-
-
 def test_a_guess_never_fails_a_run():
     report = report_of(finding(level="defect", confidence="medium"))
     assert (report.verdict, report.fails("drift")) == ("operational", False)

@@ -121,7 +121,7 @@ def _workspace(folders: dict[str, str], options: Options, stack: ExitStack) -> l
             checked_claims(repo)  # what a server refuses costs this project alone
             repos[name] = repo
         except DriftgateError as error:
-            broken.append(_Project(name, [], [_unread("", str(error))]))
+            broken.append(_Project(name, [], [_unread(Unreadable("", str(error), remedy="mend that, and run again"))]))
     shared: dict[str, list[Verdict]] = {name: [] for name in repos}
     for name, verdict in _between_projects(repos):
         shared[name].append(verdict)

@@ -50,7 +50,7 @@ def routing(repo: Repo) -> Iterator[Finding]:
     for path, route in routes.items():
         skill = f"skills/{path.removeprefix('commands/').removesuffix('.md')}/SKILL.md"
         own = repo.tree.real_file(skill)
-        remedy = f"change it to `routes-to: {skill if own else 'skills/NAME/SKILL.md'}`"
+        remedy = f"give it `routes-to: {skill if own else 'skills/NAME/SKILL.md'}`"
         if route is None or not route.text:
             yield found(_CHECK, Place(path), "routes-to", "the command has no `routes-to`", remedy=remedy)
         elif not repo.tree.is_file(route.text):

@@ -85,7 +85,13 @@ def test_confidence(repo, text, check, confidence):
 def test_wrong_base_folder(repo):
     repo.commit({".claude/CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "x\n"})
     assert brief(repo.findings("imports"), "check", "confidence", "column", "evidence", "remedy") == [
-        ("imports.syntax", "high", 1, "paths start from .claude/, the folder of this file", "write @../AGENTS.md")
+        (
+            "imports.syntax",
+            "high",
+            1,
+            "paths start from .claude/, the folder of this file",
+            "change it to @../AGENTS.md",
+        )
     ]
 
 
@@ -217,7 +223,7 @@ def test_history_proves_a_doubtful_target(repo):
     [
         ({"p/NOTES": None}, "this change removes it"),
         ({"p/README.md": None}, "p/README.md does not exist"),
-        ({"p/a.md": None, "p/b.md": "@c.md\n"}, "write @b.md"),
+        ({"p/a.md": None, "p/b.md": "@c.md\n"}, "change it to @b.md"),
         ({"p/c.md": "@a.md\n"}, "import cycle: p/a.md -> p/c.md -> p/a.md"),
     ],
 )

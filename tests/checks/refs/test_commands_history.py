@@ -40,7 +40,7 @@ def test_a_script_that_only_called_its_program_is_not_missed(repo):
 def test_a_moved_module(repo):
     repo.commit({"shop/__init__.py": "", "shop/run.py": "print(1)\n", "AGENTS.md": "Run `python -m shop.run`.\n"})
     repo.commit({"shop/run.py": None, "shop/cli/run.py": "print(1)\n"})
-    assert brief(repo.findings("refs.command"), "confidence", "remedy") == [("high", "write shop.cli.run")]
+    assert brief(repo.findings("refs.command"), "confidence", "remedy") == [("high", "change it to shop.cli.run")]
 
 
 def test_a_shallow_clone_says_what_it_lacks(repo, tmp_path):

@@ -31,7 +31,7 @@ def test_a_rename_is_named_with_its_commit_and_its_edit(project):
             "src/load.py",
             "src/load.py no longer exists",
             f"renamed to src/io/load.py in {commit}",
-            "write src/io/load.py",
+            "change it to src/io/load.py",
         )
     ]
     assert finding["edits"][0]["replacement"] == ["Use `src/io/load.py:3`."]
@@ -41,7 +41,7 @@ def test_renames_are_followed_to_the_end(project):
     first, _ = after(project, "Use `src/load.py`.", {"src/load.py": None, "src/b.py": BODY})
     second = project.commit({"src/b.py": None, "src/c.py": BODY})[:7]
     assert brief(project.findings("refs.path"), "evidence", "remedy") == [
-        (f"renamed to src/b.py in {first}, then renamed to src/c.py in {second}", "write src/c.py")
+        (f"renamed to src/b.py in {first}, then renamed to src/c.py in {second}", "change it to src/c.py")
     ]
 
 
@@ -219,7 +219,7 @@ def test_the_remedy_keeps_a_placeholder(project):
     _, [finding] = after(
         project, "Use `src/jobs/<name>.py`.", {"src/jobs/a.py": None, "src/tasks/a.py": "a\n" + BODY * 2}
     )
-    assert finding["remedy"] == "write src/tasks/<name>.py"
+    assert finding["remedy"] == "change it to src/tasks/<name>.py"
 
 
 @pytest.mark.parametrize("title", ["# CLAUDE.md", "# `CLAUDE.md` for the shop"])

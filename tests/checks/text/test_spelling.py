@@ -115,7 +115,7 @@ def test_broken_cspell_settings_are_one_unverified_finding(repo):
 def test_the_hook_catches_a_word_taken_out_of_cspell(repo):
     repo.commit({"cspell.json": {"words": ["colour"]}, "a.md": "a colour and a flavour\n"})
     run = repo.stage({"cspell.json": {"words": []}}).hook("spelling")
-    assert (run.status, "write color" in run.out, "write flavor" in run.out) == (1, True, False)
+    assert (run.status, "change it to color" in run.out, "change it to flavor" in run.out) == (1, True, False)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_it_sets_a_repository_up_once(repo):
     assert init(repo).splitlines() == [
         *(f"Wrote {path}" for path in (".driftgate.yml", HOOKS, PULL_REQUEST, SCHEDULE)),
         "",
-        "Today's audit is operational, complete: 0 defects, 0 drift.",
+        "Today's audit: No problems.",
         "",
         "Next: pre-commit install, then commit these files",
     ]

@@ -1,0 +1,62 @@
+"""What a hook prints, held whole. `pytest --snapshot-update` rewrites the snapshots."""
+
+import pytest
+
+from tests.cli.test_audit_output import ARROWS, NO_SCRIPT, RENAME, SOUND, UNREADABLE
+
+DASH = {"notes.md": "One \u2014 two \u2192 three.\n"}
+
+
+@pytest.fixture
+def shop(repo):
+    repo.commit(SOUND)
+    return repo
+
+
+@pytest.mark.parametrize(
+    "staged",
+    [
+        pytest.param({"notes.md": "Plain.\n"}, id="clean"),
+        pytest.param(NO_SCRIPT, id="one problem"),
+        pytest.param(RENAME, id="a rename"),
+        pytest.param(ARROWS, id="one fault many times"),
+        pytest.param(UNREADABLE, id="unverified"),
+        pytest.param(DASH | UNREADABLE, id="failing and unverified"),
+    ],
+)
+def test_output(shop, snapshot, staged):
+    assert shop.stage(staged).hook("driftgate").transcript == snapshot
+
+
+def test_output_with_fix(shop, snapshot):
+    assert shop.stage(RENAME | NO_SCRIPT).hook("driftgate", "--fix").transcript == snapshot
+
+
+@pytest.mark.parametrize(("hook_id", "staged"), [("dead-references", RENAME), ("ascii", DASH)])
+def test_the_named_command_mends_the_commit_and_leaves_old_faults(shop, tmp_path, hook_id, staged):
+    shop.commit({".driftgate.yml": f"hub: {(tmp_path / 'unreachable').as_uri()}\n", **ARROWS})
+    assert shop.driftgate(*shop.stage(staged).hook(hook_id).offered).status == 0
+    assert shop.stage().hook(hook_id).status == 0
+    assert shop.read("README.md") == ARROWS["README.md"]
+
+
+def test_the_named_command_works_before_the_first_commit(repo):
+    assert repo.driftgate(*repo.stage(DASH).hook("ascii").offered).status == 0
+
+
+def test_the_named_command_works_for_a_range_that_ends_at_head(shop, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_FROM_REF", shop.git("rev-parse", "HEAD"))
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", shop.commit(DASH))
+    assert shop.driftgate(*shop.hook("ascii", "notes.md").offered).status == 0
+    shop.commit()
+    assert shop.hook("ascii", "notes.md").offered is None
+
+
+def test_no_command_is_named_where_the_working_tree_differs(shop):
+    run = shop.stage(DASH).write({"notes.md": "Rewritten.\n"}).hook("ascii")
+    assert (run.status, run.offered) == (1, None)
+
+
+def test_no_command_is_named_where_the_fix_needs_approval(shop):
+    run = shop.stage({"a.py": 'DASH = "\u2014"\n'}).hook("ascii")
+    assert (run.status, run.offered) == (1, None)
