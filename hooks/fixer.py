@@ -1,5 +1,8 @@
 """A hook's safe fixes. `--fix` makes them in the working tree and never stages them; otherwise they are offered."""
 
+from contextlib import suppress
+
+from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
 from driftgate.fix.plan import plan_once, safely_fixed
 from driftgate.fix.repairs import with_repairs
@@ -37,15 +40,22 @@ def offer_of_fixes(repo: Repo, target: Target, findings: list[Finding]) -> Offer
         return None
     base = None if target.whole else target.base.commit
     fixed = safely_fixed(repo, findings, retried=base is None)
-    if fixed and not target.whole:
-        on_disk = WorkingTree(target.git)
-        paths = {*target.paths, *(edit.path for finding in fixed for edit in finding.edits)}
-        if any(on_disk.stored_or_none(path) != target.tree.stored_or_none(path) for path in paths):
-            return None
+    paths = {*target.paths, *(edit.path for finding in fixed for edit in finding.edits)}
+    if not fixed or not (target.whole or _same_on_disk(target, paths)):
+        return None
     # These keep it to the hook's checks, which the config may leave off, to what is new, and away from the network.
     words = ["--select", ",".join(sorted({finding.check for finding in fixed}))]
     if base:
         words += ["--since", base[:12] if target.new_commit else "HEAD"]
     if repo.membership.hub_named:
         words.append("--offline")
-    return Offer(len(fixed), shell(["driftgate", "fix", "--write", *words])) if fixed else None
+    return Offer(len(fixed), shell(["driftgate", "fix", "--write", *words]))
+
+
+def _same_on_disk(target: Target, paths: set[str]) -> bool:
+    on_disk = WorkingTree(target.git)
+    for path in paths:
+        with suppress(Unreadable):  # such as a submodule, which no fix reads either
+            if on_disk.stored_or_none(path) != target.tree.stored_or_none(path):
+                return False
+    return True

@@ -77,7 +77,7 @@ def _repeats(findings: list[Finding]) -> list[list[Finding]]:
     """Those that differ only in their place belong together."""
     alike: dict[tuple[str, ...], list[Finding]] = {}
     for finding in findings:
-        alike.setdefault((finding.check, lines.grade(finding), finding.message), []).append(finding)
+        alike.setdefault((finding.check, lines.grade(finding), finding.subject, finding.message), []).append(finding)
     return list(alike.values())
 
 

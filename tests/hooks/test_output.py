@@ -52,6 +52,12 @@ def test_the_named_command_works_for_a_range_that_ends_at_head(shop, monkeypatch
     assert shop.hook("ascii", "notes.md").offered is None
 
 
+def test_a_submodule_in_the_commit_does_not_stand_in_the_way(shop):
+    (shop.stage(DASH).path / "library").mkdir()
+    shop.git("update-index", "--add", "--cacheinfo", f"160000,{shop.git('rev-parse', 'HEAD')},library")
+    assert shop.driftgate(*shop.hook("ascii", "notes.md").offered).status == 0
+
+
 def test_no_command_is_named_where_the_working_tree_differs(shop):
     run = shop.stage(DASH).write({"notes.md": "Rewritten.\n"}).hook("ascii")
     assert (run.status, run.offered) == (1, None)
