@@ -35,14 +35,15 @@ def print_findings(
 def _entry(entry: Entry) -> Iterator[str]:
     first, *others = entry.cause.findings
     if not others:
-        yield _place(first) + _says(first, first.message)
-        yield from (f"    {line}" for line in entry.shared)
+        yield f"{_place(first)} {_says(first, first.message)}" + f" ({first.evidence})" * bool(first.evidence)
+        yield f"    fix: {first.remedy}"
         return
-    yield _says(first, entry.heading).lstrip()
+    yield _says(first, entry.heading)
     yield from (f"    {line}" for line in entry.shared)
     for details, run in entry.runs.items():
         for finding in run:
-            yield f"    {_place(finding)}" + f" {finding.message}" * (finding.message != entry.cause.title)
+            message = "" if finding.message == entry.cause.title else finding.message
+            yield f"    {_place(finding)} {_says(finding, message)}".rstrip()
         yield from (f"        {line}" for line in details)
 
 
@@ -51,4 +52,4 @@ def _place(finding: Finding) -> str:
 
 
 def _says(finding: Finding, text: str) -> str:
-    return f" could not verify: {text}" if finding.level == "unverified" else f" {text}"
+    return ": ".join(filter(None, ["could not verify" if finding.level == "unverified" else "", text]))

@@ -60,7 +60,7 @@ def test_every_format_says_when_the_audit_is_incomplete(repo, name):
     repo.write({"a.md": b"\xff\xfe\x00"})
     run = repo.driftgate("audit", "--select", "text.ascii", "--format", name)
     assert run.status == 0
-    assert "incomplete" in run.out or '"complete": false' in run.out
+    assert "incomplete" in run.out.lower() or '"complete": false' in run.out
     assert repo.driftgate("audit", "--select", "text.ascii", "--require-complete").status == 1
 
 

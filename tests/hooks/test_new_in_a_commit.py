@@ -13,7 +13,7 @@ FILLER = "".join(f"line {number}\n" for number in range(20))
 
 
 def places(run):
-    return re.findall(r"^(\S+:\d+): (\S+)", run.out, re.MULTILINE)
+    return re.findall(r"^ *(\S+:\d+): (\S+)", run.out, re.MULTILINE)
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ def shop(repo):
         pytest.param(RENAME, id="a rename"),
         pytest.param(ARROWS, id="one fault many times"),
         pytest.param(UNREADABLE, id="unverified"),
+        pytest.param({"a.md": b"\0\0\0", "b.md": b"\0\0\0"}, id="unverified twice"),
         pytest.param(DASH | UNREADABLE, id="failing and unverified"),
     ],
 )

@@ -31,7 +31,9 @@ BROKEN = [
 
 
 def reported(output):
-    return sorted((check, path) for path, check in re.findall(r"^(\S+):\d+: (\S+) (?!could not)", output, re.MULTILINE))
+    return sorted(
+        (check, path) for path, check in re.findall(r"^ *(\S+):\d+: (\S+)(?:$| (?!could not))", output, re.MULTILINE)
+    )
 
 
 def hooked(repo, *words):

@@ -130,7 +130,7 @@ def test_a_hub_that_the_change_adopts_is_not_read(repo, hub):
     repo.commit()
     repo.commit({CONFIG: "hub: ../standards"})
     run = repo.driftgate("audit", "--since", "HEAD~1")
-    assert ("OUTSIDE" in run.out, "incomplete" in run.out, "pass `--hub`" in run.err) == (False, True, True)
+    assert ("OUTSIDE" in run.out, "Incomplete" in run.out, "pass `--hub`" in run.err) == (False, True, True)
     assert "OUTSIDE" in json.dumps(repo.report("--hub", hub))
 
 

@@ -39,7 +39,7 @@ def test_what_needs_a_person_is_listed(repo, retiring):
     files = {"Makefile": "a:\n\ttools/x.sh\n", "a.md": f"{link}\n\nRun `tools/x.sh`: {link}\n", "MEMORY.md": link}
     repo.commit({"tools/x.sh": "x\n", **files})
     listed = repo.driftgate("fix", *retiring, "--approve", "carried.hub-only").err.partition("need a person:\n")[2]
-    assert sorted(line.split()[0] for line in listed.splitlines()) == ["MEMORY.md:1:", "Makefile:2:", "a.md:3:"]
+    assert sorted(line.split()[0] for line in listed.splitlines()[:-1]) == ["MEMORY.md:1:", "Makefile:2:", "a.md:3:"]
 
 
 def test_a_link_to_an_extra_file_becomes_its_text(repo, hub):

@@ -29,7 +29,7 @@ def test_the_report(repo):
         "| Version | MEMORY.md:2 | 1.3.2 | 1.4.0 (VERSION:1) | STALE |",
         "## Contradictions (1)",
         "| Install path | MEMORY.md:4 | /opt/shop | /usr/local/shop (CLAUDE.md:1) "
-        "| write /usr/local/shop: CLAUDE.md is authoritative |",
+        "| change it to /usr/local/shop: CLAUDE.md is authoritative |",
         "## Unverifiable Claims (1)",
         "| Commit | MEMORY.md:5 | 1a2b3c4 | this clone does not hold it; it may have been squashed |",
         "## Summary",

@@ -12,7 +12,7 @@ def blocked(repo, first, then):
     repo.commit()
     findings = [finding for finding in repo.findings("refs") if finding["confidence"] == "high"]
     assert [finding for finding in findings if finding["level"] == "unverified"] == []
-    assert (hook.status, sorted(re.findall(r"(?m)^(\S+):(\d+): (refs\.\w+)", hook.out))) == (
+    assert (hook.status, sorted(re.findall(r"(?m)^ *(\S+):(\d+): (refs\.\w+)", hook.out))) == (
         int(bool(findings)),
         sorted((finding["path"], str(finding["line"]), finding["check"]) for finding in findings),
     )

@@ -75,7 +75,7 @@ def test_a_lock_is_more_precise_than_its_manifest(repo):
 
     first = {"AGENTS.md": "It uses httpx 0.27.\n", "pyproject.toml": '[project]\ndependencies = ["httpx"]\n'}
     assert len(blocked(repo, first | lock("0.27.2"), lock("0.28.1"))) == 1
-    assert brief(repo.findings("refs.dependency"), "remedy") == [("write httpx 0.28",)]
+    assert brief(repo.findings("refs.dependency"), "remedy") == [("change it to httpx 0.28",)]
 
 
 def test_a_minimum_that_rises_blocks_and_a_version_above_it_does_not(repo):

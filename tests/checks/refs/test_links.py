@@ -54,7 +54,10 @@ def test_a_link_from_the_root_is_advice_in_a_dot_folder(repo):
 @pytest.mark.parametrize("target", ["../guide.md", "docs/guide.md"])
 def test_a_link_is_judged_and_corrected_from_its_own_file(repo, target):
     [finding] = findings_for(repo, f"[guide]({target})", "pkg/AGENTS.md")
-    assert (finding["confidence"], finding["remedy"].split()[:2]) == ("high", ["write", "../docs/guide.md"])
+    assert (finding["confidence"], finding["remedy"].split()[:4]) == (
+        "high",
+        ["change", "it", "to", "../docs/guide.md"],
+    )
     assert findings_for(repo, "[guide](../docs/guide.md)", "pkg/AGENTS.md") == []
 
 
