@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from driftgate.core.finding import Finding
 from driftgate.reports.closing import Offer, how_to_silence, not_checked, offered
-from driftgate.reports.entries import Entry, entries
 from driftgate.reports.escape import terminal
 from driftgate.reports.lines import plural
+from driftgate.reports.places import Entry, entries
 
 
 def print_findings(

@@ -7,8 +7,8 @@ from driftgate.core.report import DEFAULT_GATE, Gate, Report
 from driftgate.reports import lines
 from driftgate.reports.causes import declared_titles
 from driftgate.reports.closing import Offer, conclusion, how_to_silence
-from driftgate.reports.entries import Entry, entries
 from driftgate.reports.escape import printable, terminal
+from driftgate.reports.places import Entry, entries
 
 Paint = Callable[[str, str], str]
 
