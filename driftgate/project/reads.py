@@ -16,7 +16,7 @@ from driftgate.repo.ignore import matcher
 from driftgate.repo.tree import Tree
 
 # For `unless`, in a check that would only list absences in a repository that has taken next to nothing from its hub.
-NOT_SET_UP = "carried.not-stood-up", "the repository is not stood up"
+NOT_SET_UP = "carried.not-stood-up", "the repository is not set up"
 
 _DOCUMENTS = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 _CODE = (
@@ -173,7 +173,9 @@ def _with_imports(tree: Tree, starts: list[str]) -> tuple[set[str], bool]:
         from driftgate.agents.loaders import CLAUDE, GEMINI, imports_of
 
         if len(seen) > real_names:
-            raise tree.document(name).error("its imports go round a symlink")
+            raise tree.document(name).error(
+                "its imports go round a symlink", remedy="import each file by its real path"
+            )
         for link in *imports_of(tree, CLAUDE, name), *imports_of(tree, GEMINI, name):
             loose |= link.target.status != "file"
             if link.target.status in ("file", "refused-type") and link.target.name not in seen:

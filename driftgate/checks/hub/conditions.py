@@ -72,9 +72,11 @@ def _cited(facts: Iterable[Fact]) -> tuple[Place, ...]:
 def _missed(check_id: str, definition: Definition, letter: Truth, intent: Truth, when: Truth) -> Iterator[Finding]:
     level: Literal["defect", "drift"] = "defect" if intent.holds is False else "drift"
     title = definition.get("title", "").rstrip(".")
-    evidence = "the intent is missed too" if intent.holds is False and "letter" in definition else ""
+    evidence = (
+        "its purpose is not met in another way either" if intent.holds is False and "letter" in definition else ""
+    )
     if intent.holds and intent.facts:
-        evidence = f"the intent holds: {_with_place(intent.facts[0])}"
+        evidence = f"its purpose is still met: {_with_place(intent.facts[0])}"
     # Something absent has no line, so it is shown at what made the check apply.
     cause = next((fact.place for fact in when.facts if fact.place.line), None)
     for fact in {(fact.place, fact.subject): fact for fact in letter.facts}.values():  # one value is one fault
@@ -102,7 +104,7 @@ def _with_place(fact: Fact) -> str:
 def _unverified(check_id: str, truth: Truth) -> Iterator[Finding]:
     remedy = "judge it by hand, or audit with a hub and files that hold what is missing"
     for fact in truth.facts:
-        yield found(check_id, fact.place, fact.subject, fact.says, remedy=remedy, level="unverified")
+        yield found(check_id, fact.place, fact.subject, fact.says, remedy=fact.remedy or remedy, level="unverified")
 
 
 def _evaluate(repo: Repo, condition: Condition, dimension: str) -> Truth:
@@ -193,7 +195,7 @@ def _parts(repo: Repo, kind: str, condition: Condition) -> Truth:
     follow = kind != "workflow" and condition.get("follow", True)
     reached = [part for part in walk(calls.workflows) if follow or part.via is None]
     parts = [part for part in reached if part.kind == kind]
-    unseen = [*map(_unseen, calls.unread_calls), *(_unread_below(reached, kind) if follow else ())]
+    unseen = [*map(unread, calls.broken), *(_unread_below(reached, kind) if follow else ())]
     nothing = Fact(
         Place(WORKFLOWS), f"no {kind} has {_described(condition[kind])}" if condition[kind] else f"no {kind}"
     )
