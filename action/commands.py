@@ -10,6 +10,7 @@ from functools import partial
 from driftgate.cli import converge, fleet
 from driftgate.commands.pull_keeper import PullOutcome
 from driftgate.core.errors import DriftgateError
+from driftgate.core.report import Gate
 from driftgate.engine.policy import Options
 from driftgate.repo.clones import job_folder, scratch_folder
 from driftgate.reports.escape import markdown, markdown_link, terminal
@@ -32,7 +33,7 @@ def run_converge(event: Event) -> int:
     publish_outcomes(result.outcomes, dry_run=arguments.dry_run, detail=partial(converge.print_patch, result))
     for line in converge.remarks(result):
         print(terminal(line))
-    runner.publish(result.report)
+    runner.publish(result.report, Gate(arguments.fail_on or "never", arguments.require_complete))
     return converge.exit_status(result, arguments)
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from driftgate.cli.audit import exit_status
+from driftgate.cli.audit import exit_status, gate_of
 from driftgate.cli.errors import guarded
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.arguments import add_audit_arguments, add_failure_arguments, audit_options
@@ -68,9 +68,9 @@ def _audit(mode: str, arguments: argparse.Namespace, event: Event) -> int:
     if obstacle:
         keeps_issue = False
         runner.annotate("notice", f"The convergence issue was left alone: {obstacle}.")
+    arguments.fail_on = arguments.fail_on or ("never" if keeps_issue else "drift")
     # First, so that the outputs and the summary survive a failure to reach the API.
-    runner.publish(report)
+    runner.publish(report, gate_of(arguments))
     if keeps_issue:
         keep_issue(report, repository_slug(locate(options.path), options))
-    arguments.fail_on = arguments.fail_on or ("never" if keeps_issue else "drift")
     return exit_status(report.only_introduced(), arguments)

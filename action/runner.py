@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from typing import Literal
 
 from driftgate.core.errors import DriftgateError
-from driftgate.core.report import Report
+from driftgate.core.report import Gate, Report
 from driftgate.repo.clones import job_folder
 from driftgate.reports import change, lines, markdown, render
+from driftgate.reports.closing import conclusion
 from driftgate.reports.escape import command_data, terminal
 from driftgate.reports.github import annotations
 from driftgate.reports.output import write_file
@@ -39,15 +40,13 @@ def _append(variable: str, text: str) -> None:
             raise DriftgateError(f"{path} ({variable}) cannot be written: {error.strerror}") from None
 
 
-def publish(report: Report) -> None:
+def publish(report: Report, gate: Gate) -> None:
     """Shows a report on the run's page, and hands it to later steps."""
     _report_outputs(report)
     add_to_summary((markdown.render if report.introduced is None else change.render)(report, MAX_SUMMARY_BYTES))
     for line in annotations(report.findings if report.introduced is None else report.introduced):
         print(line)
-    print(terminal(f"driftgate: {lines.summary(report)}"))
-    if report.introduced is not None:
-        print(f"driftgate: {change.headline(report)}. The job summary has the full audit.")
+    print(terminal(f"driftgate: {conclusion(report, gate)} ({lines.stamp(report.stamp)})"))
 
 
 def _report_outputs(report: Report) -> None:

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from driftgate.cli.audit import exit_status
+from driftgate.cli.audit import exit_status, gate_of
 from driftgate.commands.ticks import answered, open_pull_requests, refusal, say_why_not
 from driftgate.core.errors import DriftgateError
 from driftgate.engine.arguments import add_audit_arguments, add_failure_arguments, audit_options
@@ -34,8 +34,8 @@ def run_ticks(event: Event) -> int:
     outcomes = [answer.outcome for answer in answers]
     if outcomes:
         publish_outcomes(outcomes, dry_run=False)
-    runner.publish(report)
+    arguments.fail_on = arguments.fail_on or "never"
+    runner.publish(report, gate_of(arguments))
     say_why_not(slug, edit, answers)
     keep_issue(report, slug, answered(edit.ticks, answers))
-    arguments.fail_on = arguments.fail_on or "never"
     return EXIT_ERROR if any(outcome.action == "failed" for outcome in outcomes) else exit_status(report, arguments)

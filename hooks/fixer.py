@@ -10,7 +10,7 @@ from driftgate.fix.writer import write_changes
 from driftgate.inputs import Repo
 from driftgate.repo.disk import WorkingTree
 from driftgate.repo.tree import index_tree
-from driftgate.reports.closing import Offer
+from driftgate.reports.closing import Fixable
 from driftgate.reports.escape import shell, terminal
 
 from .target import Target
@@ -34,7 +34,7 @@ def fix(repo: Repo, target: Target, root: str, findings: list[Finding]) -> list[
     return [finding for finding in findings if finding.id not in fixed]
 
 
-def offer_of_fixes(repo: Repo, target: Target, findings: list[Finding]) -> Offer | None:
+def offer_of_fixes(repo: Repo, target: Target, findings: list[Finding]) -> Fixable | None:
     """`driftgate fix` judges the working tree, so it is named only where that holds what the hook judged."""
     if target.new_commit and target.new_commit != target.git.head():
         return None
@@ -49,7 +49,7 @@ def offer_of_fixes(repo: Repo, target: Target, findings: list[Finding]) -> Offer
         words += ["--since", base[:12] if target.new_commit else "HEAD"]
     if repo.membership.hub_named:
         words.append("--offline")
-    return Offer(len(fixed), shell(["driftgate", "fix", "--write", *words]))
+    return Fixable(len(fixed), shell(["driftgate", "fix", "--write", *words]))
 
 
 def _same_on_disk(target: Target, paths: set[str]) -> bool:

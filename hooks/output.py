@@ -3,14 +3,20 @@
 from collections.abc import Iterator, Mapping
 
 from driftgate.core.finding import Finding
-from driftgate.reports.closing import Offer, how_to_silence, not_checked, offered
+from driftgate.reports.closing import Fixable, how_to_silence, not_checked, offered
 from driftgate.reports.escape import terminal
 from driftgate.reports.lines import plural
 from driftgate.reports.places import Entry, entries
 
 
 def print_findings(
-    findings: list[Finding], titles: Mapping[str, str], *, fixed: int, elsewhere: int, offer: Offer | None, hook_id: str
+    findings: list[Finding],
+    titles: Mapping[str, str],
+    *,
+    fixed: int,
+    elsewhere: int,
+    offer: Fixable | None,
+    hook_id: str,
 ) -> None:
     """`fixed` and `elsewhere` count other problems that fail this call: those it mended, or another call prints."""
     proven = entries([finding for finding in findings if finding.blocking], titles, in_full=False)
@@ -38,13 +44,14 @@ def _entry(entry: Entry) -> Iterator[str]:
         yield f"{_place(first)} {_says(first, first.message)}" + f" ({first.evidence})" * bool(first.evidence)
         yield f"    fix: {first.remedy}"
         return
-    yield _says(first, entry.heading)
-    yield from (f"    {line}" for line in entry.shared)
+    # Each place is a whole line of its own, as editors and `grep` expect.
+    is_one_run = len(entry.runs) == 1
+    if not is_one_run:
+        yield _says(first, entry.heading)
+        yield from (f"    {line}" for line in entry.shared)
     for details, run in entry.runs.items():
-        for finding in run:
-            message = "" if finding.message == entry.cause.title else finding.message
-            yield f"    {_place(finding)} {_says(finding, message)}".rstrip()
-        yield from (f"        {line}" for line in details)
+        yield from (f"{_place(finding)} {_says(finding, finding.message)}" for finding in run)
+        yield from (f"    {line}" for line in (entry.shared if is_one_run else details))
 
 
 def _place(finding: Finding) -> str:

@@ -24,8 +24,7 @@ class Run(NamedTuple):
     @property
     def verdict(self):
         """A hook's exit status, and `path:line check` for each finding that it printed."""
-        places = re.findall(r"(?m)^(?: {4}(?!why: |fix: ))?(\S.*?:\d+): (\S+)", self.out)
-        return self.status, [" ".join(place) for place in places]
+        return self.status, [" ".join(found) for found in re.findall(r"(?m)^(\S.*?:\d+): (\S+)", self.out)]
 
     @property
     def offered(self):

@@ -8,7 +8,7 @@ from driftgate.engine.arguments import add_audit_arguments, add_failure_argument
 from driftgate.engine.audit import Audit, Subject, opened_audit
 from driftgate.engine.policy import Options
 from driftgate.reports import FORMATS, github, render, text
-from driftgate.reports.closing import Offer
+from driftgate.reports.closing import Fixable
 from driftgate.reports.escape import shell
 from driftgate.reports.output import EXIT_FINDINGS, wants_color, write_report
 
@@ -36,13 +36,17 @@ def run(arguments: argparse.Namespace) -> int:
             from driftgate.fix.repairs import with_saved_repairs
 
             show(with_saved_repairs(audit).only_introduced(), arguments)
+        elif arguments.format == "issue":
+            from driftgate.commands.leads import with_leads
+
+            show(with_leads(report, audit, options), arguments)
         else:
             offer = offer_of_fixes(audit, report, options) if arguments.format == "text" else None
             show(report, arguments, verbose=arguments.verbose, offer=offer)
     return exit_status(report, arguments)
 
 
-def show(report: Report, arguments: argparse.Namespace, *, verbose: bool = False, offer: Offer | None = None) -> None:
+def show(report: Report, arguments: argparse.Namespace, *, verbose: bool = False, offer: Fixable | None = None) -> None:
     if arguments.format == "text":
         color, verbose = not arguments.output and wants_color(), verbose or bool(arguments.output)
         rendered = text.render(report, gate_of(arguments), offer, color=color, verbose=verbose)
@@ -53,13 +57,13 @@ def show(report: Report, arguments: argparse.Namespace, *, verbose: bool = False
     write_report(arguments.output, rendered)
 
 
-def offer_of_fixes(audit: Audit, report: Report, options: Options) -> Offer | None:
+def offer_of_fixes(audit: Audit, report: Report, options: Options) -> Fixable | None:
     if not any(finding.blocking and check_of(finding.check).safe for finding in report.findings):
         return None
     from driftgate.fix.plan import safely_fixed
 
     fixed = safely_fixed(audit.repo, report.findings, retried=not options.since)
-    return Offer(len(fixed), *fix_command(audit.subject, options)) if fixed else None
+    return Fixable(len(fixed), *fix_command(audit.subject, options)) if fixed else None
 
 
 def fix_command(subject: Subject, options: Options) -> tuple[str, bool]:

@@ -16,7 +16,7 @@ from driftgate.fix.plan import Plan, plan_fixes, plan_once
 from driftgate.fix.summary import patch_lines, summary
 from driftgate.fix.writer import write_changes
 from driftgate.reports import text
-from driftgate.reports.closing import Offer, conclusion
+from driftgate.reports.closing import Fixable, conclusion
 from driftgate.reports.escape import shell, terminal
 from driftgate.reports.output import wants_color
 
@@ -62,13 +62,13 @@ def _plan(audit: Audit, report: Report, arguments: argparse.Namespace) -> Plan:
     return plan_fixes(audit.repo, report.findings, arguments.approve, checks)
 
 
-def _offer(audit: Audit, report: Report, plan: Plan, arguments: argparse.Namespace) -> Offer | None:
+def _offer(audit: Audit, report: Report, plan: Plan, arguments: argparse.Namespace) -> Fixable | None:
     """The same command with `--write`, where that would be taken."""
     command, writes = fix_command(audit.subject, audit_options(arguments))
     fixed = {finding.id for finding in plan.fixed} & {finding.id for finding in report.findings if finding.blocking}
     chosen = [("--report", arguments.report), ("--approve", ",".join(arguments.approve))]
     more = [shell(flag) for flag in chosen if flag[1]]
-    return Offer(len(fixed), " ".join([command, *more])) if writes and plan.changes and fixed else None
+    return Fixable(len(fixed), " ".join([command, *more])) if writes and plan.changes and fixed else None
 
 
 def _print_patch(lines: Iterable[str]) -> None:

@@ -50,9 +50,16 @@ def causes(findings: Iterable[Finding], titles: Mapping[str, str] | None = None)
     """Worst first, and then the widest. `titles` are those of declared checks, by id."""
     groups: dict[tuple[bool, str], list[Finding]] = {}
     for finding in worst_first(findings):
-        groups.setdefault((finding.blocking, finding.broken_by or finding.check), []).append(finding)
+        groups.setdefault((finding.blocking, _cause_of(finding)), []).append(finding)
     found = [Cause(shortened(_title(own, titles or {}), _MAX_TITLE), own) for own in groups.values()]
     return sorted(found, key=lambda c: (not c.findings[0].blocking, LEVELS.index(c.level), -len(c.findings)))
+
+
+def _cause_of(finding: Finding) -> str:
+    """The change in hand is behind all that is new, so there a cause is one thing that it does."""
+    if finding.broken_by == THIS_CHANGE:
+        return THIS_CHANGE + finding.evidence.rpartition(THIS_CHANGE)[2]
+    return finding.broken_by or finding.check
 
 
 def declared_titles(report: Report) -> dict[str, str]:
@@ -72,6 +79,8 @@ def _title(findings: list[Finding], titles: Mapping[str, str]) -> str:
     speaks_for_all = all(finding.message == first.message for finding in findings) and not says_this_file
     if speaks_for_all and first.check not in titles and len(first.message) <= _MAX_TITLE:
         return first.message
+    if first.level == "unverified":  # a check's title names a fault, and this one has found none
+        return "some of what it needs could not be seen"
     if first.broken_by:
         subjects = list(dict.fromkeys(shortened(finding.subject, _MAX_SUBJECT) for finding in findings))
         if len(subjects) == 1:  # each check words it in its own way

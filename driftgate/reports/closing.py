@@ -9,7 +9,7 @@ from driftgate.core.report import Gate, Report
 from driftgate.reports.lines import plural
 
 
-class Offer(NamedTuple):
+class Fixable(NamedTuple):
     """What driftgate can fix by itself."""
 
     problems: int
@@ -17,7 +17,7 @@ class Offer(NamedTuple):
     writes: bool = True  # otherwise it prints a patch, since the audited commit is not checked out
 
 
-def conclusion(report: Report, gate: Gate, offer: Offer | None = None) -> str:
+def conclusion(report: Report, gate: Gate, offer: Fixable | None = None) -> str:
     """It begins with "No" only where the run saw everything, and names the option that decides against the counts."""
     judged = report.only_introduced()
     noun = "problem" if report.introduced is None else "new problem"
@@ -37,7 +37,7 @@ def conclusion(report: Report, gate: Gate, offer: Offer | None = None) -> str:
     return f"No {none}"
 
 
-def offered(offer: Offer | None) -> str:
+def offered(offer: Fixable | None) -> str:
     if offer is None:
         return ""
     return f" ({offer.problems} can be fixed{':' if offer.writes else '; for the patch:'} {offer.command})"

@@ -9,6 +9,7 @@ from driftgate.core.report import Report
 from driftgate.core.wording import shortened
 from driftgate.reports import lines
 from driftgate.reports.causes import Cause, causes, declared_titles, title_of_check
+from driftgate.reports.closing import not_checked
 from driftgate.reports.entries import Detail, Entries, box_of, fold, pull_label
 from driftgate.reports.escape import (
     html_link,
@@ -107,6 +108,8 @@ class _Page:
         else:
             is_whole = self.report.complete and not self.unseen and not self.report.narrowed
             yield "**No problems.**" if is_whole else "**No problems in what this run could check.**"
+        if self.obstacles:
+            yield f"The audit is incomplete: {not_checked(self.obstacles)}."
         if self.since:
             changes = {"new": self.since.new_count, "mended": _count(self.since.mended)}
             listed = ", ".join(f"{number} {word}" for word, number in changes.items() if number)

@@ -45,11 +45,6 @@ def stamp(stamp: Stamp) -> str:
     return " | ".join(filter(None, [*parts, f"driftgate {stamp.version}"]))
 
 
-def summary(report: Report) -> str:
-    """The whole report in one line."""
-    return f"{verdict(report)}: {counts(report)} ({stamp(report.stamp)})"
-
-
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """In Markdown. The cells are already escaped."""
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))

@@ -35,10 +35,8 @@ def entries(findings: Sequence[Finding], titles: Mapping[str, str], *, in_full: 
 
 def _retitled(cause: Cause) -> Cause:
     """A terminal has no folds, so a message that every place has is the title, however long."""
-    if len({finding.message for finding in cause.findings}) == 1:
-        return cause._replace(title=cause.findings[0].message)
-    # A check's title names a fault, and a check that could not look has found none.
-    return cause._replace(title="some of what it needs could not be seen") if cause.level == "unverified" else cause
+    is_one_message = len({finding.message for finding in cause.findings}) == 1
+    return cause._replace(title=cause.findings[0].message) if is_one_message else cause
 
 
 def _details(finding: Finding, in_full: bool) -> Details:

@@ -6,7 +6,7 @@ from driftgate.core.finding import Finding, LetPass
 from driftgate.core.report import DEFAULT_GATE, Gate, Report
 from driftgate.reports import lines
 from driftgate.reports.causes import declared_titles
-from driftgate.reports.closing import Offer, conclusion, how_to_silence
+from driftgate.reports.closing import Fixable, conclusion, how_to_silence
 from driftgate.reports.escape import printable, terminal
 from driftgate.reports.places import Entry, entries
 
@@ -21,7 +21,12 @@ _ADVICE_IN_FULL = 5  # more than these are listed without their proof and remedy
 
 
 def render(
-    report: Report, gate: Gate = DEFAULT_GATE, offer: Offer | None = None, *, color: bool = False, verbose: bool = False
+    report: Report,
+    gate: Gate = DEFAULT_GATE,
+    offer: Fixable | None = None,
+    *,
+    color: bool = False,
+    verbose: bool = False,
 ) -> str:
     """What is proven comes first, then what could not be seen, then advice."""
 
