@@ -100,3 +100,14 @@ def test_a_list_that_cannot_be_read_leaves_the_sweep_incomplete(fleet, github):
     github.fail("GET", "^/orgs/", 502, times=None)
     sweep = fleet.sweep("--live", "--select", "carried")
     assert (sweep["registry"]["status"], sweep["complete"], outcomes(sweep)) == ("unverified", False, {"shop": []})
+
+
+def test_the_command_in_a_members_issue_gives_the_same_findings_in_a_fresh_clone(fleet, github, tmp_path):
+    shop = fleet.add("shop", {"lint.toml": "edited\n"})
+    fleet.hub.git("remote", "add", "origin", f"{fleet.server.url}/acme/standards")
+    (swept,) = fleet.sweep("--issues", "--hub", ".")["repositories"]
+    body = github.repo.issues[0]["body"]
+    (command,) = (line.split() for line in body.split("\n") if line.startswith("driftgate audit"))
+    pasted = shop.clone(tmp_path / "anywhere").report(*command[2:])
+    assert [finding["id"] for finding in pasted["findings"]] == [f["id"] for f in swept["report"]["findings"]] != []
+    assert str(tmp_path) not in body
