@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from driftgate.core.finding import Place, found
-from driftgate.core.report import Report, Stamp
+from driftgate.core.report import Gate, Report, Stamp
 from driftgate.repo.git import Git
 from driftgate.repo.history import History
 from driftgate_action.commits import open_store
@@ -127,7 +127,7 @@ def test_many_findings_fit_the_summary(tmp_path, monkeypatch):
     monkeypatch.setenv("RUNNER_TEMP", str(tmp_path))
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
     findings = [found("carried.modified", Place(f"{n}.txt"), "", "\u00e9" * 200, remedy="undo it") for n in range(5000)]
-    publish(Report(Stamp("now", "1", "acme/shop", None, None, None), [], findings, [], introduced=findings))
+    publish(Report(Stamp("now", "1", "acme/shop", None, None, None), [], findings, [], introduced=findings), Gate())
     summary = (tmp_path / "summary").read_bytes()
     assert 900_000 < len(summary) < 2**20
     assert summary.count(b"more findings left out for size") == 2

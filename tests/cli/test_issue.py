@@ -37,7 +37,7 @@ def test_a_dry_run_prints_the_issue_and_asks_github_nothing(repo, github):
     repo.commit(FAULTY)
     run = repo.driftgate("issue", "--dry-run")
     assert run == repo.driftgate("audit", "--format", "issue")
-    assert "## Must fix (1)" in run.out
+    assert "### Must fix" in run.out
     assert github.log == []
 
 
