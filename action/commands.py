@@ -15,7 +15,7 @@ from driftgate.engine.policy import Options
 from driftgate.repo.clones import job_folder, scratch_folder
 from driftgate.reports.escape import markdown, markdown_link, terminal
 from driftgate.reports.fleet import Sweep, render, stamp_line
-from driftgate.reports.fleet_outcome import FailurePolicy, exit_status, last_line
+from driftgate.reports.fleet_outcome import exit_status, last_line
 from driftgate.reports.lines import byte_length, fitting
 from driftgate.reports.output import write_file
 
@@ -33,7 +33,7 @@ def run_converge(event: Event) -> int:
     publish_outcomes(result.outcomes, dry_run=arguments.dry_run, detail=partial(converge.print_patch, result))
     for line in converge.remarks(result):
         print(terminal(line))
-    runner.publish(result.report, Gate(arguments.fail_on or "never", arguments.require_complete))
+    runner.publish(result.report, converge.gate_of(arguments))
     return converge.exit_status(result, arguments)
 
 
@@ -76,17 +76,17 @@ def run_fleet(event: Event) -> int:
     arguments.hub = arguments.hub or arguments.path
     # The issues or pull requests are the signal, and a shard leaves the judgment to the merge.
     only_reports = arguments.issues or arguments.converge or arguments.shard
-    policy = FailurePolicy(arguments.fail_on or ("never" if only_reports else "drift"), arguments.require_complete)
+    gate = Gate(arguments.fail_on or ("never" if only_reports else "drift"), arguments.require_complete)
     with ExitStack() as stack:
         folder, clones = scratch_folder("fleet", stack), scratch_folder("fleet", stack)
         arguments.cache = arguments.cache or clones
         sweep = fleet.swept(arguments, folder, diffs=True, hub_store=_hub_store(arguments, event, stack))
         _publish_dashboard(sweep)
         _publish_sweep(sweep)
-        print(terminal(f"driftgate: {last_line(sweep, policy)} ({stamp_line(sweep)})"))
+        print(terminal(f"driftgate: {last_line(sweep, gate)} ({stamp_line(sweep)})"))
         if arguments.output:
-            write_file(arguments.output, fleet.rendered(sweep, arguments, policy))
-    return exit_status(sweep, policy)
+            write_file(arguments.output, fleet.rendered(sweep, arguments, gate))
+    return exit_status(sweep, gate)
 
 
 def _obstacle_to_writing(arguments: argparse.Namespace, event: Event) -> str | None:

@@ -55,9 +55,11 @@ def run_hook(
                 offer = offer_of_fixes(repo, target, own)
     others = sum(finding.blocking for finding in elsewhere)
     if own or others:
+        from driftgate.reports.causes import declared_titles
+
         from .output import print_findings
 
-        titles = {check.id: check.decision.title for check in judgment.checks if check.decision.title}
+        titles = declared_titles(judgment.checks)
         print_findings(left, titles, fixed=len(own) - len(left), elsewhere=others, offer=offer, hook_id=hook_id)
     if hook_id == "verbatim-drift" and not (policy.membership.lock or policy.membership.hub_named):
         print("verbatim-drift checked nothing: there is no hub. Run `driftgate lock --hub URL`, and commit the lock.")

@@ -57,8 +57,12 @@ def run(arguments: argparse.Namespace) -> int:
 def _last_line(result: Converged, arguments: argparse.Namespace) -> str:
     if failed := sum(outcome.action == "failed" for outcome in result.outcomes):
         return f"The run failed: {lines.plural(failed, 'pull request')} could not be brought up to date"
-    gate = Gate(arguments.fail_on or "never", arguments.require_complete)
-    return f"The base branch: {conclusion(result.report, gate)}"
+    return f"The base branch: {conclusion(result.report, gate_of(arguments))}"
+
+
+def gate_of(arguments: argparse.Namespace) -> Gate:
+    """The pull requests are the signal, so by default no finding fails the run."""
+    return Gate(arguments.fail_on or "never", arguments.require_complete)
 
 
 def converged(arguments: argparse.Namespace) -> Converged:
@@ -88,5 +92,6 @@ def remarks(result: Converged) -> Iterator[str]:
 def exit_status(result: Converged, arguments: argparse.Namespace) -> int:
     if any(outcome.action == "failed" for outcome in result.outcomes):
         return EXIT_ERROR
-    fails = result.report.fails(arguments.fail_on or "never", require_complete=arguments.require_complete)
+    gate = gate_of(arguments)
+    fails = result.report.fails(gate.fail_on, require_complete=gate.require_complete)
     return EXIT_FINDINGS if fails else 0

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from platformdirs import user_cache_dir
 
+from driftgate.cli.audit import gate_of
 from driftgate.cli.init import add_release_arguments
 from driftgate.commands.fleet import merged, parse_shard, run_sweep, write_reports
 from driftgate.commands.fleet_dashboard import keep_dashboard
@@ -17,6 +18,7 @@ from driftgate.commands.init.release import find_release
 from driftgate.commands.rollout import Rollout
 from driftgate.core.check import selector_fault
 from driftgate.core.errors import DriftgateError
+from driftgate.core.report import Gate
 from driftgate.engine.arguments import (
     add_approval_argument,
     add_failure_arguments,
@@ -28,7 +30,7 @@ from driftgate.engine.policy import Options
 from driftgate.repo.remote import token_in
 from driftgate.reports import fleet_text
 from driftgate.reports.fleet import FORMATS, Sweep, render
-from driftgate.reports.fleet_outcome import FailurePolicy, exit_status
+from driftgate.reports.fleet_outcome import exit_status
 from driftgate.reports.output import warn, write_report
 
 EXAMPLE = "driftgate fleet --hub . --live --format html --output fleet.html"
@@ -63,18 +65,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    policy = FailurePolicy(arguments.fail_on, arguments.require_complete)
+    gate = gate_of(arguments)
     with tempfile.TemporaryDirectory(prefix="driftgate-fleet-") as folder:
         sweep = swept(arguments, folder, diffs=_format_of(arguments) in ("json", "html"))
         if warning := dashboard_warning(sweep):
             warn(warning)
-        write_report(arguments.output, rendered(sweep, arguments, policy))
-    return exit_status(sweep, policy)
+        write_report(arguments.output, rendered(sweep, arguments, gate))
+    return exit_status(sweep, gate)
 
 
-def rendered(sweep: Sweep, arguments: argparse.Namespace, policy: FailurePolicy) -> Iterator[str]:
+def rendered(sweep: Sweep, arguments: argparse.Namespace, gate: Gate) -> Iterator[str]:
     format_name = _format_of(arguments)
-    return fleet_text.render(sweep, policy) if format_name == "text" else render(sweep, format_name)
+    return fleet_text.render(sweep, gate) if format_name == "text" else render(sweep, format_name)
 
 
 def dashboard_warning(sweep: Sweep) -> str | None:

@@ -8,7 +8,7 @@ from driftgate.core.leads import Commit
 from driftgate.hub.units import Unit, digest_of
 from driftgate.inputs import Repo
 from driftgate.project.hub_page import hub_page
-from driftgate.repo.git import decode_path
+from driftgate.repo.git import Git, decode_path
 from driftgate.repo.history import History
 
 _MOST = 30
@@ -55,8 +55,11 @@ def _hub_history(repo: Repo) -> History | None:
 
 
 def _log(repo: Repo, history: History, revisions: str, paths: Collection[str], most: int = _MOST) -> list[Commit]:
-    options = "--no-merges", f"--max-count={most}", "--format=%H %s", "--end-of-options"
-    rows = decode_path(history.git.run("log", *options, revisions, "--", *paths)).split("\n")[:-1] if paths else []
-    page = hub_page(repo)
-    commits = (row.partition(" ") for row in rows)
-    return [Commit(commit, subject, f"{page}/commit/{commit}" if page else "") for commit, _, subject in commits]
+    options = "--no-merges", f"--max-count={most}", "--end-of-options"
+    return logged(history.git, hub_page(repo), *options, revisions, "--", *paths) if paths else []
+
+
+def logged(git: Git, page: str | None, *words: str) -> list[Commit]:
+    """What `git log` lists for these words. `page` is the repository's web address."""
+    rows = (row.partition(" ") for row in decode_path(git.run("log", "--format=%H %s", *words)).split("\n")[:-1])
+    return [Commit(commit, subject, f"{page}/commit/{commit}" if page else "") for commit, _, subject in rows]

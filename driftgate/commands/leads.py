@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from driftgate.checks.carried.copies import COPY_CHECKS, unit_of
 from driftgate.checks.carried.copying import diff_lines
-from driftgate.commands.hub_commits import commits_lacked, last_change
+from driftgate.commands.hub_commits import commits_lacked, last_change, logged
 from driftgate.commands.own_workflows import ticks_inputs
 from driftgate.commands.proposals import Proposals, fix_digest, offered, propose, shown_changes
 from driftgate.core.check import group_of
@@ -17,12 +17,12 @@ from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.finding import THIS_CHANGE, Finding
 from driftgate.core.leads import HUB_PLACEHOLDER, Commit, Leads, Offer, SharedFile
 from driftgate.core.report import Report
-from driftgate.engine.audit import Audit
+from driftgate.engine.audit import Audit, given_slug
 from driftgate.engine.policy import Options
 from driftgate.engine.private import holds_secrets
 from driftgate.inputs import Repo
 from driftgate.project.hub_page import hub_page
-from driftgate.repo.git import decode_path, origin_url
+from driftgate.repo.git import origin_url
 from driftgate.repo.history import History
 from driftgate.repo.remote import is_url, server_url, web_address
 from driftgate.repo.tree import Tree, commit_tree
@@ -70,8 +70,7 @@ def _options_lacking(inputs: Mapping[str, Any], repo: Repo, options: Options) ->
 
 def _page(audit: Audit, options: Options) -> str:
     """A name that was given outranks `origin`, whose host may be an alias."""
-    names = options.slug, options.repo, os.environ.get("GITHUB_REPOSITORY")
-    if slug := next((name for name in names if name and "/" in name), None):
+    if slug := given_slug(options):
         return f"{server_url()}/{slug}"
     origin = origin_url(audit.subject.location.git)
     return (_is_remote(origin) and web_address(origin)) or ""
@@ -133,9 +132,7 @@ def _commits(repo: Repo, report: Report, page: str) -> dict[str, Commit]:
     ids = [commit for commit in named if commit not in ("", THIS_CHANGE)][:_MAX_COMMITS]
     if not (ids and repo.known_history):
         return {}
-    log = decode_path(repo.known_history.git.run("log", "--no-walk", "--format=%H %s", *ids, "--"))
-    rows = (row.partition(" ") for row in log.split("\n") if row)
-    return {commit: Commit(commit, subject, page and f"{page}/commit/{commit}") for commit, _, subject in rows}
+    return {commit.id: commit for commit in logged(repo.known_history.git, page, "--no-walk", *ids, "--")}
 
 
 def _shared_files(repo: Repo, report: Report) -> Iterator[tuple[str, SharedFile]]:

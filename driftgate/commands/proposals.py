@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
 from driftgate.commands.hub_commits import commits_behind
@@ -13,6 +13,7 @@ from driftgate.core.finding import Finding, short_digest
 from driftgate.core.lazy import regex
 from driftgate.core.leads import Commit
 from driftgate.core.report import Report
+from driftgate.core.wording import shared_length
 from driftgate.fix.plan import Plan, plan_fixes, plan_once
 from driftgate.fix.summary import patch_lines, still_named
 from driftgate.inputs import Repo
@@ -182,14 +183,10 @@ def shown_changes(tree: Tree, proposal: Proposal) -> Iterator[str]:
 def _changed_lines(tree: Tree, path: str, file: File | None) -> Iterator[str]:
     """What both versions start and end with is not compared, since difflib is slow on a large file."""
     old, new = (tree.stored_or_none(path) or b"").split(b"\n"), (file.content if file else b"").split(b"\n")
-    start = _alike(old, new)
-    end = _alike(old[start:][::-1], new[start:][::-1])
+    start = shared_length(old, new)
+    end = shared_length(old[start:][::-1], new[start:][::-1])
     hunks = difflib.diff_bytes(difflib.unified_diff, old[start : len(old) - end], new[start : len(new) - end], n=0)
     return (line.decode(errors="replace").rstrip("\r") for line in islice(hunks, 2, None) if line[:1] != b"@")
-
-
-def _alike(old: list[bytes], new: list[bytes]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
 
 
 def _own_changes(proposal: Proposal) -> dict[str, File | None]:

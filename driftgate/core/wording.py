@@ -1,4 +1,4 @@
-"""Phrases that several checks use."""
+"""Listing, shortening and comparing text."""
 
 from collections.abc import Sequence
 
@@ -15,3 +15,9 @@ def shortened(text: str, limit: int) -> str:
 def code_span(text: str, limit: int) -> str:
     """On one line, and in backticks."""
     return f"`{shortened(' '.join(text.split()), limit)}`"
+
+
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """How many characters, or lines, both start with."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))

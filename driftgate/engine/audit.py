@@ -68,14 +68,16 @@ def repository_slug(location: Location, options: Options) -> str:
     """`owner/name` on GitHub: from `--repo owner/name`, the runner's variable, or `origin`."""
     from driftgate.github.hosts import origin_slug
 
-    for name in options.slug, options.repo, os.environ.get("GITHUB_REPOSITORY"):
-        if name and "/" in name:
-            return name
-    if slug := origin_slug(location.git):
+    if slug := given_slug(options) or origin_slug(location.git):
         return slug
     raise DriftgateError(
         "cannot tell which GitHub repository this is: set GITHUB_REPOSITORY, or pass `--repo OWNER/NAME`"
     )
+
+
+def given_slug(options: Options) -> str | None:
+    names = options.slug, options.repo, os.environ.get("GITHUB_REPOSITORY")
+    return next((name for name in names if name and "/" in name), None)
 
 
 class Audit(NamedTuple):

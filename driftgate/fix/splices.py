@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Edit, Finding
+from driftgate.core.wording import shared_length
 from driftgate.formats.document import Document
 from driftgate.repo.tree import File, Tree
 
@@ -54,14 +55,9 @@ def splice_of(document: Document, edit: Edit) -> Splice:
 
 def narrowed(document: Document, start: int, end: int, new: str) -> Splice:
     old = document.text[start:end]
-    head = _shared_length(old, new)
-    tail = _shared_length(old[head:][::-1], new[head:][::-1])
+    head = shared_length(old, new)
+    tail = shared_length(old[head:][::-1], new[head:][::-1])
     return Splice(start + head, end - tail, 0, new[head : len(new) - tail])
-
-
-def _shared_length(first: str, second: str) -> int:
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
 def collide(first: Splice, second: Splice) -> bool:

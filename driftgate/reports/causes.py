@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from driftgate.core.check import Level, find_check
 from driftgate.core.finding import LEVELS, THIS_CHANGE, Finding, worst_first
-from driftgate.core.report import Report
+from driftgate.core.report import Outcome
 from driftgate.core.wording import listing, shortened
 from driftgate.reports.lines import location, plural
 
@@ -62,8 +62,8 @@ def _cause_of(finding: Finding) -> str:
     return finding.broken_by or finding.check
 
 
-def declared_titles(report: Report) -> dict[str, str]:
-    return {check.id: check.decision.title for check in report.checks if check.decision.title}
+def declared_titles(checks: Iterable[Outcome]) -> dict[str, str]:
+    return {check.id: check.decision.title for check in checks if check.decision.title}
 
 
 def title_of_check(check_id: str, titles: Mapping[str, str]) -> str:

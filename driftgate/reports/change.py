@@ -6,7 +6,7 @@ from driftgate.core.finding import Finding
 from driftgate.core.report import Report
 from driftgate.reports import markdown
 from driftgate.reports.causes import causes, declared_titles
-from driftgate.reports.entries import Detail, Entries, fold
+from driftgate.reports.entries import Detail, Entries, causes_left_out, fold
 from driftgate.reports.lines import byte_length, fitting, plural
 
 _SHARE_OF_THE_CHANGE = 5  # the lists of what it introduced each get this part of the limit
@@ -14,7 +14,7 @@ _ENTRIES = Entries(detail=Detail(rows=50))
 _MOST_OPEN = 5
 
 
-def headline(report: Report) -> str:
+def _headline(report: Report) -> str:
     problems = len(_problems(report))
     if not problems and not report.complete:
         return "This change introduces no problems in what could be checked"
@@ -36,7 +36,7 @@ def _problems(report: Report) -> list[Finding]:
 
 
 def _blocks(report: Report, room: int) -> Iterator[str]:
-    yield f"# {headline(report)}"
+    yield f"# {_headline(report)}"
     problems = _problems(report)
     repairs = report.repairs.findings if report.repairs else {}
     if fixable := sum(repairs[finding.id].safe for finding in problems if finding.id in repairs):
@@ -49,8 +49,7 @@ def _blocks(report: Report, room: int) -> Iterator[str]:
 
 
 def _listed(report: Report, findings: list[Finding], room: int) -> Iterator[str]:
-    found = causes(findings, declared_titles(report))
+    found = causes(findings, declared_titles(report.checks))
     shown = fitting((_ENTRIES.entry(cause, is_open=len(found) <= _MOST_OPEN) for cause in found), room, byte_length)
     yield from shown
-    if left_out := sum(len(cause.findings) for cause in found[len(shown) :]):
-        yield f"{plural(left_out, 'more finding')} left out for size."
+    yield from causes_left_out(found[len(shown) :])

@@ -1,12 +1,12 @@
 """One cause as a fold of GitHub's Markdown: a line that says what is wrong, and beneath it each place."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import NamedTuple
 
 from driftgate.core.finding import Finding
 from driftgate.core.leads import Commit, Leads, Offer, SharedFile
-from driftgate.core.wording import shortened
+from driftgate.core.wording import shared_length, shortened
 from driftgate.formats.markdown import is_markdown
 from driftgate.reports.causes import Cause
 from driftgate.reports.escape import (
@@ -19,7 +19,7 @@ from driftgate.reports.escape import (
     shell,
 )
 from driftgate.reports.issue_marks import Box, Row
-from driftgate.reports.lines import fitting, location, plural
+from driftgate.reports.lines import fitting, left_out, location, plural
 
 _MAX_TEXT = 500
 _MAX_ASIDE = 4000  # a remedy can be a long command, which is no use in part
@@ -44,6 +44,11 @@ class Detail(NamedTuple):
 def fold(summary: str, blocks: Iterable[str], *, is_open: bool = False) -> str:
     """`summary` is HTML, and the blocks are Markdown."""
     return "\n\n".join([f"<details{' open' * is_open}><summary>{summary}</summary>", *blocks, "</details>"])
+
+
+def causes_left_out(rest: Sequence[Cause]) -> Iterator[str]:
+    if rest:
+        yield left_out(sum(len(cause.findings) for cause in rest))
 
 
 def box_of(offer: Offer) -> Box:
@@ -81,8 +86,8 @@ class Entries(NamedTuple):
         if shown:
             linked = len(shown[: self.detail.linked])
             yield "\n".join(self._row(row, shared, given, index < linked) for index, row in enumerate(shown))
-        if left_out := len(findings) - sum(map(len, shown)):
-            yield f"{plural(left_out, 'more finding')} left out for size."
+        if rest := len(findings) - sum(map(len, shown)):
+            yield left_out(rest)
 
     def _summary(self, cause: Cause) -> str:
         ids = {finding.id for finding in cause.findings}
@@ -127,9 +132,6 @@ class Entries(NamedTuple):
         size = _PLACES_IN_A_ROW
         return [own[start : start + size] for own in groups.values() for start in range(0, len(own), size)]
 
-    def _approvals(self) -> dict[str, Offer]:
-        return {finding_id: offer for offer in self.leads.offers if offer.needs_approval for finding_id in offer.mends}
-
     def _row(self, findings: list[Finding], shared: Collection[str], given: dict[str, str], links: bool) -> str:
         """`given` says for which place each long text was given in full."""
         first = findings[0]
@@ -161,7 +163,8 @@ class Entries(NamedTuple):
             yield markdown_link(label, url)
 
     def _change(self, finding: Finding) -> Iterator[str]:
-        shared, offer = self.leads.shared.get(finding.id), self._approvals().get(finding.id)
+        shared = self.leads.shared.get(finding.id)
+        offer = next((offer for offer in self.leads.offers if offer.needs_approval and finding.id in offer.mends), None)
         if diff := offer.diff if offer else shared.diff if shared else ():
             yield self.diff(diff)
         if offer and (url := self.pulls.get(offer.digest)):
@@ -193,7 +196,7 @@ def _from_each_difference(lines: Sequence[str]) -> Iterator[str]:
         own = list(run)
         if sign == "+" and len(own) == len(removed):
             for pair in zip(removed, own, strict=True):
-                alike = len(list(takewhile(bool, map(str.__eq__, pair[0][1:], pair[1][1:]))))
+                alike = shared_length(pair[0][1:], pair[1][1:])
                 start = alike - _DIFF_LEAD if alike > _MAX_DIFF_WIDTH - _DIFF_LEAD else 0
                 yield from (f"{line[0]}{'...' * bool(start)}{line[1 + start :]}" for line in pair)
         else:

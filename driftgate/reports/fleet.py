@@ -45,7 +45,7 @@ def is_blocking(finding: Data) -> bool:
 
 
 def problems_of(entry: Data) -> list[Data]:
-    """None, for a member that could not be audited."""
+    """Empty for a member that could not be audited."""
     return list(filter(is_blocking, entry.get("report", {}).get("findings", ())))
 
 
@@ -239,6 +239,10 @@ def _question_line(shared: Data) -> str:
     return f"{len(shared['repositories'])} of {shared['of']} share {shared['check']} {where}{shared['message']}"
 
 
+def registry_item(problem: Data) -> str:
+    return f"- {markdown_code(problem['name'])}: {markdown(problem['message'])}; {markdown(problem['remedy'])}"
+
+
 def _markdown_lines(sweep: Sweep) -> Iterator[str]:
     yield from ("# driftgate fleet sweep", "", f"**{_verdict_line(sweep)}**: {_totals_line(sweep)}", "")
     yield markdown_code(stamp_line(sweep))
@@ -248,8 +252,7 @@ def _markdown_lines(sweep: Sweep) -> Iterator[str]:
             yield f"- {markdown(_question_line(question))} ({markdown(listing(question['repositories'], 10))})"
     if registry := sweep.registry:
         yield from ("", f"## Registry against GitHub: {registry['status']}", "", markdown(registry["reason"]), "")
-        for problem in registry["problems"]:
-            yield f"- {markdown_code(problem['name'])}: {markdown(problem['message'])}; {markdown(problem['remedy'])}"
+        yield from map(registry_item, registry["problems"])
     # Last, so that a summary that is cut for size loses only rows.
     yield from ("", "## Repositories")
     yield from ("", "| Repository | Verdict | Defects | Drift | Unverified | Silenced | Remarks |", "|---" * 7 + "|")

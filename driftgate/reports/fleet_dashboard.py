@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from driftgate.core.lazy import regex
 from driftgate.core.wording import listing, shortened
+from driftgate.reports.entries import fold
 from driftgate.reports.escape import markdown, markdown_code, markdown_link, shell
-from driftgate.reports.fleet import Data, Sweep, member_counts, member_url, open_pull_url
+from driftgate.reports.fleet import Data, Sweep, member_counts, member_url, open_pull_url, registry_item
 from driftgate.reports.fleet_causes import SharedCause, member_causes, place_of, shared_causes
 from driftgate.reports.fleet_outcome import headline, repositories, shortfalls
 from driftgate.reports.issue import size
@@ -48,7 +49,7 @@ def render(sweep: Sweep, withheld: Sequence[str], limit: int) -> str:
         MARKER,
         *_summary(sweep, len(withheld)),
         *_list("Causes that several share", list(map(_shared_item, shared_causes(sweep))), limit // _LIST_SHARE),
-        *_list("The registry", list(map(_registry_item, sweep.registry.get("problems", ()))), limit // _LIST_SHARE),
+        *_list("The registry", list(map(registry_item, sweep.registry.get("problems", ()))), limit // _LIST_SHARE),
         "## Repositories",
     ]
     foot = [_stamp(sweep), END_MARKER]
@@ -77,7 +78,7 @@ def _list(title: str, items: list[str], room: int) -> Iterator[str]:
         yield f"## {title}"
         yield "\n".join(shown[:_UNFOLDED])
     if folded:
-        yield "\n\n".join([f"<details><summary>{len(folded)} more</summary>", "\n".join(folded), "</details>"])
+        yield fold(f"{len(folded)} more", ["\n".join(folded)])
     if len(shown) < len(items):
         yield f"Left out for size: {len(items) - len(shown)} more."
 
@@ -86,10 +87,6 @@ def _shared_item(cause: SharedCause) -> str:
     where = f": {markdown(cause.where)}" if cause.where else ""
     names = markdown(listing(cause.members, _MAX_NAMES))
     return _with_small_print(f"- **{repositories(len(cause.members))}**: {markdown(cause.title)}{where}", names)
-
-
-def _registry_item(problem: Data) -> str:
-    return f"- {markdown_code(problem['name'])}: {markdown(problem['message'])}; {markdown(problem['remedy'])}"
 
 
 def _row(entry: Data) -> _Row:

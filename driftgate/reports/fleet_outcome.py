@@ -1,35 +1,28 @@
 """How a sweep ends: its exit status, and the sentences that say the same."""
 
-from typing import NamedTuple
-
-from driftgate.core.report import FailOn
+from driftgate.core.report import FailOn, Gate
 from driftgate.reports.fleet import Sweep
 from driftgate.reports.lines import plural
 from driftgate.reports.output import EXIT_ERROR, EXIT_FINDINGS
 
 
-class FailurePolicy(NamedTuple):
-    fail_on: FailOn = "drift"
-    require_complete: bool = False
-
-
-def exit_status(sweep: Sweep, policy: FailurePolicy) -> int:
+def exit_status(sweep: Sweep, gate: Gate) -> int:
     if sweep.totals["pulls_failed"] or (sweep.totals["failed"] and sweep.saw_nothing):
         return EXIT_ERROR
-    fails = _failing_problems(sweep, policy.fail_on) or (policy.require_complete and not sweep.complete)
+    fails = _failing_problems(sweep, gate.fail_on) or (gate.require_complete and not sweep.complete)
     return EXIT_FINDINGS if fails else 0
 
 
-def last_line(sweep: Sweep, policy: FailurePolicy) -> str:
+def last_line(sweep: Sweep, gate: Gate) -> str:
     """Where the counts alone would suggest another exit status, it says why."""
     sentences = [headline(sweep), shortfalls(sweep)]
-    status = exit_status(sweep, policy)
+    status = exit_status(sweep, gate)
     if status == EXIT_ERROR and not sweep.saw_nothing:
         sentences.append("That fails the run.")
-    elif status == EXIT_FINDINGS and not _failing_problems(sweep, policy.fail_on):
+    elif status == EXIT_FINDINGS and not _failing_problems(sweep, gate.fail_on):
         sentences.append("The run fails because of `--require-complete`.")
     elif status == 0 and _failing_problems(sweep, "drift"):
-        sentences.append(f"The run passes because of `--fail-on {policy.fail_on}`.")
+        sentences.append(f"The run passes because of `--fail-on {gate.fail_on}`.")
     return " ".join(filter(None, sentences))
 
 

@@ -4,11 +4,12 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
+from driftgate.core.report import Gate
 from driftgate.core.wording import listing, shortened
 from driftgate.reports.escape import terminal
 from driftgate.reports.fleet import Data, Sweep, member_counts, member_remarks, stamp_line
 from driftgate.reports.fleet_causes import member_causes, place_of, shared_causes
-from driftgate.reports.fleet_outcome import FailurePolicy, last_line, repositories
+from driftgate.reports.fleet_outcome import last_line, repositories
 from driftgate.reports.lines import plural
 
 _NAME_WIDTH = 28
@@ -18,11 +19,11 @@ _MAX_OBSTACLES = 2
 _MAX_REASON = 120
 
 
-def render(sweep: Sweep, policy: FailurePolicy) -> Iterator[str]:
-    return (terminal(line) + "\n" for line in _lines(sweep, policy))
+def render(sweep: Sweep, gate: Gate) -> Iterator[str]:
+    return (terminal(line) + "\n" for line in _lines(sweep, gate))
 
 
-def _lines(sweep: Sweep, policy: FailurePolicy) -> Iterator[str]:
+def _lines(sweep: Sweep, gate: Gate) -> Iterator[str]:
     for block in _members(sweep), _shared(sweep), _registry(sweep):
         if (first := next(block, None)) is not None:
             yield first
@@ -30,7 +31,7 @@ def _lines(sweep: Sweep, policy: FailurePolicy) -> Iterator[str]:
             yield ""
     yield from _pointers(sweep)
     yield stamp_line(sweep)
-    yield last_line(sweep, policy)
+    yield last_line(sweep, gate)
 
 
 def _members(sweep: Sweep) -> Iterator[str]:

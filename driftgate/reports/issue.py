@@ -10,7 +10,7 @@ from driftgate.core.wording import shortened
 from driftgate.reports import lines
 from driftgate.reports.causes import Cause, causes, declared_titles, title_of_check
 from driftgate.reports.closing import not_checked
-from driftgate.reports.entries import Detail, Entries, box_of, fold, pull_label
+from driftgate.reports.entries import Detail, Entries, box_of, causes_left_out, fold, pull_label
 from driftgate.reports.escape import (
     html_link,
     html_words,
@@ -63,7 +63,7 @@ def render(
     limit: int = BODY_LIMIT,
 ) -> str:
     """`pulls` are the addresses of open pull requests, by the digest of their fix. `limit` is in bytes."""
-    leads, titles = report.leads or Leads(report.command), declared_titles(report)
+    leads, titles = report.leads or Leads(report.command), declared_titles(report.checks)
     found = causes((finding for finding in report.findings if finding.level != "unverified"), titles)
     for detail in _DETAILS:
         entries = Entries(leads, detail, since.new if since else (), pulls or {}, ticked)
@@ -95,7 +95,7 @@ class _Page:
         yield from self._problems()
         yield from self._not_rechecked()
         if rest := [*self._obstacles(), *self._advice(), *self._mended()]:
-            yield from ["---"] * bool(self.problems or self.unseen) + rest
+            yield from ["---", *rest] if self.problems or self.unseen else rest
         yield self._how_to_repeat()
         if self.leads.has_boxes and (self.problems or self.unseen or self.report.narrowed):
             yield AUDIT_AGAIN.line("Audit again now", self.entries.ticked)
@@ -123,43 +123,43 @@ class _Page:
         offers = [offer for offer in self.leads.offers if not offer.needs_approval]
         safe = self.ids & set().union(*(offer.mends for offer in offers))
         waiting = self.ids & self.leads.waiting - safe
-        if not (safe or waiting):
-            yield from ["driftgate can fix none of them itself. Each entry says what to do."] * bool(
-                self.ids and self.report.leads
-            )
-            return
-        if not safe:
+        if safe:
+            more = f", and {len(waiting)} more with your approval" if waiting else ""
+            yield from self._safe_fixes(f"driftgate can fix {len(safe)} of them{more}.", offers)
+        elif waiting:
             yield f"driftgate can fix {len(waiting)} of them once you approve the change. Their entries say how."
+        elif self.ids and self.report.leads:
+            yield "driftgate can fix none of them itself. Each entry says what to do."
+
+    def _safe_fixes(self, lead: str, offers: list[Offer]) -> Iterator[str]:
+        due = [offer for offer in offers if offer.digest not in self.entries.pulls]
+        if boxed := [offer for offer in due if offer.has_box]:
+            yield f"{lead} Tick a box to open its pull request:"
+            yield "\n".join(map(self._class_row, offers))
+            yield fold("What these boxes change", self._diffs(boxed))
             return
-        can = f"driftgate can fix {len(safe)} of them" + f", and {len(waiting)} more with your approval" * bool(waiting)
-        pulls = self.entries.pulls
-        due = [offer for offer in offers if offer.digest not in pulls]
-        boxed = [offer for offer in due if offer.has_box]
-        yield can + (". Tick a box to open its pull request:" if boxed else "." if not due else f". {self._run_it()}")
-        yield from [self._fix_command()] * bool(due and not boxed)
-        rows = []
-        for offer in offers:
-            label = offer.title + (f" ({mended})" if (mended := len(offer.mends & safe)) else "")
-            if url := pulls.get(offer.digest):
-                rows.append(f"- {label}: merge {markdown_link(pull_label(url), url)}")
-            elif boxed:
-                by_hand = f"- {label}: run {markdown_code(shell(list(self.leads.fix_command)))}"
-                rows.append(box_of(offer).line(label, self.entries.ticked) if offer.has_box else by_hand)
-        yield from ["\n".join(rows)] * bool(rows)
-        yield from [fold("What these boxes change", self._diffs(boxed))] * bool(boxed)
+        if due:
+            checkout = f"a checkout of {markdown_code(ref)}" if (ref := self._branch()) else "a checkout"
+            yield f"{lead} Run this in {checkout}, and commit the result:"
+            yield markdown_block(shell(list(self.leads.fix_command)), "sh")
+        else:
+            yield lead
+        if opened := [offer for offer in offers if offer.digest in self.entries.pulls]:
+            yield "\n".join(map(self._class_row, opened))
+
+    def _class_row(self, offer: Offer) -> str:
+        label = offer.title + (f" ({mended})" if (mended := len(offer.mends & self.ids)) else "")
+        if url := self.entries.pulls.get(offer.digest):
+            return f"- {label}: merge {markdown_link(pull_label(url), url)}"
+        if offer.has_box:
+            return box_of(offer).line(label, self.entries.ticked)
+        return f"- {label}: run {markdown_code(shell(list(self.leads.fix_command)))}"
 
     def _diffs(self, offers: list[Offer]) -> Iterator[str]:
         for offer in offers if self.most != 0 else ():
             yield from (f"{offer.title}:", self.entries.diff(offer.diff, _SHARE_OF_A_CLASS))
         command = shell([word for word in self.leads.fix_command if word != "--write"])
         yield f"{markdown_code(command)} prints the whole diff."
-
-    def _fix_command(self) -> str:
-        return markdown_block(shell(list(self.leads.fix_command)), "sh")
-
-    def _run_it(self) -> str:
-        ref = self._branch()
-        return f"Run this in a checkout{f' of {markdown_code(ref)}' * bool(ref)}, and commit the result:"
 
     def _branch(self) -> str:
         ref = self.report.stamp.ref or "HEAD"
@@ -173,19 +173,12 @@ class _Page:
             yield from map(self.entries.entry, own)
         if rest := self.problems[len(in_sight) :]:
             new = sum(finding.id in self.entries.new for cause in rest for finding in cause.findings)
-            summary = f"<b>{plural(len(rest), 'more cause')}</b>" + f" <i>({plural(new, 'new problem')})</i>" * bool(
-                new
-            )
-            yield fold(summary, self._entries(self.entries, rest, shown[len(in_sight) :]))
+            note = f" <i>({plural(new, 'new problem')})</i>" if new else ""
+            listed = [*map(self.entries.entry, shown[len(in_sight) :]), *causes_left_out(self.problems[len(shown) :])]
+            yield fold(f"<b>{plural(len(rest), 'more cause')}</b>{note}", listed)
 
     def _fitting(self, found: list[Cause]) -> list[Cause]:
         return found if self.most is None else found[: self.most * _ENTRIES_FOR_EACH_ROW]
-
-    @staticmethod
-    def _entries(entries: Entries, found: list[Cause], shown: list[Cause]) -> Iterator[str]:
-        yield from map(entries.entry, shown)
-        if left_out := sum(len(cause.findings) for cause in found[len(shown) :]):
-            yield f"{plural(left_out, 'more finding')} left out for size."
 
     def _not_rechecked(self) -> Iterator[str]:
         if self.unseen:
@@ -198,29 +191,31 @@ class _Page:
             yield fold(f"Mended since the last update <i>({_count(gone)})</i>", self._earlier(gone))
 
     def _earlier(self, earlier: Sequence[Earlier]) -> Iterator[str]:
-        titles, shown = declared_titles(self.report), earlier[: self.most]
+        titles, shown = declared_titles(self.report.checks), earlier[: self.most]
         rows = (
             row if row.text else row._replace(text=f"{markdown(title_of_check(row.check, titles))} ({findings})")
             for row, findings in shown
         )
-        yield from ["\n".join(row.line for row in rows)] * bool(shown)
-        if left_out := _count(earlier) - _count(shown):
-            yield f"{plural(left_out, 'more finding')} left out for size."
+        if shown:
+            yield "\n".join(row.line for row in rows)
+        if rest := _count(earlier) - _count(shown):
+            yield lines.left_out(rest)
 
     def _obstacles(self) -> Iterator[str]:
-        if self.obstacles:
-            first, more = html_words(shortened(self.obstacles[0].message, _MAX_NAME // 2)), len(self.obstacles) - 1
-            summary = f"Could not be checked <i>({more + 1})</i>" if more else f"Could not be checked: {first}"
-            if self.obstacles[0].path and not more:
-                summary = f"Could not be checked: {html_words(shortened(self.obstacles[0].path, _MAX_NAME))}"
-            yield fold(summary, self.entries.rows(self.obstacles))
+        if len(self.obstacles) == 1:
+            (only,) = self.obstacles
+            what = shortened(only.path, _MAX_NAME) if only.path else shortened(only.message, _MAX_NAME // 2)
+            yield fold(f"Could not be checked: {html_words(what)}", self.entries.rows(self.obstacles))
+        elif self.obstacles:
+            yield fold(f"Could not be checked <i>({len(self.obstacles)})</i>", self.entries.rows(self.obstacles))
 
     def _advice(self) -> Iterator[str]:
         if count := sum(len(cause.findings) for cause in self.advice):
             lead = "These are notes and unproven findings. They do not hold this issue open."
             detail = self.entries.detail
             entries = self.entries._replace(detail=detail._replace(linked=detail.linked_in_advice))
-            listed = self._entries(entries, self.advice, self._fitting(self.advice))
+            shown = self._fitting(self.advice)
+            listed = [*map(entries.entry, shown), *causes_left_out(self.advice[len(shown) :])]
             yield fold(f"Advice <i>({count})</i>", [lead, *listed])
         if manual := [check for check in self.report.checks if check.status == "manual"]:
             rows = [

@@ -14,6 +14,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def left_out(findings: int) -> str:
+    return f"{plural(findings, 'more finding')} left out for size."
+
+
 def location(finding: Finding) -> str:
     """`path:line`, or as much of it as the finding has."""
     return f"{finding.path}:{finding.line}" if finding.path and finding.line else finding.path or ""

@@ -41,7 +41,7 @@ def render(report: Report, limit: int | None = None) -> str:
     room = float("inf") if limit is None else limit - sum(map(_size, head + tail)) - _ROOM_FOR_NOTICE
     body = fitting(_findings(report), room, _size)
     if left_out := len(report.findings) - len(body):
-        body.append(f"\n{lines.plural(left_out, 'more finding')} left out for size. The JSON report has them all.")
+        body.append(f"\n{lines.left_out(left_out)} The JSON report has them all.")
     return "\n".join(head + body + tail) + "\n"
 
 

@@ -33,8 +33,10 @@ def render(
     def paint(style: str, text: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if color else text
 
+    titles = declared_titles(report.checks)
+
     def grouped(findings: list[Finding]) -> list[Entry]:
-        return entries(findings, declared_titles(report), in_full=True)
+        return entries(findings, titles, in_full=True)
 
     proven = grouped([finding for finding in report.findings if finding.blocking])
     unseen = grouped([finding for finding in report.findings if finding.level == "unverified"])
