@@ -103,15 +103,15 @@ def read_event() -> Event:
 
 
 def read_issue_edit() -> "IssueEdit":
-    """An edit of the title alone, or any other event, is one that changed no text."""
-    from driftgate.commands.ticks import IssueEdit
+    """An edit of the title alone, or any other event, has no ticks."""
+    from driftgate.commands.ticks import IssueEdit, new_ticks
 
     payload = _payload() if os.environ.get("GITHUB_EVENT_NAME") == "issues" else {}
     number, editor = dig(payload, "issue", "number"), _field(payload, "sender", "login")
     if not (isinstance(number, int) and editor):
-        return IssueEdit(0, "", "", "")
+        return IssueEdit(0, "", [])
     before, after = _field(payload, "changes", "body", "from"), _field(payload, "issue", "body")
-    return IssueEdit(number, editor, before or "", after or "")
+    return IssueEdit(number, editor, new_ticks(before or "", after or ""))
 
 
 def _payload() -> Any:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from driftgate.core.errors import DriftgateError, NotApplicable, Unavailable
 from driftgate.core.report import Report
-from driftgate.engine.audit import opened_audit
+from driftgate.engine.audit import Audit, opened_audit
 from driftgate.engine.policy import Options
 from driftgate.fix.repairs import audit_with_repairs, with_saved_repairs
 from driftgate.inputs import Repo
@@ -24,28 +24,33 @@ def audit_for_issue(options: Options, source: CommitSource, event: Event) -> tup
     if event.proposal or options.since:
         return audit_with_repairs(commit_options(options, source, event.proposal)), "this run judges a change"
     if options.branch and options.branch != "HEAD":  # the workflow names the branch on purpose
-        return _audited(options, source)[0], None
+        return _audited(options, source), None
     default = event.default_branch or _ask_default_branch(event)
-    report, registered = _audited(options, source)
-    truth = registered or default
-    if source.branch == default != truth:
-        # A schedule can only run on the default branch, so that one stands in for the hub's choice.
-        if source.git.commit_of(f"refs/remotes/origin/{truth}") is None:
-            raise DriftgateError(f"the hub's registry gives {truth} as the ground-truth branch, and there is none")
-        return _audited(options._replace(branch=truth), source)[0], None
-    # Another branch must not make itself the ground truth by naming a hub of its own.
-    if source.branch != truth or default not in (event.branch, source.branch):
-        return report, f"only a run on {default} that audits {truth} keeps it, unless `args` has `--branch NAME`"
-    return report, None
+    checked_out = commit_options(options, source, None)
+    with opened_audit(checked_out) as audit:
+        truth = _registered_branch(audit.repo) or default
+        # Another branch must not make itself the ground truth by naming a hub of its own.
+        if source.branch == truth and default in (event.branch, source.branch):
+            return _for_the_issue(audit, checked_out), None
+        if source.branch != default:
+            reason = f"only a run on {default} that audits {truth} keeps it, unless `args` has `--branch NAME`"
+            return with_saved_repairs(audit), reason
+    # A schedule can only run on the default branch, so that one stands in for the hub's choice.
+    if source.git.commit_of(f"refs/remotes/origin/{truth}") is None:
+        raise DriftgateError(f"the hub's registry gives {truth} as the ground-truth branch, and there is none")
+    return _audited(options._replace(branch=truth), source), None
 
 
-def _audited(options: Options, source: CommitSource) -> tuple[Report, str | None]:
-    """Also gives the branch that the hub's registry names."""
-    from driftgate.commands.leads import with_leads
-
+def _audited(options: Options, source: CommitSource) -> Report:
     options = commit_options(options, source, None)
     with opened_audit(options) as audit:
-        return with_leads(with_saved_repairs(audit), audit, options), _registered_branch(audit.repo)
+        return _for_the_issue(audit, options)
+
+
+def _for_the_issue(audit: Audit, options: Options) -> Report:
+    from driftgate.commands.leads import with_leads
+
+    return with_leads(with_saved_repairs(audit), audit, options)
 
 
 def keep_issue(report: Report, slug: str, answered: "Answered | None" = None) -> None:

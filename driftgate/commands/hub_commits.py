@@ -8,7 +8,7 @@ from driftgate.core.leads import Commit
 from driftgate.hub.units import Unit, digest_of
 from driftgate.inputs import Repo
 from driftgate.project.hub_page import hub_page
-from driftgate.repo.git import Git, decode_path
+from driftgate.repo.git import BlobError, Git, decode_path
 from driftgate.repo.history import History
 
 _MOST = 30
@@ -37,8 +37,10 @@ def commits_lacked(repo: Repo, unit: Unit) -> list[Commit]:
     commits = _log(repo, history, history.commit, [unit.source])
     own, digests = digest_of(unit, repo.tree.read(unit.path)), []
     for commit in commits:
-        exists = history.git.ask("cat-file", "-t", f"{commit.id}:{unit.source}")
-        digests.append(digest_of(unit, history.git.blob(f"{commit.id}:{unit.source}")) if exists else None)
+        try:
+            digests.append(digest_of(unit, history.git.blob(f"{commit.id}:{unit.source}")))
+        except BlobError:  # as where that commit deleted the file
+            digests.append(None)
         if digests[-1] == own:
             break
     return [commit for commit, (after, before) in zip(commits, pairwise(digests), strict=False) if after != before]

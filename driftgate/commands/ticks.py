@@ -22,13 +22,13 @@ _STALE = "its change is no longer the one that was shown. The issue now has what
 class IssueEdit(NamedTuple):
     number: int
     editor: str
-    before: str  # the body
-    after: str
+    ticks: list[Box]
 
-    @property
-    def ticks(self) -> list[Box]:
-        earlier = read_body(self.before).boxes
-        return [box for box, ticked in read_body(self.after).boxes.items() if ticked and earlier.get(box) is False]
+
+def new_ticks(before: str, after: str) -> list[Box]:
+    """The boxes that are ticked in one body, and were clear in the body before it."""
+    earlier = read_body(before).boxes
+    return [box for box, ticked in read_body(after).boxes.items() if ticked and earlier.get(box) is False]
 
 
 class Answer(NamedTuple):
