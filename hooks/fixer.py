@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
+from driftgate.engine.target import Target
 from driftgate.fix.plan import plan_once, safely_fixed
 from driftgate.fix.repairs import with_repairs
 from driftgate.fix.writer import write_changes
@@ -12,8 +13,6 @@ from driftgate.repo.disk import WorkingTree
 from driftgate.repo.tree import index_tree
 from driftgate.reports.closing import Fixable
 from driftgate.reports.escape import shell, terminal
-
-from .target import Target
 
 
 def fix(repo: Repo, target: Target, root: str, findings: list[Finding]) -> list[Finding]:

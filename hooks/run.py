@@ -4,20 +4,14 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from driftgate.core.check import CHECKS, Check, any_covers, check_of
+from driftgate.core.check import check_of
 from driftgate.core.errors import DriftgateError
-from driftgate.core.finding import Finding
-from driftgate.engine.compare import introduced
-from driftgate.engine.judge import judge
-from driftgate.engine.policy import Options, open_policy
-from driftgate.engine.reach import within_reach
-from driftgate.engine.selection import known_checks
-from driftgate.inputs import Repo
+from driftgate.engine.target import open_target
+from driftgate.engine.verdict import verdict_on
 from driftgate.repo.git import Git, Location
 from driftgate.reports.output import EXIT_FINDINGS
 
 from .share import share_of
-from .target import open_target
 
 
 def run_hook(
@@ -30,21 +24,8 @@ def run_hook(
         if target.whole and (unlisted := passed - target.tree.entries.keys() - target.base.entries.keys()):
             path = min(unlisted)
             raise DriftgateError(f"{path}: {_why_unlisted(os.path.join(location.root, path))}")
-        policy = open_policy(location, target.tree, target.history, Options(), stack, for_hook=True)
-        repo = Repo(
-            target.tree,
-            policy.config,
-            policy.membership,
-            history=target.history,
-            change=target.change,
-        )
-        judgment = judge(repo, within_reach(repo, check_ids_for(selectors, repo)))
-        findings = judgment.findings
-        if not target.whole and any(finding.blocking for finding in findings):
-            findings = introduced(judgment, lambda: target.before(policy), lambda: target.merges(policy))
-        failures = [finding for finding in findings if finding.blocking]
-        unverified: list[Finding] = [finding for finding in judgment.findings if finding.level == "unverified"]
-        own, elsewhere = share_of(failures + unverified, target, passed, hook_id)
+        repo, judgment, failures = verdict = verdict_on(target, location, stack, selectors)
+        own, elsewhere = share_of(failures + verdict.unverified, target, passed, hook_id)
         left, offer = own, None
         if any(finding.blocking and check_of(finding.check).safe for finding in own):
             from .fixer import fix, offer_of_fixes
@@ -61,7 +42,7 @@ def run_hook(
 
         titles = declared_titles(judgment.checks)
         print_findings(left, titles, fixed=len(own) - len(left), elsewhere=others, offer=offer, hook_id=hook_id)
-    if hook_id == "verbatim-drift" and not (policy.membership.lock or policy.membership.hub_named):
+    if hook_id == "verbatim-drift" and not (repo.membership.lock or repo.membership.hub_named):
         print("verbatim-drift checked nothing: there is no hub. Run `driftgate lock --hub URL`, and commit the lock.")
     return EXIT_FINDINGS if any(finding.blocking for finding in own + elsewhere) else 0
 
@@ -77,18 +58,3 @@ def _why_unlisted(location: str) -> str:
 def _from_root(file: str, root: str) -> str:
     folder, name = os.path.split(os.path.abspath(file))
     return os.path.relpath(os.path.join(os.path.realpath(folder), name), root).replace(os.sep, "/")
-
-
-def check_ids_for(selectors: tuple[str, ...] | None, repo: Repo) -> list[str]:
-    """Choosing a hook switches its checks on, house style too. The config can still ignore them."""
-    config = repo.config
-    if selectors is None:
-        enabled = config.enabled(among=known_checks(repo))
-    else:
-        enabled = [check_id for check_id in CHECKS if any_covers(selectors, check_id) and not config.ignores(check_id)]
-    return [check_id for check_id in enabled if can_run(check_of(check_id))]
-
-
-def can_run(check: Check) -> bool:
-    """The lock is all that a hook has besides the tree."""
-    return set(check.needs) <= {"standard"}

@@ -7,10 +7,9 @@ from typing import Any
 from driftgate.core.config import PRE_COMMIT_CONFIG
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
+from driftgate.engine.target import Target
 from driftgate.formats.data import parse_data
 from driftgate.repo.tree import Tree
-
-from .target import Target
 
 
 def share_of(

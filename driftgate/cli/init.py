@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from driftgate.commands.baseline import write_baseline
+from driftgate.commands.init.agents import AGENTS, plan_agent_hooks
 from driftgate.commands.init.family import clone_at
 from driftgate.commands.init.files import (
     TICKS_WORKFLOW,
@@ -63,6 +64,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ticks", action="store_true", help="add the workflow that opens a pull request for a box ticked in the issue"
     )
+    parser.add_argument(
+        "--agent",
+        action="append",
+        default=[],
+        choices=AGENTS,
+        help="have this coding agent mend what it broke before it ends a turn; may be given more than once",
+    )
     add_release_arguments(parser)
 
 
@@ -89,6 +97,7 @@ def run(arguments: argparse.Namespace) -> int:
         hub = _hub_to_name(arguments, repo, root)
         planned = [plan_config(repo, hub, release), plan_hook(tree, release)]
         planned += plan_workflows(tree, arguments.action or (release and release.action), ticks=arguments.ticks)
+        planned += plan_agent_hooks(repo, root, arguments.agent)
         planned = [with_wanted_line_ends(file, tree) for file in planned]
         if arguments.new_hub and not is_started(arguments.new_hub):
             start_hub(arguments.new_hub, clone_at(location, tree, repo.config.own.get("repo")))

@@ -4,8 +4,8 @@ import pytest
 import responses
 
 from driftgate.core.check import CHECKS, covers, definition_of
+from driftgate.engine import verdict as hook
 from driftgate.engine.reach import within_reach
-from driftgate_hooks import run as hook
 from tests.checks import examples
 from tests.fake_github.state import READS_EVERYTHING
 from tests.support import GitRepo

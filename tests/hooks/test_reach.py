@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from driftgate_hooks import run
+from driftgate.engine import verdict
 from tests.support import GitRepo
 
 AGENTS = """\
@@ -83,7 +83,7 @@ def shop(tmp_path):
 )
 def test_a_fault_is_reported_as_if_nothing_were_skipped(shop, monkeypatch, change, check):
     gated = shop.stage({**ORDINARY, **change}).hook("driftgate")
-    monkeypatch.setattr(run, "within_reach", lambda repo, check_ids: check_ids)
+    monkeypatch.setattr(verdict, "within_reach", lambda repo, check_ids: check_ids)
     assert gated == shop.hook("driftgate")
     assert gated.status == 1
     assert f" {check} " in gated.out
