@@ -1,8 +1,9 @@
 """Everything that a check may look at."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from copy import copy
 from functools import cached_property
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from driftgate.core.config import Config
@@ -40,6 +41,8 @@ class Change(NamedTuple):
     paths: Set[str] | None = None  # where per-file checks look, or None for everywhere
     only_new: bool = False  # `paths` is all that differs from `base`, and old faults will not be reported
     limited: bool = False  # only findings at `paths` will be used
+    rewires: bool = False  # it changes a symlink, a submodule or what git ignores, and so what other paths lead to
+    names: Mapping[str, str] = MappingProxyType({})  # in a hook, each of `paths` by every name that symlinks give it
 
     def spares(self, *paths: str) -> bool:
         """Whether a check may pass over these files."""

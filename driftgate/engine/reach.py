@@ -4,7 +4,7 @@ A check that is wrongly skipped is a miss, so every doubt runs the check.
 """
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from importlib import import_module
 from typing import Any
 
@@ -12,12 +12,13 @@ from driftgate.core.check import Check, Read, check_of
 from driftgate.core.config import BASELINE_PATH, CONFIG_PATHS, LOCK_PATH
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized
-from driftgate.inputs import Repo
+from driftgate.inputs import Change, Repo
 from driftgate.repo.ignore import matcher
-from driftgate.repo.tree import EXECUTABLE, FILE, SYMLINK, is_within
+from driftgate.repo.tree import SUBMODULE, SYMLINK, Tree, is_within
 
 MAX_PATHS = 200  # beyond this, asking costs as much as checking
 _ANY = ("*",)
+_ATTRIBUTES = Read("files", (".gitattributes",))  # they say which files are the project's own text
 # Every check is judged under these.
 POLICY_FILES = (*CONFIG_PATHS, LOCK_PATH, BASELINE_PATH, ".gitattributes", ".gitignore")
 
@@ -33,7 +34,7 @@ def is_reached(repo: Repo, check: Check) -> bool:
 
 def changes_every_file(repo: Repo, check: Check) -> bool:
     """Whether the change touches the settings that a per-file check judges all files by."""
-    settings = [read for read in check.reads if read.kind == "files"]
+    settings = [_ATTRIBUTES, *(read for read in check.reads if read.kind == "files")]
     return any(names_path(repo, read, path) for read in settings for path in repo.change.paths or ())
 
 
@@ -68,29 +69,75 @@ def _meets(repo: Repo, read: Read) -> bool:
 
 def _changed_for(repo: Repo, read: Read) -> list[str]:
     now, before = repo.tree.entries, repo.change.base.entries if repo.change.base else {}
-    paths = sorted(repo.change.paths or ())
+    paths = repo.change.names
     if read.kind == "removals":
-        return [path for path in paths if path not in now]
-    return [path for path in paths if path not in now or path not in before] if read.kind == "names" else paths
+        return [name for name, path in paths.items() if path not in now]
+    return [name for name, path in paths.items() if read.kind != "names" or path not in now or path not in before]
+
+
+def surveyed(change: Change, tree: Tree) -> Change:
+    """With what its paths alone do not tell."""
+    base, paths, only_new = change[:3]
+    if not only_new or base is None or paths is None:
+        return change
+    try:
+        names = _with_aliases(tree, paths)
+        return change._replace(names=names, rewires=len(names) > len(paths) + MAX_PATHS or _rewires(base, tree, paths))
+    except Unreadable:  # the checks will say what they could not read
+        return change._replace(rewires=True)
+
+
+def _with_aliases(tree: Tree, changed: Set[str]) -> dict[str, str]:
+    links = {path: tree.follow(path) for path, entry in tree.entries.items() if entry.mode == SYMLINK}
+    paths = {path: path for path in sorted(changed)}
+    pending = list(paths)
+    while pending and len(paths) <= len(changed) + MAX_PATHS:  # a link to a folder above it gives names without end
+        name = pending.pop()
+        for link, target in links.items():
+            if target is not None and is_within(name, target):
+                alias = f"{link}/{name.removeprefix(target).lstrip('/')}".rstrip("/")
+                pending += [alias] * (alias not in paths)
+                paths[alias] = paths[name]
+    return paths
 
 
 def _contains(repo: Repo, path: str, text: str) -> bool:
-    trees = (tree for tree in (repo.tree, repo.change.base) if tree and path in tree.entries)
+    trees = (tree for tree in (repo.tree, repo.change.base) if tree and tree.is_file(path))
     return any(text in tree.document(path).text for tree in trees)
 
 
 @memoized
 def _reaches_all(repo: Repo) -> bool:
-    """Whether paths cannot tell what the change touches: a file that a symlink leads to has other names too."""
-    tree, (base, paths, only_new, _) = repo.tree, repo.change
-    if not only_new or base is None or paths is None or len(paths) > MAX_PATHS:
+    """Whether paths cannot tell what the change touches."""
+    change = repo.change
+    if not change.only_new or change.rewires or change.base is None or len(change.names) > MAX_PATHS:
         return True
-    for path in paths:
-        modes = {entry.mode for entry in (tree.entries.get(path), base.entries.get(path)) if entry}
-        if modes not in ({FILE}, {EXECUTABLE}) or posixpath.basename(path) in POLICY_FILES:
-            return True
-    targets = (tree.follow(path) for path, entry in tree.entries.items() if entry.mode == SYMLINK)
-    return any(is_within(path, target) for target in targets if target is not None for path in paths)
+    return any(
+        posixpath.basename(path) in POLICY_FILES or len(_modes(change.base, repo.tree, path)) > 1
+        for path in change.paths or ()
+    )
+
+
+def _rewires(base: Tree, tree: Tree, paths: Set[str]) -> bool:
+    """A submodule that only moves to another commit is as opaque as before."""
+    return any(
+        (modes := _modes(base, tree, path)) & {SYMLINK, SUBMODULE}
+        and not (modes == {SUBMODULE} and path in base.entries and path in tree.entries)
+        for path in paths
+    ) or any(_changes_rules(base, tree, path) for path in paths)
+
+
+def _changes_rules(base: Tree, tree: Tree, path: str) -> bool:
+    """What git ignores need not exist, so ignoring more breaks nothing."""
+    name = posixpath.basename(path)
+    if name != ".gitignore":
+        return name == ".gitattributes"
+    old, new = (set((each.stored_or_none(path) or b"").splitlines()) for each in (base, tree))
+    return not old <= new or any(line.startswith(b"!") for line in new - old)
+
+
+def _modes(base: Tree, tree: Tree, path: str) -> set[str]:
+    return {entry.mode for entry in (tree.entries.get(path), base.entries.get(path)) if entry}
 
 
 def _function(name: str) -> Any:

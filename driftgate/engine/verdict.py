@@ -8,7 +8,7 @@ from driftgate.core.finding import Finding
 from driftgate.engine.compare import introduced
 from driftgate.engine.judge import Judgment, judge
 from driftgate.engine.policy import Options, open_policy
-from driftgate.engine.reach import within_reach
+from driftgate.engine.reach import surveyed, within_reach
 from driftgate.engine.selection import known_checks
 from driftgate.engine.target import Target
 from driftgate.inputs import Repo
@@ -30,7 +30,8 @@ def verdict_on(
 ) -> Verdict:
     """Without `selectors`, by every check that is switched on."""
     policy = open_policy(location, target.tree, target.history, Options(), stack, for_hook=True)
-    repo = Repo(target.tree, policy.config, policy.membership, history=target.history, change=target.change)
+    change = surveyed(target.change, target.tree)
+    repo = Repo(target.tree, policy.config, policy.membership, history=target.history, change=change)
     judgment = judge(repo, within_reach(repo, check_ids_for(selectors, repo)))
     findings = judgment.findings
     if not target.whole and any(finding.blocking for finding in findings):

@@ -161,3 +161,23 @@ def _joined(text: str, spans: Iterator[Span]) -> list[Span]:
         else:
             joined.append(span)
     return joined
+
+
+def has_in_code(document: Document, word: str) -> bool:
+    return next(in_code(document, word), None) is not None
+
+
+def in_code(document: Document, word: str) -> Iterator[int]:
+    """Where a document has the whole word, outside its comments. One that ends in `_` is found as a prefix."""
+    text, start = document.text, -1
+    while (start := text.find(word, start + 1)) >= 0:
+        before, after = text[max(0, start - 1) : start + 1], text[start + len(word) - 1 : start + len(word) + 1]
+        is_part = re.fullmatch(r"\w\w", before, re.ASCII) or re.fullmatch(r"[^\W_]\w", after, re.ASCII)
+        if not (is_part or _is_in_a_comment(document, start)):
+            yield start
+
+
+def _is_in_a_comment(document: Document, offset: int) -> bool:
+    if file_types(document):
+        return span_at(comments(document), offset) is not None
+    return document.lines[document.line_at(offset) - 1].lstrip().startswith(("#", "//"))

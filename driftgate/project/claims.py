@@ -5,7 +5,7 @@ make it true; the walk through history, the hook's shortcut and the wording of t
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -126,23 +126,6 @@ class Timeline:
             return self._in_change.get(claim)
         return self._in_history.get(claim)
 
-    def due(self) -> set[Claim]:
-        """The claims that a run answers for. A hook's are those that its commit wrote or ended."""
-        if not self._repo.change.only_new:
-            return set(self.claims)
-        touched = (claim for claim in self.claims if claim in self._in_change or self._is_on_a_new_line(claim))
-        # Faults are counted by subject, so one new claim brings in the old ones that are written alike.
-        subjects = {(claim.document.path, claim.written) for claim in touched}
-        return {claim for claim in self.claims if (claim.document.path, claim.written) in subjects}
-
-    def _is_on_a_new_line(self, claim: Claim) -> bool:
-        document = claim.document
-        if self._repo.change.spares(document.path):
-            return False
-        earlier = self._repo.removal_history.document_before(None, document.path)
-        line = document.lines[document.line_at(claim.start) - 1]
-        return earlier is None or _line_counts(earlier)[line] < _line_counts(document)[line]
-
     @cached_property
     def _in_change(self) -> dict[Claim, Ending]:
         previous, now = self._repo.removal_history.previous, self._repo.tree
@@ -199,11 +182,6 @@ def history_is_lacking(check: str) -> Finding:
 def history_is_out_of_reach(check: str, place: Place, what: str) -> Finding:
     message = f"the search of history reached its bound, or a file that this clone lacks, before it could judge {what}"
     return found(check, place, "", message, remedy="check by hand", level="unverified")
-
-
-@memoized
-def _line_counts(document: Document) -> Counter[str]:
-    return Counter(document.lines)
 
 
 def _edited(claim: Claim, commit: str | None, path: str, before: Tree, after: Tree) -> Ending:

@@ -13,7 +13,7 @@ from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
 from driftgate.project.past import dropped_by_change
 from driftgate.repo.ignore import matcher
-from driftgate.repo.tree import Tree
+from driftgate.repo.tree import Tree, folded
 
 # For `unless`, in a check that would only list absences in a repository that has taken next to nothing from its hub.
 NOT_SET_UP = "carried.not-stood-up", "the repository is not set up"
@@ -32,8 +32,7 @@ _BEFORE_ANCHOR = regex(r"(?<![\w./-])([\w./-]++)(?:[?:][^\s#]{0,500}+)?#")
 _ESCAPE = regex(r"%([2-7][0-9A-Fa-f])")
 _WORD = regex(r"\w{3,}+", re.ASCII)
 _OPTION_DECLARED = regex(r"""["']--\w|--[\w-]++[)|=]|(?:[fF]lag|\.option|\blong)\w*+[ .(=]""")
-_WRITTEN_AS_CODE = regex(r"`[^`\n]++`|--\w++|(?<!\w)\w[a-z\d]*+[A-Z_]\w++")
-_AT_WORD = regex(r"@(?<![A-Za-z0-9]@)\S")
+AT_WORD = regex(r"@(?<![A-Za-z0-9]@)\S")
 
 
 def may_be_settings(repo: Repo, path: str) -> bool:
@@ -46,7 +45,7 @@ def may_instruct(repo: Repo, path: str) -> bool:
     """A file that an agent loads, or that is named as if one should."""
     name = posixpath.basename(path).lower()
     named = path.endswith(_DOCUMENTS) and ("copilot" in path or any(word in name for word in _AGENT_WORDS))
-    return named or path in _instructions(repo).texts
+    return named or path in _instructions(repo).paths
 
 
 def may_be_imported(repo: Repo, path: str) -> bool:
@@ -54,14 +53,24 @@ def may_be_imported(repo: Repo, path: str) -> bool:
     return _instructions(repo).open_ended or _instructions(repo).names(path)
 
 
+def may_be_miswritten(repo: Repo, path: str) -> bool:
+    """Whether the path is new, and the instructions have a new part of it in other letter case."""
+    base = repo.change.base
+    while base and path and path not in base.entries and path not in base.folders:
+        path, _, name = path.rpartition("/")
+        if _instructions(repo).has_in_other_case(name):
+            return True
+    return False
+
+
 def may_be_linked_into(repo: Repo, path: str) -> bool:
-    return _instructions(repo).links_into(path)
+    return path.lower().endswith((*_DOCUMENTS, ".mdc")) and _instructions(repo).links_into(path)
 
 
 def may_drop_a_name(repo: Repo, path: str) -> bool:
-    """Whether the change takes out a line with a word that the instructions or their guides write as a name."""
+    """Whether the change takes a word out of a file's code that the instructions or their guides have."""
     words = _dropped_words(repo, path)
-    return bool(words) and not words.isdisjoint(_instructions(repo).code_words)
+    return bool(words) and any(word in text for text in _instructions(repo).with_guides for word in words)
 
 
 def may_drop_an_option(repo: Repo, path: str) -> bool:
@@ -77,13 +86,23 @@ def may_list_dependencies(repo: Repo, path: str) -> bool:
     return lists_dependencies(path)
 
 
+@memoized
 def dropped_words(repo: Repo) -> set[str]:
-    """Those of the lines and the paths that the change takes out."""
+    """Those of the code and the paths that the change takes out."""
     return set().union(*(_dropped_words(repo, path) for path in repo.change.paths or ()))
 
 
+@memoized
 def _dropped_words(repo: Repo, path: str) -> set[str]:
-    return set(_WORD.findall(f"{_dropped_lines(repo, path)} {path * (path not in repo.tree.entries)}"))
+    words = set(_WORD.findall(_dropped_lines(repo, path)))
+    if path not in repo.tree.entries:
+        return words.union(_WORD.findall(path))
+    before, now = (tree.document_or_none(path) if tree and words else None for tree in (repo.change.base, repo.tree))
+    if not (before and now):
+        return words
+    from driftgate.formats.comments import has_in_code
+
+    return {word for word in words if not has_in_code(now, word) and has_in_code(before, word)}
 
 
 @memoized
@@ -101,10 +120,18 @@ DROPPED_NAMES = Files(may_drop_a_name)
 
 
 class _Instructions:
-    def __init__(self, tree: Tree, texts: dict[str, str], open_ended: bool) -> None:
+    def __init__(self, tree: Tree, paths: set[str], open_ended: bool) -> None:
         self._tree = tree
-        self.texts = texts  # by real path
+        self.paths = paths  # of the real files
         self.open_ended = open_ended  # an `@` word leads to no file, or an agent's settings may name more files
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [self._tree.document(path).text for path in sorted(self.paths)]
+
+    def has_in_other_case(self, name: str) -> bool:
+        others = self._folded.count(folded(name))
+        return bool(others) and others > sum(text.count(name) for text in self.texts)
 
     def links_into(self, path: str) -> bool:
         """Whether a link with an anchor may lead to this file."""
@@ -112,27 +139,25 @@ class _Instructions:
 
     def names(self, path: str) -> bool:
         """Whether the file's name, less its extension, is written anywhere."""
-        stem = posixpath.basename(path).partition(".")[0].casefold()
-        return stem in self._folded
+        stem = posixpath.basename(path).partition(".")[0]
+        return folded(stem) in self._folded
 
     @cached_property
-    def code_words(self) -> set[str]:
-        """Those in code spans, and those that are spelled as only code is. The guides' too."""
+    def with_guides(self) -> list[str]:
         from driftgate.project.guides import guides_named_in, prompt_files
 
         tree = self._tree
-        guides = [*guides_named_in(tree, map(tree.document, self.texts)), *prompt_files(tree)]
-        text = "\n".join([*self.texts.values(), *(tree.document(path).text for path in guides)])
-        return set(_WORD.findall(" ".join(_WRITTEN_AS_CODE.findall(text))))
+        guides = {*guides_named_in(tree, map(tree.document, sorted(self.paths))), *prompt_files(tree)} - self.paths
+        return [*self.texts, *(tree.document(path).text for path in sorted(guides))]
 
     @cached_property
     def _folded(self) -> str:
-        return "\n".join(self.texts.values()).replace("\\", "").casefold()
+        return folded("\n".join(self.texts).replace("\\", ""))
 
     @cached_property
     def _anchored(self) -> tuple[str, ...]:
         """How each path before a `#` ends."""
-        lines = [line for text in self.texts.values() for line in text.split("\n") if "#" in line.lstrip("#")]
+        lines = [line for text in self.texts for line in text.split("\n") if "#" in line.lstrip("#")]
         written = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), "\n".join(lines))
         # A backslash is Markdown's escape, or a folder's end on Windows.
         readings = written.replace("\\", "") + "\n" + written.replace("\\", "/") if "\\" in written else written
@@ -152,9 +177,7 @@ def _instructions(repo: Repo) -> _Instructions:
     imported, loose = _with_imports(tree, importing)
     include = tuple(repo.config.options("refs").get("include", ()))
     paths = [*(file.path for file in files), *imported, *(filter(matcher(include), tree.files) if include else ())]
-    return _Instructions(
-        tree, {document.path: document.text for document in map(tree.document, paths)}, loose or bool(settings)
-    )
+    return _Instructions(tree, {tree.real_file(path) or path for path in paths}, loose or bool(settings))
 
 
 def _agent_settings(tree: Tree) -> str:
@@ -168,7 +191,7 @@ def _with_imports(tree: Tree, starts: list[str]) -> tuple[set[str], bool]:
     real_names = len(tree.entries) + len(starts)
     while pending:
         name = pending.pop()
-        if not _AT_WORD.search(tree.document(name).text):
+        if not AT_WORD.search(tree.document(name).text):
             continue
         from driftgate.agents.loaders import CLAUDE, GEMINI, imports_of
 

@@ -106,7 +106,7 @@ class _Arguments(NamedTuple):
 
 
 def commands_of(source: SourceDocument) -> list[Invocation]:
-    return wired_commands(source.document) if source.kind == "wiring" else invocations(source.document)
+    return wired_commands(source.document) if source.kind == "wiring" else invocations(source.document, source.focus)
 
 
 def call_sites(source: SourceDocument) -> list[CallSite]:

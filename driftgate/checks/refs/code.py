@@ -1,6 +1,5 @@
 """Which words the repository's code and settings still have. A document or a comment keeps nothing alive."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
@@ -8,8 +7,8 @@ from functools import lru_cache
 from driftgate.checks.refs.pathnames import is_code_file
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
-from driftgate.formats.comments import comments, file_types, span_at
-from driftgate.formats.document import Document, is_binary
+from driftgate.formats.comments import has_in_code
+from driftgate.formats.document import is_binary
 from driftgate.inputs import Repo
 from driftgate.repo.authored import EXAMPLES, in_folder, is_test, is_vendored, named_as
 
@@ -111,23 +110,3 @@ def _contents(repo: Repo, paths: Iterable[str], errors: list[Unreadable]) -> Ite
 def _outside_comments(repo: Repo, path: str, words: set[bytes]) -> set[bytes]:
     document = repo.tree.document_or_none(path) if words else None
     return {word for word in words if document is None or has_in_code(document, word.decode())}
-
-
-def has_in_code(document: Document, word: str) -> bool:
-    return next(in_code(document, word), None) is not None
-
-
-def in_code(document: Document, word: str) -> Iterator[int]:
-    """Where a document has the whole word, outside its comments. One that ends in `_` is found as a prefix."""
-    text, start = document.text, -1
-    while (start := text.find(word, start + 1)) >= 0:
-        before, after = text[max(0, start - 1) : start + 1], text[start + len(word) - 1 : start + len(word) + 1]
-        is_part = re.fullmatch(r"\w\w", before, re.ASCII) or re.fullmatch(r"[^\W_]\w", after, re.ASCII)
-        if not (is_part or _is_in_a_comment(document, start)):
-            yield start
-
-
-def _is_in_a_comment(document: Document, offset: int) -> bool:
-    if file_types(document):
-        return span_at(comments(document), offset) is not None
-    return document.lines[document.line_at(offset) - 1].lstrip().startswith(("#", "//"))

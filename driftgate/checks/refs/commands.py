@@ -12,8 +12,8 @@ from driftgate.checks.refs.managers import left_managers
 from driftgate.checks.refs.nameclaim import CommandClaim, ModuleClaim, TaskClaim
 from driftgate.checks.refs.options import OptionClaim, lost_options
 from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, could_be_in_a_submodule, said
-from driftgate.checks.refs.sources import wiring_files_of
-from driftgate.checks.refs.targets import Manifests, look_up
+from driftgate.checks.refs.sources import SourceDocument, wiring_files_of
+from driftgate.checks.refs.targets import Manifests, UnresolvedName, look_up
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Output, unreadable
@@ -63,10 +63,13 @@ def dead_commands(repo: Repo) -> Iterator[Output]:
 
 def _dead_names(repo: Repo) -> Iterator[Output]:
     scan, now = Scan(repo, _CHECK, wiring_files_of), Manifests(repo.tree)
-    anywhere = not repo.change.only_new or _may_drop_a_name(repo)
-    sources = scan.within_reach(anywhere=anywhere)
-    uses = (use for source in sources for use in scan.within_limit(source, call_sites(source)))
-    misses = filter(None, (look_up(now, use) for use in uses))
+
+    def misses_in(source: SourceDocument) -> Iterator[UnresolvedName]:
+        return filter(None, (look_up(now, use) for use in scan.within_limit(source, call_sites(source))))
+
+    anywhere = not repo.change.only_new or _may_change_a_name(repo)
+    sources = scan.within_reach(anywhere=anywhere, suspects=misses_in)
+    misses = (miss for source in sources for miss in misses_in(source))
     claims: list[CommandClaim] = [
         ModuleClaim(repo, miss) if miss.noun == "module" else TaskClaim(repo, miss, now) for miss in misses
     ]
@@ -78,12 +81,11 @@ def _dead_names(repo: Repo) -> Iterator[Output]:
     yield from (unreadable(_CHECK, error) for error in now.obstacles.values())
 
 
-def _may_drop_a_name(repo: Repo) -> bool:
-    if repo.change.base is None:
-        return True
-    entries = repo.tree.entries
-    changed = [path for path, entry in repo.change.base.entries.items() if entries.get(path) != entry]
-    if any(is_manifest(path) or path not in entries or may_drop_an_option(repo, path) for path in changed):
+def _may_change_a_name(repo: Repo) -> bool:
+    entries, changed = repo.tree.entries, repo.change.names
+    if any(
+        is_manifest(name) or path not in entries or may_drop_an_option(repo, path) for name, path in changed.items()
+    ):
         return True
     # A Taskfile may include any YAML file.
     return any(path.endswith((".yml", ".yaml")) for path in changed) and bool(Manifests(repo.tree).paths("task"))

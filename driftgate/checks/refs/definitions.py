@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from driftgate.checks.refs.code import in_code
 from driftgate.core.lazy import regex
+from driftgate.formats.comments import in_code
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending

@@ -29,8 +29,9 @@ from driftgate.core.lazy import memoized, regex
 from driftgate.core.rules import Rule
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
-from driftgate.formats.passages import Link, Passage, passages
+from driftgate.formats.passages import Link, Passage
 from driftgate.inputs import Repo
+from driftgate.project.edits import may_load_other_text
 from driftgate.project.reads import LINKED_SECTIONS
 
 _NOT_RELATIVE = regex(r"[a-z][a-z0-9+.-]*:|//|~|www\.", re.IGNORECASE)
@@ -80,7 +81,8 @@ def dead_links(repo: Repo) -> Iterator[Output]:
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
     scan = Scan(repo, "refs.link")
-    sources = scan.within_reach(anywhere=bool(repo.removal_history.in_change.paths))
+    removes = bool(repo.removal_history.in_change.paths)
+    sources = scan.within_reach(anywhere=removes, suspects=lambda edited: _dead_links(scan, edited))
     yield from scan.judge([claim for source in sources for claim in _dead_links(scan, source)], RULES)
     yield from scan.decide(
         [claim for source in scan.instructions for claim in _dead_anchors(scan, source)], anchors.RULES
@@ -104,7 +106,7 @@ def _dead_links(scan: Scan, source: SourceDocument) -> Iterator[LinkClaim]:
 def _targets(source: SourceDocument) -> Iterator[_LinkTarget]:
     seen = set()
     own_folders = tuple(map(posixpath.dirname, (source.path, *(role.name for role in source.roles))))
-    for passage in passages(source.document):
+    for passage in source.passages:
         for link in passage.links:
             written, _, anchor = link.target.removeprefix("mdc:").partition("#")
             written = re.sub(r"(?<=\w)(?:\?.*|:\d[\d:-]*)$", "", written[:_MAX_TARGET_LENGTH])
@@ -145,7 +147,11 @@ def _dead_anchors(scan: Scan, source: SourceDocument) -> Iterator[AnchorClaim]:
         return
     for target in scan.within_limit(source, _targets(source)):
         path = target.file(repo) if target.anchor and not NO_HEADING.fullmatch(target.anchor) else None
-        if not path or not is_markdown(path) or repo.change.spares(path, source.path):
+        if (
+            not path
+            or not is_markdown(path)
+            or (repo.change.spares(path, source.path) and not may_load_other_text(repo))
+        ):
             continue
         try:
             page = repo.tree.document(path)

@@ -105,10 +105,9 @@ class DiagramEntry(NamedTuple):
 
 def mentions_in(source: SourceDocument) -> list[Mention]:
     """Less what the file's own commands make."""
-    document = source.document
-    mentions, made = in_commands(source, invocations(document))
+    mentions, made = in_commands(source, invocations(source.document, source.focus))
     mentions += _scopes(source)
-    for passage in passages(document):
+    for passage in source.passages:
         if passage.kind != "code":
             mentions += [*_in_spans(source, passage), *_in_prose(source, passage)]
         elif passage.language in _DIAGRAM_LANGUAGES:
@@ -203,10 +202,10 @@ def _in_diagram(source: SourceDocument, passage: Passage) -> Iterator[Mention]:
 
 
 @memoized
-def invocations(document: Document) -> list[Invocation]:
+def invocations(document: Document, focus: tuple[Passage, ...] | None) -> list[Invocation]:
     """The shell commands that a document shows, in code blocks and code spans."""
     found: list[Invocation] = []
-    for passage in passages(document):
+    for passage in passages(document) if focus is None else focus:
         if passage.kind != "code":
             for span in passage.spans:
                 found += commands_in(passage, span.text, span.start) if " " in span.text else ()

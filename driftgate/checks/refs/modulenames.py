@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from driftgate.checks.refs.code import has_in_code
 from driftgate.checks.refs.codenames import Name
 from driftgate.checks.refs.pathnames import finder_of, is_code_file
 from driftgate.checks.refs.symbolclaim import SymbolClaim
+from driftgate.formats.comments import has_in_code
 from driftgate.inputs import Repo
 from driftgate.project.claims import Ending
 from driftgate.project.past import gone_paths

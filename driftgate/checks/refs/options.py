@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from driftgate.checks.refs.calls import commands_of
-from driftgate.checks.refs.code import absent_from_code, has_in_code, is_own_code
+from driftgate.checks.refs.code import absent_from_code, is_own_code
 from driftgate.checks.refs.definitions import declares_option, renamed
 from driftgate.checks.refs.mentions import Invocation, is_interpreter
 from driftgate.checks.refs.nameclaim import CommandClaim
@@ -13,6 +13,7 @@ from driftgate.checks.refs.pathnames import joined
 from driftgate.checks.refs.sources import Site, SourceDocument
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
+from driftgate.formats.comments import has_in_code
 from driftgate.formats.data import dig, find, load_data
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo

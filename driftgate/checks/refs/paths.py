@@ -11,20 +11,21 @@ from driftgate.checks.refs.pathclaim import PathClaim
 from driftgate.checks.refs.pathnames import finder_of
 from driftgate.checks.refs.pathrules import RULES
 from driftgate.checks.refs.scan import Scan
-from driftgate.checks.refs.sources import wiring_files_of
+from driftgate.checks.refs.sources import SourceDocument, wiring_files_of
 from driftgate.checks.refs.unresolved import UnresolvedPath, unresolved_among
-from driftgate.core.check import check
+from driftgate.core.check import Names, check
 from driftgate.core.finding import Finding, Output, found
 from driftgate.formats.globs import expand_braces
 from driftgate.formats.schema import TEXTS, described
 from driftgate.inputs import Repo
 from driftgate.project.past import gone_paths
+from driftgate.project.reads import may_be_miswritten
 
 
 @check(
     "refs.path",
     level="drift",
-    reads=REFERENCES,
+    reads=REFERENCES + Names(may_be_miswritten),
     options={"refs.include": described("Files to check besides agent instruction files, in gitignore syntax.", TEXTS)},
     fix="safe",
     subject="path",
@@ -47,18 +48,19 @@ def dead_paths(repo: Repo) -> Iterator[Output]:
     Applies: The repository has an agent instruction file or such settings, or `refs.include` names other documents.
     """
     scan = Scan(repo, "refs.path", wiring_files_of)
-    anywhere = bool(repo.removal_history.in_change.paths) or not repo.change.only_new
+    removes = bool(repo.removal_history.in_change.paths) or not repo.change.only_new
+    anywhere = removes or any(may_be_miswritten(repo, path) for path in repo.change.paths or ())
     claims: list[PathClaim] = []
     items: list[PathClaim] = []
     wiring: list[wired.WiredPath] = []
-    for source in scan.within_reach(anywhere=anywhere):
+    for source in scan.within_reach(anywhere=anywhere, suspects=lambda edited: _in_other_case(scan, edited)):
         if source.kind == "wiring":
             wiring += scan.within_limit(source, wired.wired_paths(repo, source))
             continue
         mentions = scan.within_limit(source, mentions_in(source))
         yield from _past_brace_limit(mentions)
         claims += _claims(repo, unresolved_among(finder_of(repo), mentions))
-        items += scan.within_limit(source, lost_items(repo, source)) if anywhere else ()
+        items += scan.within_limit(source, lost_items(repo, source)) if removes else ()
         if claims and not repo.change.only_new:
             repo.removal_history.look_ahead()
     # A list's name is a path if it once was one. Its list then says better than any search which path that is.
@@ -68,6 +70,13 @@ def dead_paths(repo: Repo) -> Iterator[Output]:
     yield from scan.judge(claims, RULES, lacked_history=lacked_history)
     yield from scan.judge(wiring, wired.RULES)
     yield from scan.obstacles
+
+
+def _in_other_case(scan: Scan, source: SourceDocument) -> Iterator[object]:
+    """While no file goes, nothing else about a path can block."""
+    mentions = scan.within_limit(source, mentions_in(source))
+    yield from _past_brace_limit(mentions)
+    yield from (claim.in_other_case for claim in _claims(scan.repo, unresolved_among(finder_of(scan.repo), mentions)))
 
 
 def _claims(repo: Repo, unresolved: list[UnresolvedPath]) -> Iterator[PathClaim]:

@@ -16,10 +16,12 @@ from driftgate.core.wording import listing
 from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.claims import Claim, Ending, Timeline, history_is_lacking, history_is_out_of_reach
+from driftgate.project.edits import edited_passages, may_load_other_text
 from driftgate.repo.tree import is_within
 
 T = TypeVar("T")
 R = TypeVar("R", bound="Reference")
+Suspects = Callable[[SourceDocument], Iterable[object]]
 
 _MAX_REFERENCES = 10_000  # of one kind, in one file
 
@@ -87,14 +89,16 @@ class Scan:
         self.obstacles += [unreadable(self._check, error) for error in errors]
         return sources
 
-    def within_reach(self, *, anywhere: bool) -> list[SourceDocument]:
-        """The sources whose claims the change may have broken: those that it edits, unless it reaches `anywhere`.
+    def within_reach(self, *, anywhere: bool, suspects: Suspects = lambda _: ()) -> list[SourceDocument]:
+        """The sources whose claims the change may have broken.
 
-        Outside the instruction files only a line that outlived its fact is reported, and an edit makes none.
+        Unless it reaches `anywhere`, those are the instruction files in whose edited passages `suspects` finds
+        something. Outside them only a line that outlived its fact is reported, and an edit makes none.
         """
-        change = self.repo.change
-        if change.only_new and not anywhere:
-            return [source for source in self.instructions if not change.spares(source.path)]
+        repo, change = self.repo, self.repo.change
+        if change.only_new and not (anywhere or may_load_other_text(repo)):
+            edited = (source for source in self.instructions if not change.spares(source.path))
+            return [s for s in edited if any(suspects(s._replace(focus=edited_passages(repo, s.document))))]
         sources = [*self.instructions, *(source for others in self._others for source in self._read(others))]
         return [source for source in sources if not change.limited or source.path in (change.paths or ())]
 
@@ -111,13 +115,12 @@ class Scan:
     def judge(
         self, references: Sequence[R], rules: Sequence[Rule[R]], *, lacked_history: bool = False
     ) -> Iterator[Output]:
-        """Decides those that the run answers for, with their history at hand."""
+        """Decides them with their history at hand."""
         timeline = Timeline(self.repo, references)
-        due = timeline.due()
         for reference in references:
             reference.timeline = timeline
         undecided: list[R] = []
-        for reference in filter(due.__contains__, references):
+        for reference in references:
             rule = yield from self._decide(reference, rules)
             if rule in (NEEDS_PROOF, rules[-1]) and reference in timeline.out_of_reach:
                 undecided.append(reference)

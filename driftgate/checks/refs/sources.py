@@ -1,7 +1,7 @@
 """The files whose references are checked, and a place in one of them."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from driftgate.agents.files import Role, instruction_files, rule_folder_pages
@@ -13,7 +13,7 @@ from driftgate.core.finding import Place
 from driftgate.core.lazy import memoized
 from driftgate.formats.document import Document
 from driftgate.formats.markdown import is_markdown
-from driftgate.formats.passages import Passage
+from driftgate.formats.passages import Passage, passages
 from driftgate.inputs import Repo
 from driftgate.project.guides import PROMPT, describes_another_time, guides_named_in, prompt_files
 from driftgate.repo.authored import ARCHIVES, SCAFFOLDS, TEST_DATA, TESTS, has_placeholder, in_folder
@@ -34,10 +34,15 @@ class SourceDocument(NamedTuple):
     folders: tuple[str, ...]  # where a reader would start a relative path, nearest first
     for_any_project: bool  # a skill or a template: it may speak of whichever project it is used in
     kind: Literal["instructions", "guide", "wiring"] = "instructions"
+    focus: tuple[Passage, ...] | None = None  # the only passages to read, for a first look at an edit
 
     @property
     def path(self) -> str:
         return self.document.path
+
+    @property
+    def passages(self) -> Sequence[Passage]:
+        return passages(self.document) if self.focus is None else self.focus
 
     @property
     def other_names(self) -> list[str]:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from driftgate.checks.rules.clauses import (
     CONDITION,
-    LANGUAGE_OF,
     NEGATION,
     PARTS,
     clauses,
@@ -23,6 +22,7 @@ from driftgate.checks.rules.clauses import (
 )
 from driftgate.checks.rules.inventory import Rule
 from driftgate.checks.rules.requirements import Requirement, choices_in, limits_in
+from driftgate.checks.rules.shape import LANGUAGE_OF
 from driftgate.core.lazy import regex
 from driftgate.formats.globs import expand_braces
 
@@ -42,7 +42,7 @@ _PROHIBITS = regex(r"^(?:[^:]{1,40}: )?not? |\b(?:never|avoid|(?:do|must|should|
 _SEVERAL_VERSIONS = regex(
     r"[\dx](?: lts)?(?:,| or| and|, or|, and| to| through| ?/| ?[-\u2013]) ?v?\d[\d.x]*(?:[,)]|$| (?:or|and|are|lts)\b)"
 )
-_EVERYWHERE = regex(r"\b(?:repo(?:sitory)?[- ]wide|(?:whole|entire) (?:repo|repository|monorepo))\b")
+EVERYWHERE = regex(r"\b(?:repo(?:sitory)?[- ]wide|(?:whole|entire) (?:repo|repository|monorepo))\b")
 _FOREIGN = regex(r"[^\W\d\x00-\x7f]{2}|[a-z][\u00e0-\u00f6\u00f8-\u024f]")  # letters that English does not have
 _BY_EXTENSION = regex(r"(?:\*\*/)?\*\.(\w+)")
 _WORTH_SPLITTING = regex(
@@ -119,11 +119,11 @@ def claims_of(rules: list[Rule], folder_names: frozenset[str]) -> Iterator[Claim
         if context is None or len(rule.text) > _MAX_RULE_LENGTH:
             continue
         text = plain(rule.text)
-        requirements = list(_requirements(_EVERYWHERE.sub("repo", text), context))
+        requirements = list(_requirements(EVERYWHERE.sub("repo", text), context))
         if not requirements or _excepted(rule, rules[index + 1 : index + 2]):
             continue
         globs, by_glob = _scope(rule.file.globs)
-        folder = "" if _EVERYWHERE.search(text) else rule.file.folder
+        folder = "" if EVERYWHERE.search(text) else rule.file.folder
         unread = tuple(filter(_FOREIGN.search, (*rule.headings[titled:], *rule.leads)))
         introduces = _introduces(rule, rules[index + 1 : index + 2])
         for requirement in requirements:
@@ -313,3 +313,10 @@ def _action_requirements(action: list[str], forbidden: bool, stressed: bool) -> 
     cut = next((index for index, word in enumerate(kept) if word in _QUALIFIER), 0)
     if stressed and not forbidden and cut >= 2:
         yield Requirement(ACTION + " ".join(stems[:cut]), "pick", ("do",), firm=False)
+
+
+def marks_of(topic: str) -> list[str]:
+    """Text that every rule on this topic has, in lower case. Only an action has any, since a choice has many names."""
+    action = topic.removeprefix(ACTION).split() if topic.startswith(ACTION) else []
+    # Verbs stand for each other, and a word may have been written in two parts, as in "lock file".
+    return [word[:4] for word in action if word not in (*_SAME_VERB.values(), "for") and word.isascii()]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from driftgate.checks.rules.shape import LANGUAGE_OF
 from driftgate.core.lazy import regex
 from driftgate.formats.passages import sentence_end
 
@@ -11,38 +12,6 @@ from driftgate.formats.passages import sentence_end
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
-
-# A language's own names, its file extensions, and the tools that serve it alone.
-_LANGUAGES = {
-    "python": "python py pyi black ruff isort flake8 pylint pep8 pep pytest django yapf autopep8",
-    "javascript": "javascript js jsx mjs cjs typescript ts tsx node nodejs node.js react vue svelte prettier eslint "
-    "biome oxfmt jest vitest",
-    "go": "go golang gofmt",
-    "rust": "rust rs rustfmt",
-    "java": "java",
-    "kotlin": "kotlin kt",
-    "swift": "swift",
-    "ruby": "ruby rb rubocop",
-    "php": "php",
-    "dart": "dart",
-    "lua": "lua",
-    "elixir": "elixir ex",
-    "c": "c c++ cpp cc clang",
-    "csharp": "c# cs csharp",
-    "shell": "shell bash sh",
-    "powershell": "powershell ps1",
-    "sql": "sql",
-    "css": "css scss",
-    "html": "html",
-    "xml": "xml",
-    "json": "json",
-    "yaml": "yaml yml",
-    "toml": "toml",
-    "markdown": "markdown md mdx",
-    "make": "makefile makefiles",
-}
-LANGUAGE_OF = {word: language for language, names in _LANGUAGES.items() for word in names.split()}
-DATA_LANGUAGES = words("shell powershell sql css html xml json yaml toml markdown make")
 
 # Words that add nothing to a choice or a limit. Any other word may narrow it.
 FILLER = words("""

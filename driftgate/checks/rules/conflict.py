@@ -1,13 +1,22 @@
 """`rules.conflict`: holds each rule's claims against other rules, and against the settings of its folder."""
 
 import posixpath
-from collections import Counter
 from collections.abc import Iterator
 
 from driftgate.checks.rules.claims import ACTION, Claim, claims_of
-from driftgate.checks.rules.clauses import DATA_LANGUAGES, FILLER, LANGUAGE_OF, words
-from driftgate.checks.rules.inventory import rules_of, unread_parts
+from driftgate.checks.rules.clauses import FILLER, words
+from driftgate.checks.rules.edited import rules_at_stake
+from driftgate.checks.rules.inventory import unread_parts
 from driftgate.checks.rules.requirements import Requirement, excludes
+from driftgate.checks.rules.shape import (
+    DATA_LANGUAGES,
+    LANGUAGE_OF,
+    MANIFESTS,
+    main_languages,
+    may_reshape,
+    part_names,
+    sample_file,
+)
 from driftgate.checks.rules.tool_settings import EDITOR_KEYS, Setting, ToolSettings
 from driftgate.core.check import Names, check
 from driftgate.core.finding import Finding, Related, found, unreadable
@@ -15,7 +24,7 @@ from driftgate.core.lazy import memoized
 from driftgate.core.wording import shortened
 from driftgate.formats.version import compare_versions
 from driftgate.inputs import Repo
-from driftgate.project.reads import INSTRUCTIONS
+from driftgate.project.reads import IMPORTS, INSTRUCTIONS
 
 CHECK = "rules.conflict"
 _MAX_RIVALS = 32  # distinct requirements kept for one topic, which keeps the comparison linear
@@ -25,15 +34,12 @@ _COMMON_NAMES = words("""
     test tests testing tools config build git dev development setup commands core common general package packages
     dependencies workflow workflows architecture agents agent claude overview context ci lint environment quality
 """)
-_EXTENSIONS = {"python": "py", "javascript": "js", "rust": "rs", "markdown": "md", "shell": "sh", "csharp": "cs"}
-_MANIFESTS = {"package.json": "javascript", "pyproject.toml": "python", "Cargo.toml": "rust", "go.mod": "go"}
-_MIN_MAIN_SHARE = 0.8
 
 
 @check(
     "rules.conflict",
     level="defect",
-    reads=INSTRUCTIONS + Names("*"),  # names tell which languages and parts the project has
+    reads=INSTRUCTIONS + IMPORTS + Names(may_reshape),
     quotes=True,
     bad={"AGENTS.md": "Always use pnpm.\n", "CLAUDE.md": "Package manager: yarn\n"},
     good={"CLAUDE.md": "@AGENTS.md\n"},
@@ -45,11 +51,10 @@ def conflicts(repo: Repo) -> Iterator[Finding]:
 
     Applies: The repository has an agent instruction file.
     """
-    rules = rules_of(repo)
+    rules = rules_at_stake(repo)
     yield from unread_parts(repo, CHECK)
     tools = ToolSettings(repo.tree)
-    names = {folder.rpartition("/")[2].lower() for folder in repo.tree.folders if folder.count("/") < 2}
-    claims = list(claims_of(rules, frozenset(names - _COMMON_NAMES - FILLER - LANGUAGE_OF.keys())))
+    claims = list(claims_of(rules, frozenset(part_names(repo.tree) - _COMMON_NAMES - FILLER - LANGUAGE_OF.keys())))
     reported: set[object] = set()
     findings = [*_between_rules(repo, claims), *_against_settings(repo, tools, claims)]
     for finding in sorted(findings, key=lambda finding: finding.confidence != "high"):
@@ -97,7 +102,7 @@ def _clash(repo: Repo, one: Claim, other: Claim) -> bool:
     if bool(mine) == bool(theirs):
         return not mine or bool(mine & theirs)
     # A rule for one language narrows a general one, unless the code is in no other.
-    return _main_languages(repo, one.folder) <= mine | theirs and not (mine | theirs) & DATA_LANGUAGES
+    return main_languages(repo, one.folder) <= mine | theirs and not (mine | theirs) & DATA_LANGUAGES
 
 
 def _proven(one: Claim, other: Claim) -> bool:
@@ -130,10 +135,10 @@ def _refutation(repo: Repo, tools: ToolSettings, claim: Claim) -> tuple[Setting,
         settings = [setting for setting in settings if setting.requirement.values != ("0",)]  # the gate is off
         proven = False  # a command line may set another
     if requirement.topic in EDITOR_KEYS or any(setting.requirement.languages for setting in settings):
-        languages = requirement.languages or _main_languages(repo, claim.folder)
+        languages = requirement.languages or main_languages(repo, claim.folder)
         settings = [s for s in settings if not languages or s.requirement.languages & languages]
         if not settings:
-            samples = {language: _sample(repo, claim.folder, language) for language in sorted(languages) or [""]}
+            samples = {language: sample_file(repo, claim.folder, language) for language in sorted(languages) or [""]}
             settings = list(tools.of_editor(requirement.topic, samples))
             proven = requirement.firm and all(posixpath.dirname(s.path) == claim.folder for s in settings)
         covered = frozenset().union(*(setting.requirement.languages for setting in settings))
@@ -167,38 +172,10 @@ def _version_refutation(requirement: Requirement, settings: list[Setting], prove
 def _required_below(repo: Repo, folder: str, topic: str) -> set[Requirement]:
     """What the packages inside a folder set."""
     prefix = folder + "/" if folder else ""
-    manifests = (path for name in _MANIFESTS for path in repo.tree.named(name))
+    manifests = (path for name in MANIFESTS for path in repo.tree.named(name))
     inner = {posixpath.dirname(path) for path in manifests if path.startswith(prefix) and path.count("/") < 3}
     tools = ToolSettings(repo.tree)  # its own, since a broken file in there is not this check's to report
     return {setting.requirement for each in inner - {folder} for setting in tools.of(each, topic)}
-
-
-def _main_languages(repo: Repo, folder: str) -> frozenset[str]:
-    """What a rule that names no language is about: the one that most code is in, or else all of them."""
-    code = {name: count for name, count in _languages_under(repo, folder)[0].items() if name not in DATA_LANGUAGES}
-    total = sum(code.values())
-    return frozenset([name for name in code if code[name] >= _MIN_MAIN_SHARE * total] or code)
-
-
-def _sample(repo: Repo, folder: str, language: str) -> str:
-    """A file in the language, or the name that one would have."""
-    invented = posixpath.join(folder, f"file.{_EXTENSIONS.get(language, language)}")
-    return _languages_under(repo, folder)[1].get(language, invented)
-
-
-@memoized
-def _languages_under(repo: Repo, folder: str) -> tuple[Counter[str], dict[str, str]]:
-    """How many files each language has, and one file of each."""
-    counts: Counter[str] = Counter()
-    samples: dict[str, str] = {}
-    for path, _ in repo.tree.files_under(folder):
-        if language := LANGUAGE_OF.get(path.rpartition(".")[2]):
-            counts[language] += 1
-            if language not in samples or path.count("/") < samples[language].count("/"):
-                samples[language] = path
-    for name, language in _MANIFESTS.items():
-        counts[language] += repo.tree.is_file(posixpath.join(folder, name))
-    return +counts, samples
 
 
 def _finding(claim: Claim, other: Requirement, related: Related, proven: bool, remedy: str) -> Finding:

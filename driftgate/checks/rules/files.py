@@ -154,10 +154,15 @@ def _originals(repo: Repo, documents: Mapping[str, Document]) -> dict[str, str]:
     return copies
 
 
-def _named_original(repo: Repo, document: Document, documents: Mapping[str, Document]) -> str | None:
+def originals_named_in(document: Document) -> list[str]:
     start = frontmatter_end(document.text)
-    for match in _COPIED_FROM.finditer(document.text, start, start + _MAX_HEAD_LENGTH):
-        for name in posixpath.join(posixpath.dirname(document.path), match[1]), match[1]:
+    head = document.text[start : start + _MAX_HEAD_LENGTH]
+    return _COPIED_FROM.findall(head) if ".md" in head.lower() else []
+
+
+def _named_original(repo: Repo, document: Document, documents: Mapping[str, Document]) -> str | None:
+    for written in originals_named_in(document):
+        for name in posixpath.join(posixpath.dirname(document.path), written), written:
             real = repo.tree.real_file(name)
             if real in documents and real != document.path:
                 return real

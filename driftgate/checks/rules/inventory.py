@@ -118,12 +118,12 @@ def unread_parts(repo: Repo, check: str) -> Iterator[Finding]:
             yield found(check, document.place(block.start), "", message, remedy=remedy, level="unverified")
 
 
-def rules_in(repo: Repo, file: RuleFile) -> Iterator[Rule]:
-    """The rules of one Markdown file."""
+def rules_in(repo: Repo, file: RuleFile, among: Sequence[Passage] | None = None) -> Iterator[Rule]:
+    """The rules of one Markdown file, or of some of its passages."""
     document = file.document
     blocks = machine_blocks(repo, document)
     block_starts = [block.start for block in blocks]
-    for passage in passages(document):
+    for passage in passages(document) if among is None else among:
         before = bisect_left(block_starts, passage.end)
         if passage.kind != "prose" or (before and blocks[before - 1].end > passage.start):
             continue

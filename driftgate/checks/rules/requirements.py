@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from driftgate.checks.rules.clauses import FILLER, LANGUAGE_OF, PARTS, Clause, tokens, words
+from driftgate.checks.rules.clauses import FILLER, PARTS, Clause, tokens, words
+from driftgate.checks.rules.shape import LANGUAGE_OF
 from driftgate.core.lazy import regex
 from driftgate.formats.version import compare_versions
 

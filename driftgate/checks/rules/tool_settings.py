@@ -97,6 +97,12 @@ _LINES: dict[str, tuple[tuple[str, str, Kind], ...]] = {
     "line length": tuple((name, r"^max[-_]line[-_]length ?= ?(\d+)$", "pick") for name in (".flake8", "setup.cfg")),
 }
 EDITOR_KEYS = {"indentation": "indent_style", "indent width": "indent_size", "line length": "max_line_length"}
+FILE_NAMES = {
+    ".editorconfig",
+    *(name for keys in (*_KEYS.values(), *_RANGES.values()) for key in keys for name in key.files),
+    *(name for names in (*_LOCKS.values(), *_SIGNS.values()) for name in names),
+    *(name for lines in _LINES.values() for name, _, _ in lines),
+}
 
 
 class ToolSettings:
