@@ -1,7 +1,6 @@
 """Everything that a check may look at."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from copy import copy
 from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -85,6 +84,8 @@ class Repo:
 
     def limited_to(self, paths: Set[str]) -> "Repo":
         """The same repository, with its per-file checks held to these files."""
+        from copy import copy
+
         limited = copy(self)
         limited.change = self.change._replace(paths=paths, limited=True)
         return limited

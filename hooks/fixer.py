@@ -10,7 +10,7 @@ from driftgate.fix.repairs import with_repairs
 from driftgate.fix.writer import write_changes
 from driftgate.inputs import Repo
 from driftgate.repo.disk import WorkingTree
-from driftgate.repo.tree import index_tree
+from driftgate.repo.tree import read_staged
 from driftgate.reports.closing import Fixable
 from driftgate.reports.escape import shell, terminal
 
@@ -20,7 +20,9 @@ def fix(repo: Repo, target: Target, root: str, findings: list[Finding]) -> list[
     safe = [finding for finding in with_repairs(repo, findings) if finding.safe]
     if not safe:
         return findings
-    on_disk, staged = (target.tree, index_tree(target.git)) if target.whole else (WorkingTree(target.git), target.tree)
+    on_disk, staged = (
+        (target.tree, read_staged(target.git).tree) if target.whole else (WorkingTree(target.git), target.tree)
+    )
     edited = {edit.path for finding in safe for edit in finding.edits}
     unstaged = {path for path in edited if on_disk.stored_or_none(path) != staged.stored_or_none(path)}
     plan = plan_once(repo.tree, [f for f in safe if unstaged.isdisjoint(edit.path for edit in f.edits)], ())

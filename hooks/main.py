@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from driftgate.cli.errors import collect_rarely, guarded
 from driftgate.core.errors import DriftgateError, did_you_mean
-from driftgate.repo.git import LIST_INDEX, listing_tree, locate, naming_commit
+from driftgate.repo.git import LIST_INDEX, LIST_STAGED, locate, naming_commit
 from driftgate.reports.output import EXIT_ERROR
 
 # The checks that each hook id asks for. None is all that is switched on.
@@ -47,7 +47,7 @@ def _run(hook_id: str, files: Sequence[str], *, fixing: bool) -> int:
         raise DriftgateError("a hook runs inside a git working tree")
     with location.git as git:
         # Git works on these while the rest is imported.
-        for command in LIST_INDEX, naming_commit("HEAD"), listing_tree("HEAD"):
+        for command in LIST_INDEX, naming_commit("HEAD"), LIST_STAGED:
             git.begin(*command)
         git.reader()
         from .run import run_hook

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from driftgate.core.errors import Unreadable
-from driftgate.core.lazy import regex
+from driftgate.core.lazy import memoized, regex
 from driftgate.repo.tree import SYMLINK, Tree
 
 Kind = Literal[
@@ -71,6 +71,7 @@ class InstructionFile(NamedTuple):
         return self.roles[0].folder
 
 
+@memoized
 def instruction_files(tree: Tree) -> list[InstructionFile]:
     """Each real file once, at any depth, sorted by path. Nothing is read but symlinks."""
     roles: dict[str, list[Role]] = {}

@@ -1,13 +1,20 @@
 """Work that is done when it is first needed, and only once."""
 
+from __future__ import annotations  # building the types below would cost every hook a millisecond
+
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, AnyStr, Concatenate, ParamSpec, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, AnyStr, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
-Owner = TypeVar("Owner", bound="Remembers")
-P = ParamSpec("P")
-T = TypeVar("T")
+if TYPE_CHECKING:
+
+    class Remembers(Protocol):
+        memo: dict[Any, Any]
+
+    Owner = TypeVar("Owner", bound=Remembers)
+    P = ParamSpec("P")
+    T = TypeVar("T")
 
 
 class LazyPattern:
@@ -28,12 +35,8 @@ def regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     return cast("re.Pattern[AnyStr]", LazyPattern(pattern, flags))
 
 
-class Remembers(Protocol):
-    memo: dict[Any, Any]
-
-
 def memoized(compute: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
-    """Works a function out once for each `Repo`, `Hub` or `Document`, which keeps the result for as long as it lives.
+    """Works a function out once for each `Repo`, `Hub`, `Tree` or `Document`, which keeps the result while it lives.
 
     Callers share the result, so none may change it. Further arguments are positional and hashable.
     """

@@ -11,7 +11,7 @@ from driftgate.inputs import Change
 from driftgate.repo.branches import incoming, merge_heads
 from driftgate.repo.git import Git
 from driftgate.repo.history import History, moved_files
-from driftgate.repo.tree import Tree, commit_tree, head_tree, index_tree
+from driftgate.repo.tree import Tree, commit_tree, differing_paths, read_staged
 
 
 class Target(NamedTuple):
@@ -59,13 +59,12 @@ def open_target(git: Git, passed: Set[str]) -> Target:
         old, new = git.require_commit(old_ref), git.require_commit(new_ref)
         fork_point = git.ask("merge-base", old, new) or old
         return _between(git, commit_tree(git, fork_point), commit_tree(git, new))
-    head = head_tree(git)
-    index = index_tree(git, head)
-    target = _between(git, head, index)
-    if index.conflicts and not passed:
-        raise DriftgateError(f"{min(index.conflicts)}: resolve its conflict and stage it first")
+    head, index, changed, conflicts = read_staged(git)
+    target = Target(git, index, head, changed)
+    if conflicts and not passed:
+        raise DriftgateError(f"{min(conflicts)}: resolve its conflict and stage it first")
     # While a merge is committed, pre-commit also passes files that had conflicts and were resolved to our side.
-    if not index.conflicts and (passed <= target.paths or merge_heads(git)):
+    if not conflicts and (passed <= target.paths or merge_heads(git)):
         return target
     from driftgate.repo.disk import WorkingTree
 
@@ -73,6 +72,4 @@ def open_target(git: Git, passed: Set[str]) -> Target:
 
 
 def _between(git: Git, base: Tree, tree: Tree) -> Target:
-    changed = {path for path, entry in tree.entries.items() if base.entries.get(path) != entry}
-    changed |= base.entries.keys() - tree.entries.keys()
-    return Target(git, tree, base, changed, tree.commit)
+    return Target(git, tree, base, differing_paths(base.entries, tree.entries), tree.commit)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from driftgate.core.check import CHECKS, Check, any_covers, check_of
 from driftgate.core.finding import Finding
-from driftgate.engine.compare import introduced
 from driftgate.engine.judge import Judgment, judge
 from driftgate.engine.policy import Options, open_policy
 from driftgate.engine.reach import surveyed, within_reach
@@ -35,6 +34,8 @@ def verdict_on(
     judgment = judge(repo, within_reach(repo, check_ids_for(selectors, repo)))
     findings = judgment.findings
     if not target.whole and any(finding.blocking for finding in findings):
+        from driftgate.engine.compare import introduced
+
         findings = introduced(judgment, lambda: target.before(policy), lambda: target.merges(policy))
     return Verdict(repo, judgment, [finding for finding in findings if finding.blocking])
 

@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
-from driftgate.formats.jsonfile import load_json, parse_json
 from driftgate.formats.node import Node
 
 _TOML_NAMES = ("cargo.lock", "uv.lock", "poetry.lock", "pdm.lock", "pipfile")
@@ -34,6 +33,8 @@ def parse_data(document: Document) -> Node:
         from driftgate.formats.tomlfile import parse_toml
 
         return parse_toml(document)
+    from driftgate.formats.jsonfile import parse_json
+
     return parse_json(document)
 
 
@@ -44,6 +45,8 @@ def load_data(document: Document) -> Any:
         from driftgate.formats.tomlfile import load_toml
 
         return load_toml(document)
+    from driftgate.formats.jsonfile import load_json
+
     return load_json(document) if kind == "json" else _load_yaml(document)
 
 

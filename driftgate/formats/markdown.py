@@ -39,6 +39,15 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith(SUFFIXES)
 
 
+def unescaped(target: str) -> str:
+    """A link's target with its `%20` read. Few have one, and urllib is slow to import."""
+    if "%" not in target:
+        return target
+    from urllib.parse import unquote
+
+    return unquote(target)
+
+
 def frontmatter_end(text: str) -> int:
     """Where the body starts: 0 in a file without frontmatter."""
     match = _FRONTMATTER.match(text)

@@ -3,12 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote
 
 from driftgate.agents.walk import folders_down_to
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import frontmatter_end
+from driftgate.formats.markdown import frontmatter_end, unescaped
 from driftgate.repo.tree import Tree
 
 # The group is the name by which it is called, with `/` where the agent writes `:`.
@@ -49,7 +48,7 @@ def guides_named_in(tree: Tree, documents: Iterable[Document]) -> dict[str, str]
     for document in documents:
         lines = (line for line in document.lines if ".md" in line and not any(map(line.__contains__, _DIAGRAM_MARKS)))
         for written in dict.fromkeys(_PAGE.findall("\n".join(lines))):
-            path = _page(tree, posixpath.dirname(document.path), unquote(written))
+            path = _page(tree, posixpath.dirname(document.path), unescaped(written))
             if path and not _is_named_for_another_time(path):
                 guides.setdefault(path, document.path)
     return guides

@@ -1,6 +1,7 @@
 """Tells a project's own files from vendored, generated and binary ones, and from its samples and test data."""
 
 import re
+from functools import lru_cache
 
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
@@ -41,8 +42,14 @@ _MARK_LINES, _MARK_LINE_LENGTH = 10, 200
 
 
 def in_folder(path: str, *names: str) -> bool:
-    """Whether a folder above the file has one of these names, each of which is a pattern."""
-    return re.search(f"(?:^|/)(?:{'|'.join(names)})/", path, re.IGNORECASE) is not None
+    """Whether a folder above the file has one of these names, each of which is a pattern in lower case."""
+    folder = path.rpartition("/")[0]
+    return bool(folder) and any(_has_part(folder, name) for name in names)
+
+
+@lru_cache(maxsize=4096)
+def _has_part(folder: str, name: str) -> bool:
+    return re.search(f"/(?:{name})/", f"/{folder.lower()}/") is not None
 
 
 def is_test_data(path: str) -> bool:

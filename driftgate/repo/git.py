@@ -12,6 +12,7 @@ from driftgate.core.errors import REDUCE, DriftgateError
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 LIST_INDEX = ("ls-files", "-z", "--stage")
+LIST_STAGED = ("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules=none", "HEAD", "--")
 
 # Git sets these for a hook. They would point a command meant for another repository at the committing one.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -74,10 +75,6 @@ def decode_path(raw: bytes) -> str:
 
 def naming_commit(ref: str) -> tuple[str, ...]:
     return "rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}"
-
-
-def listing_tree(ref: str) -> tuple[str, ...]:
-    return "ls-tree", "-r", "-z", "--full-tree", ref
 
 
 @contextmanager

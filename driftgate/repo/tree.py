@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from driftgate.core.errors import ALLOW, RELINK, REPAIR, Unreadable
 from driftgate.formats.document import Document
-from driftgate.repo.git import LIST_INDEX, BlobError, Git, decode_path, listing_tree
+from driftgate.repo.git import LIST_INDEX, LIST_STAGED, BlobError, Git, decode_path
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _MAX_LINK_HOPS = 40
@@ -57,6 +57,7 @@ class Tree(ABC):
         self.entries = entries
         self.commit = commit  # None for the index, a working tree or a folder
         self._documents: dict[str, Document] = {}
+        self.memo: dict[Any, Any] = {}
 
     @abstractmethod
     def _content(self, path: str, entry: TreeEntry) -> bytes:
@@ -207,47 +208,57 @@ class StoredTree(Tree):
 
 def commit_tree(git: Git, commit: str | None) -> Tree:
     """The empty tree where there is no commit yet."""
-    listing = git.run(*listing_tree(commit)) if commit else b""
+    listing = git.run("ls-tree", "-r", "-z", "--full-tree", commit) if commit else b""
     return StoredTree(git, _entries(listing), commit)
 
 
 def head_tree(git: Git) -> Tree:
-    """Asks by name, so that a hook can begin the listing before it knows the commit."""
-    commit = git.head()
-    return StoredTree(git, _entries(git.run(*listing_tree("HEAD")) if commit else b""), commit)
+    return commit_tree(git, git.head())
 
 
-class IndexTree(StoredTree):
-    """What `git commit` would record. A path with an unresolved conflict is as our side has it."""
-
-    def __init__(self, git: Git, head: Tree | None) -> None:
-        entries, committed = {}, head.entries if head else {}
-        self.conflicts: set[str] = set()
-        for row in decode_path(git.run(*LIST_INDEX)).split("\0")[:-1]:
-            details, _, path = row.partition("\t")
-            mode, object_id, stage = details.split(" ")
-            if stage != "0":
-                self.conflicts.add(path)
-            if stage in ("0", "2"):
-                known = committed.get(path)  # sharing it is cheaper, both to build and to compare
-                entries[path] = known if known and known == (mode, object_id) else TreeEntry(mode, object_id)
-        for path in _only_announced(git, entries, committed):
-            del entries[path]
-        super().__init__(git, entries)
+class Staged(NamedTuple):
+    head: Tree
+    tree: Tree  # what `git commit` would record. A path with an unresolved conflict is as our side has it
+    paths: set[str]  # those that differ between the two
+    conflicts: set[str]
 
 
-def index_tree(git: Git, head: Tree | None = None) -> IndexTree:
-    """Giving HEAD's tree usually saves a git command."""
-    return IndexTree(git, head)
+def read_staged(git: Git) -> Staged:
+    """HEAD's tree is the index with the staged changes undone, which spares listing it."""
+    commit, entries, conflicts = git.head(), {}, set()
+    for row in decode_path(git.run(*LIST_INDEX)).split("\0")[:-1]:
+        details, _, path = row.partition("\t")
+        mode, object_id, stage = details.split(" ")
+        if stage != "0":
+            conflicts.add(path)
+        if stage in ("0", "2"):
+            entries[path] = TreeEntry(mode, object_id)
+    if commit and not conflicts:
+        fields = decode_path(git.run(*LIST_STAGED)).split("\0")
+        rows = ((path, details[1:].split(" ")) for details, path in zip(fields[:-1:2], fields[1::2], strict=True))
+        former = {path: TreeEntry(row[0], row[2]) for path, row in rows}
+        committed, paths = entries | former, set(former)
+        for path in (path for path, entry in former.items() if not entry.mode.strip("0")):
+            del committed[path]
+    else:
+        committed = commit_tree(git, commit).entries
+        paths = differing_paths(committed, entries)
+    for path in _only_announced(git, {path: entries[path] for path in paths if path in entries}):
+        del entries[path]
+        paths -= {path} if path not in committed else set()
+    return Staged(StoredTree(git, committed, commit), StoredTree(git, entries), paths, conflicts)
 
 
-def _only_announced(git: Git, entries: dict[str, TreeEntry], committed: dict[str, TreeEntry]) -> set[str]:
+def differing_paths(old: Mapping[str, TreeEntry], new: Mapping[str, TreeEntry]) -> set[str]:
+    return {path for path, _ in old.items() ^ new.items()}
+
+
+def _only_announced(git: Git, changed: dict[str, TreeEntry]) -> set[str]:
     """`git add --intent-to-add` lists a file as an empty one, and a commit leaves it out."""
-    empty = {path: entry for path, entry in entries.items() if entry.object_id in _EMPTY_BLOBS}
-    suspects = {path for path, entry in empty.items() if committed.get(path) != entry}
+    suspects = {path for path, entry in changed.items() if entry.object_id in _EMPTY_BLOBS}
     if not suspects:
         return suspects
-    nothing = blob_id(b"", empty[min(suspects)].object_id, "tree")
+    nothing = blob_id(b"", changed[min(suspects)].object_id, "tree")
     listing = git.run("diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "-z", nothing, "--")
     return suspects.difference(decode_path(listing).split("\0"))
 

@@ -5,7 +5,7 @@ from driftgate.repo.attributes import Attributes
 from driftgate.repo.disk import FolderTree, WorkingTree
 from driftgate.repo.git import Git, slug_of
 from driftgate.repo.ignore import GitIgnore
-from driftgate.repo.tree import commit_tree, index_tree
+from driftgate.repo.tree import commit_tree, read_staged
 
 ODD_NAMES = ["a b.md", "-first.md", "caf\u00e9.md", "new\nline.md"]
 
@@ -15,7 +15,7 @@ def open_tree(request, repo):
     with Git(str(repo)) as git:
         yield {
             "commit": lambda: commit_tree(git, "HEAD"),
-            "index": lambda: index_tree(git),
+            "index": lambda: read_staged(git).tree,
             "working tree": lambda: WorkingTree(git),
             "folder": lambda: FolderTree(str(repo)),
         }[request.param]

@@ -3,14 +3,13 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from urllib.parse import unquote
 
 from driftgate.checks.refs.scan import Fault, Reference, said
 from driftgate.checks.refs.sources import Site
 from driftgate.core.lazy import memoized, regex
 from driftgate.core.rules import Rule
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import heading_slug, headings
+from driftgate.formats.markdown import heading_slug, headings, unescaped
 from driftgate.inputs import Repo
 
 _EXPLICIT = regex(r"""\b(?:id|name)=["']?([^"'\s>]+)|\{ ?#([^\s}]+)|^\(([\w-]+)\)=""", re.MULTILINE)
@@ -43,7 +42,7 @@ class AnchorClaim(Reference):
 
 
 def has_anchor(page: Document, anchor: str) -> bool:
-    return _loose(unquote(anchor).removeprefix("user-content-")) in _anchors(page)
+    return _loose(unescaped(anchor).removeprefix("user-content-")) in _anchors(page)
 
 
 def _is_for_another_file(claim: AnchorClaim) -> bool:

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
 from driftgate.checks.refs import REFERENCES, anchors
 from driftgate.checks.refs.anchors import NO_HEADING, AnchorClaim, has_anchor
@@ -28,7 +27,7 @@ from driftgate.core.finding import Output, unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.core.rules import Rule
 from driftgate.formats.document import Document
-from driftgate.formats.markdown import is_markdown
+from driftgate.formats.markdown import is_markdown, unescaped
 from driftgate.formats.passages import Link, Passage
 from driftgate.inputs import Repo
 from driftgate.project.edits import may_load_other_text
@@ -45,6 +44,8 @@ _MAX_TARGET_LENGTH = 3 * MAX_PATH_LENGTH + 3  # enough to tell that an escaped p
 class LinkClaim(PathClaim):
     def respelled(self, target: str) -> str:
         """From the link's own file."""
+        from urllib.parse import quote
+
         written = self.written
         relative = posixpath.relpath("/" + target, "/" + self.ref.bases[0])
         start = "/" if written.startswith("/") else "./" if written.startswith("./") and relative[:3] != "../" else ""
@@ -110,7 +111,7 @@ def _targets(source: SourceDocument) -> Iterator[_LinkTarget]:
         for link in passage.links:
             written, _, anchor = link.target.removeprefix("mdc:").partition("#")
             written = re.sub(r"(?<=\w)(?:\?.*|:\d[\d:-]*)$", "", written[:_MAX_TARGET_LENGTH])
-            path = normalized(unquote(written))
+            path = normalized(unescaped(written))
             if _NOT_RELATIVE.match(path) or _PLACEHOLDER.search(path) or _GITHUB_PAGE.match(path):
                 continue
             site = _site(source, passage, link, written)
