@@ -38,7 +38,7 @@ bench: .venv-bench/.peers
 # Without setuptools, whose .pth file would slow every start of Python.
 .venv-bench/.peers: benchmarks/peers.txt
 	$(PYTHON) -m venv --clear .venv-bench
-	$(BENCH) -m pip install --quiet --requirement benchmarks/peers.txt
+	$(BENCH) -m pip install --quiet --constraint constraints.txt --requirement benchmarks/peers.txt
 	$(BENCH) -m pip uninstall --quiet --quiet --yes setuptools
 	@touch $@
 

@@ -7,9 +7,11 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import fleet, speed
+from benchmarks import fleet, hooks, speed
 
 ROWS = {
+    "commits": hooks.commits,
+    "growth": hooks.growth,
     "hook": speed.hook,
     "file": speed.one_file,
     "text": speed.text,

@@ -26,7 +26,7 @@ def hook(folder: Path, clones: str | None) -> None:
         words = ("driftgate-hook", "driftgate", *staged)
         run(Command((*words, CARRIED), failing, 1, rf"(?s)(?=.*{faults})(?=.*carried\.)"))
         ours, python = interleaved([Command(words, passing), Command((sys.executable, "-c", "pass"), passing)], 31)
-        _compare(f"hook, {case}", ours, "python -c pass", python, at_most=8)
+        compare(f"hook, {case}", ours, "python -c pass", python, at_most=8)
 
 
 def one_file(folder: Path, clones: str | None) -> None:
@@ -40,12 +40,12 @@ def one_file(folder: Path, clones: str | None) -> None:
         if status == 0:
             commands = [Command(command.words, member) for command in commands]
         codespell, ascii_hook, spelling = interleaved(commands, 15)
-        _compare(f"ascii, one {case} file", ascii_hook, "codespell", codespell, at_most=1)
-        _compare(f"spelling, one {case} file", spelling, "codespell", codespell, at_most=1)
+        compare(f"ascii, one {case} file", ascii_hook, "codespell", codespell, at_most=1)
+        compare(f"spelling, one {case} file", spelling, "codespell", codespell, at_most=1)
 
 
 def text(folder: Path, clones: str | None) -> None:
-    if checkout := _public_checkout(folder, clones, "audit --select text"):
+    if checkout := public_checkout(folder, clones, "audit --select text"):
         audit = Command(
             ("driftgate", "audit", "--select", "text"),
             checkout,
@@ -54,12 +54,12 @@ def text(folder: Path, clones: str | None) -> None:
         )
         peer = Command(CODESPELL, checkout, CODESPELL_FOUND, "Summarise ==> Summarize")
         ours, codespell = interleaved([audit, peer], 5)
-        _compare("audit --select text", ours, "codespell", codespell, at_most=1 / 3)
+        compare("audit --select text", ours, "codespell", codespell, at_most=1 / 3)
 
 
 def references(folder: Path, clones: str | None) -> None:
     name = "audit --select refs,imports,context"
-    if checkout := _public_checkout(folder, clones, name):
+    if checkout := public_checkout(folder, clones, name):
         audit = Command(
             ("driftgate", *name.split()),
             checkout,
@@ -67,7 +67,7 @@ def references(folder: Path, clones: str | None) -> None:
             r"(?s)context\.truncated.*\n\d+ problems?(?!.*could not be checked)",
         )
         ours, agnix = interleaved([audit, Command(("agnix", "."), checkout, 0, r"Found 0 errors, [1-9]")], 15)
-        _compare(name, ours, "agnix", agnix, at_most=2.5)
+        compare(name, ours, "agnix", agnix, at_most=2.5)
 
 
 def scale(folder: Path, clones: str | None) -> None:
@@ -76,12 +76,12 @@ def scale(folder: Path, clones: str | None) -> None:
         commands = [audit._replace(words=(*audit.words, *options)) for audit in audits]
         # The files have just been written, so the caches are warm.
         small, large = interleaved(commands, 2, warm=False)
-        _compare(f"100,000 files, {case}", large, "10,000 files", small, at_most=12)
+        compare(f"100,000 files, {case}", large, "10,000 files", small, at_most=12)
         peak = peak_megabytes(large)
         print(f"{'  its peak memory':37}{peak:7.0f} MB{'':33}under 300 MB   {_verdict(peak < 300)}")
 
 
-def _compare(name: str, ours: Sequence[Cost], peer: str, theirs: Sequence[Cost], *, at_most: float) -> None:
+def compare(name: str, ours: Sequence[Cost], peer: str, theirs: Sequence[Cost], *, at_most: float) -> None:
     ratio = median_ratio(ours, theirs)
     times = f"{1000 * median_seconds(ours):7.0f} ms  {peer:15}{1000 * median_seconds(theirs):5.0f} ms"
     print(f"{name:37}{times}{ratio:6.2f}  at most {at_most:<7.3g}{_verdict(ratio <= at_most)}")
@@ -115,7 +115,7 @@ def _staged_members(folder: Path, paths: list[str]) -> tuple[Path, Path]:
     return folder / "passing", folder / "failing"
 
 
-def _public_checkout(folder: Path, clones: str | None, row: str) -> Path | None:
+def public_checkout(folder: Path, clones: str | None, row: str) -> Path | None:
     if not clones:
         print(f"{row:37}left out: it needs CLONES")
         return None

@@ -47,6 +47,10 @@ class Change(NamedTuple):
         """Whether a check may pass over these files."""
         return self.only_new and self.paths is not None and self.paths.isdisjoint(paths)
 
+    def may_report(self, path: str) -> bool:
+        """Whether a finding in this file could be of use."""
+        return not self.limited or path in (self.paths or ())
+
 
 NO_CHANGE = Change()
 

@@ -12,6 +12,7 @@ from driftgate.core.check import Files, Names
 from driftgate.core.lazy import memoized, regex
 from driftgate.inputs import Repo
 from driftgate.project.past import dropped_by_change
+from driftgate.repo.authored import is_vendored
 from driftgate.repo.ignore import matcher
 from driftgate.repo.tree import Tree, folded
 
@@ -32,6 +33,8 @@ _BEFORE_ANCHOR = regex(r"(?<![\w./-])([\w./-]++)(?:[?:][^\s#]{0,500}+)?#")
 _ESCAPE = regex(r"%([2-7][0-9A-Fa-f])")
 _WORD = regex(r"\w{3,}+", re.ASCII)
 _OPTION_DECLARED = regex(r"""["']--\w|--[\w-]++[)|=]|(?:[fF]lag|\.option|\blong)\w*+[ .(=]""")
+_OPTION = regex(r"--(?:no-)?([a-z][a-z\d_-]++)")
+_WRITTEN_AS_CODE = regex(r"`[^`\n]++`|--\w++|(?<!\w)\w[a-z\d]*+[A-Z_]\w++")
 AT_WORD = regex(r"@(?<![A-Za-z0-9]@)\S")
 
 
@@ -53,14 +56,28 @@ def may_be_imported(repo: Repo, path: str) -> bool:
     return _instructions(repo).open_ended or _instructions(repo).names(path)
 
 
-def may_be_miswritten(repo: Repo, path: str) -> bool:
-    """Whether the path is new, and the instructions have a new part of it in other letter case."""
-    base = repo.change.base
-    while base and path and path not in base.entries and path not in base.folders:
+def is_miswritten(repo: Repo, path: str) -> bool:
+    return bool(miswritten(repo, path))
+
+
+def miswritten(repo: Repo, path: str) -> list[str]:
+    """The parts of a path that the change adds, and that the instructions have in other letter case."""
+    base, slash = repo.change.base, ""
+    names: list[str] = []
+    while repo.change.only_new and base and path and path not in base.entries and path not in base.folders:
         path, _, name = path.rpartition("/")
-        if _instructions(repo).has_in_other_case(name):
-            return True
-    return False
+        names, slash = [*names, name + slash], "/"
+    return [name for name in names if _is_in_other_case(repo, name)]
+
+
+@memoized
+def _is_in_other_case(repo: Repo, name: str) -> bool:
+    instructions = _instructions(repo)
+    return folded(name) in instructions.folded and any(has_in_other_case(name, text) for text in instructions.texts)
+
+
+def has_in_other_case(name: str, text: str) -> bool:
+    return folded(text).count(folded(name)) > text.count(name)
 
 
 def may_be_linked_into(repo: Repo, path: str) -> bool:
@@ -68,14 +85,26 @@ def may_be_linked_into(repo: Repo, path: str) -> bool:
 
 
 def may_drop_a_name(repo: Repo, path: str) -> bool:
-    """Whether the change takes a word out of a file's code that the instructions or their guides have."""
     words = _dropped_words(repo, path)
-    return bool(words) and any(word in text for text in _instructions(repo).with_guides for word in words)
+    is_written = any(word in _instructions(repo).with_guides for word in words)  # far cheaper, and mostly enough
+    return is_written and not words.isdisjoint(_instructions(repo).code_words)
+
+
+def dropped_names(repo: Repo) -> set[str]:
+    """The words that the change takes out of a file's code, and that instructions or guides write as names."""
+    words = set().union(*(_dropped_words(repo, path) for path in repo.change.paths or ()))
+    return words & _instructions(repo).code_words if words else words
 
 
 def may_drop_an_option(repo: Repo, path: str) -> bool:
     """Whether the change takes out a line that could have declared one."""
     return _OPTION_DECLARED.search(_dropped_lines(repo, path)) is not None
+
+
+def has_a_dropped_option(repo: Repo, path: str, text: str) -> bool:
+    """Many parsers make `--dry-run` of `dry_run` or `dryRun`."""
+    dropped = re.sub("[-_]", "", _dropped_lines(repo, path).lower())
+    return any(re.sub("[-_]", "", option) in dropped for option in set(_OPTION.findall(text)))
 
 
 def may_list_dependencies(repo: Repo, path: str) -> bool:
@@ -87,14 +116,8 @@ def may_list_dependencies(repo: Repo, path: str) -> bool:
 
 
 @memoized
-def dropped_words(repo: Repo) -> set[str]:
-    """Those of the code and the paths that the change takes out."""
-    return set().union(*(_dropped_words(repo, path) for path in repo.change.paths or ()))
-
-
-@memoized
 def _dropped_words(repo: Repo, path: str) -> set[str]:
-    words = set(_WORD.findall(_dropped_lines(repo, path)))
+    words = set() if is_vendored(path) else set(_WORD.findall(_dropped_lines(repo, path)))
     if path not in repo.tree.entries:
         return words.union(_WORD.findall(path))
     before, now = (tree.document_or_none(path) if tree and words else None for tree in (repo.change.base, repo.tree))
@@ -129,10 +152,6 @@ class _Instructions:
     def texts(self) -> list[str]:
         return [self._tree.document(path).text for path in sorted(self.paths)]
 
-    def has_in_other_case(self, name: str) -> bool:
-        others = self._folded.count(folded(name))
-        return bool(others) and others > sum(text.count(name) for text in self.texts)
-
     def links_into(self, path: str) -> bool:
         """Whether a link with an anchor may lead to this file."""
         return path.endswith(self._anchored)
@@ -140,18 +159,23 @@ class _Instructions:
     def names(self, path: str) -> bool:
         """Whether the file's name, less its extension, is written anywhere."""
         stem = posixpath.basename(path).partition(".")[0]
-        return folded(stem) in self._folded
+        return folded(stem) in self.folded
 
     @cached_property
-    def with_guides(self) -> list[str]:
+    def code_words(self) -> set[str]:
+        """Those in code spans, and those that are spelled as only code is."""
+        return set(_WORD.findall(" ".join(_WRITTEN_AS_CODE.findall(self.with_guides))))
+
+    @cached_property
+    def with_guides(self) -> str:
         from driftgate.project.guides import guides_named_in, prompt_files
 
         tree = self._tree
         guides = {*guides_named_in(tree, map(tree.document, sorted(self.paths))), *prompt_files(tree)} - self.paths
-        return [*self.texts, *(tree.document(path).text for path in sorted(guides))]
+        return "\n".join([*self.texts, *(tree.document(path).text for path in sorted(guides))])
 
     @cached_property
-    def _folded(self) -> str:
+    def folded(self) -> str:
         return folded("\n".join(self.texts).replace("\\", ""))
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from driftgate.checks.refs import REFERENCES
 from driftgate.checks.refs.calls import call_sites, is_placeholder
@@ -11,17 +12,18 @@ from driftgate.checks.refs.extensions import dead_hooks, extension_manifests
 from driftgate.checks.refs.managers import left_managers
 from driftgate.checks.refs.nameclaim import CommandClaim, ModuleClaim, TaskClaim
 from driftgate.checks.refs.options import OptionClaim, lost_options
+from driftgate.checks.refs.reach import Reach, everywhere, naming_what_went
 from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, could_be_in_a_submodule, said
 from driftgate.checks.refs.sources import SourceDocument, wiring_files_of
 from driftgate.checks.refs.targets import Manifests, UnresolvedName, look_up
 from driftgate.core.check import check
 from driftgate.core.errors import NotApplicable, did_you_mean
 from driftgate.core.finding import Output, unreadable
-from driftgate.core.lazy import regex
+from driftgate.core.lazy import memoized, regex
 from driftgate.core.rules import Rule
 from driftgate.formats.tasks import is_manifest
 from driftgate.inputs import Repo
-from driftgate.project.reads import DROPPED_OPTIONS, may_drop_an_option
+from driftgate.project.reads import DROPPED_OPTIONS, has_a_dropped_option, may_be_settings, may_drop_an_option
 
 _CHECK = "refs.command"
 _TO_COME = regex(
@@ -67,13 +69,13 @@ def _dead_names(repo: Repo) -> Iterator[Output]:
     def misses_in(source: SourceDocument) -> Iterator[UnresolvedName]:
         return filter(None, (look_up(now, use) for use in scan.within_limit(source, call_sites(source))))
 
-    anywhere = not repo.change.only_new or _may_change_a_name(repo)
-    sources = scan.within_reach(anywhere=anywhere, suspects=misses_in)
+    reaches = [*naming_what_went(repo), *_reaches(repo)]
+    sources = scan.within_reach(*reaches, suspects=misses_in)
     misses = (miss for source in sources for miss in misses_in(source))
     claims: list[CommandClaim] = [
         ModuleClaim(repo, miss) if miss.noun == "module" else TaskClaim(repo, miss, now) for miss in misses
     ]
-    if anywhere:  # these block only with proof, and an edit of the text makes none
+    if reaches or not repo.change.only_new:  # these block only with proof, and an edit of the text makes none
         claims += lost_options(repo, sources)
         claims += (claim for source in sources for claim in left_managers(repo, source))
     yield from scan.judge(claims, RULES)
@@ -81,14 +83,21 @@ def _dead_names(repo: Repo) -> Iterator[Output]:
     yield from (unreadable(_CHECK, error) for error in now.obstacles.values())
 
 
-def _may_change_a_name(repo: Repo) -> bool:
-    entries, changed = repo.tree.entries, repo.change.names
-    if any(
-        is_manifest(name) or path not in entries or may_drop_an_option(repo, path) for name, path in changed.items()
-    ):
-        return True
-    # A Taskfile may include any YAML file.
-    return any(path.endswith((".yml", ".yaml")) for path in changed) and bool(Manifests(repo.tree).paths("task"))
+def _reaches(repo: Repo) -> Iterator[Reach]:
+    """Any line of a manifest may decide whether a name exists, and a lock file tells the package manager."""
+    for name, path in repo.change.names.items():
+        # A Taskfile may include any YAML file.
+        may_be_included = name.endswith((".yml", ".yaml")) and _has_a_taskfile(repo)
+        if is_manifest(name) or may_be_included or (path not in repo.tree.entries and may_be_settings(repo, name)):
+            yield everywhere
+            return
+        if may_drop_an_option(repo, path):
+            yield partial(has_a_dropped_option, repo, path)
+
+
+@memoized
+def _has_a_taskfile(repo: Repo) -> bool:
+    return bool(Manifests(repo.tree).paths("task"))
 
 
 def _is_denied(claim: CommandClaim) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from driftgate.checks.refs.dependencyclaim import DependencyClaim, VersionClaim, dropped_dependencies, stated_versions
 from driftgate.checks.refs.dependencyfiles import DependencyFiles
 from driftgate.checks.refs.excuses import is_forbidden, is_told_as_gone
+from driftgate.checks.refs.reach import everywhere
 from driftgate.checks.refs.scan import NEEDS_PROOF, STILL_IN_USE, Scan, said
 from driftgate.core.check import Evidence, Files, check
 from driftgate.core.errors import NotApplicable
@@ -37,7 +38,7 @@ def dead_dependencies(repo: Repo) -> Iterator[Output]:
     Applies: The repository has an agent instruction file, and a manifest of its dependencies.
     """
     scan, files = Scan(repo, _CHECK), DependencyFiles(repo)
-    sources = [source for source in scan.within_reach(anywhere=True) if not source.for_any_project]
+    sources = [source for source in scan.within_reach(everywhere) if not source.for_any_project]
     if not (sources and files.paths):
         raise NotApplicable("there is no manifest of dependencies" if sources else "there is no instruction file")
     claims = [*stated_versions(files, sources), *dropped_dependencies(files, sources)]

@@ -18,6 +18,7 @@ from driftgate.checks.refs.pathnames import (
     looks_made_up,
     normalized,
 )
+from driftgate.checks.refs.reach import naming_what_went
 from driftgate.checks.refs.scan import NEEDS_PROOF, Scan
 from driftgate.checks.refs.sources import Site, SourceDocument
 from driftgate.checks.refs.unresolved import UnresolvedPath
@@ -82,8 +83,7 @@ def dead_links(repo: Repo) -> Iterator[Output]:
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
     scan = Scan(repo, "refs.link")
-    removes = bool(repo.removal_history.in_change.paths)
-    sources = scan.within_reach(anywhere=removes, suspects=lambda edited: _dead_links(scan, edited))
+    sources = scan.within_reach(*naming_what_went(repo), suspects=lambda edited: _dead_links(scan, edited))
     yield from scan.judge([claim for source in sources for claim in _dead_links(scan, source)], RULES)
     yield from scan.decide(
         [claim for source in scan.instructions for claim in _dead_anchors(scan, source)], anchors.RULES

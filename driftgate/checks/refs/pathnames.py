@@ -187,7 +187,7 @@ class PathFinder:
             for source in _COMPILED_FROM.get(extension, ())
         ):
             return path not in gone_paths(self._repo).paths  # one that was committed was the source itself
-        siblings = self.index.children_like(folder, _copy_name, name)
+        siblings = self.index.children_like(folder, copy_name, name)
         if _module_name(name) and not has_file_name(name):
             siblings = siblings + self.index.children_like(folder, _module_name, _module_name(name))
         return any(sibling[:2] == name[:2] for sibling in siblings)
@@ -214,7 +214,7 @@ class PathFinder:
         return any(self.has(f"{link}/{rest}") for link in links)
 
 
-def _copy_name(template: str) -> str:
+def copy_name(template: str) -> str:
     return _TEMPLATE_MARK.sub("", template)
 
 

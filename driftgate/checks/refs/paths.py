@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from driftgate.checks.refs import REFERENCES, wired
 from driftgate.checks.refs.items import lost_items
@@ -10,6 +11,7 @@ from driftgate.checks.refs.mentions import Mention, mentions_in
 from driftgate.checks.refs.pathclaim import PathClaim
 from driftgate.checks.refs.pathnames import finder_of
 from driftgate.checks.refs.pathrules import RULES
+from driftgate.checks.refs.reach import naming_what_went
 from driftgate.checks.refs.scan import Scan
 from driftgate.checks.refs.sources import SourceDocument, wiring_files_of
 from driftgate.checks.refs.unresolved import UnresolvedPath, unresolved_among
@@ -19,13 +21,13 @@ from driftgate.formats.globs import expand_braces
 from driftgate.formats.schema import TEXTS, described
 from driftgate.inputs import Repo
 from driftgate.project.past import gone_paths
-from driftgate.project.reads import may_be_miswritten
+from driftgate.project.reads import has_in_other_case, is_miswritten, miswritten
 
 
 @check(
     "refs.path",
     level="drift",
-    reads=REFERENCES + Names(may_be_miswritten),
+    reads=REFERENCES + Names(is_miswritten),
     options={"refs.include": described("Files to check besides agent instruction files, in gitignore syntax.", TEXTS)},
     fix="safe",
     subject="path",
@@ -48,19 +50,19 @@ def dead_paths(repo: Repo) -> Iterator[Output]:
     Applies: The repository has an agent instruction file or such settings, or `refs.include` names other documents.
     """
     scan = Scan(repo, "refs.path", wiring_files_of)
-    removes = bool(repo.removal_history.in_change.paths) or not repo.change.only_new
-    anywhere = removes or any(may_be_miswritten(repo, path) for path in repo.change.paths or ())
+    went = naming_what_went(repo)
+    added = [partial(has_in_other_case, name) for path in repo.change.paths or () for name in miswritten(repo, path)]
     claims: list[PathClaim] = []
     items: list[PathClaim] = []
     wiring: list[wired.WiredPath] = []
-    for source in scan.within_reach(anywhere=anywhere, suspects=lambda edited: _in_other_case(scan, edited)):
+    for source in scan.within_reach(*went, *added, suspects=lambda edited: _in_other_case(scan, edited)):
         if source.kind == "wiring":
             wiring += scan.within_limit(source, wired.wired_paths(repo, source))
             continue
         mentions = scan.within_limit(source, mentions_in(source))
         yield from _past_brace_limit(mentions)
         claims += _claims(repo, unresolved_among(finder_of(repo), mentions))
-        items += scan.within_limit(source, lost_items(repo, source)) if removes else ()
+        items += scan.within_limit(source, lost_items(repo, source)) if went or not repo.change.only_new else ()
         if claims and not repo.change.only_new:
             repo.removal_history.look_ahead()
     # A list's name is a path if it once was one. Its list then says better than any search which path that is.

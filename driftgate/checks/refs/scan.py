@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from driftgate.checks.refs.excuses import Excuse, excuses_at, is_told_as_gone
+from driftgate.checks.refs.reach import Reach, everywhere
 from driftgate.checks.refs.sources import Site, SourceDocument, Sources, guides_of, instructions_of
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import THIS_CHANGE, Finding, LetPass, Output, Place, found, unreadable
@@ -89,18 +90,24 @@ class Scan:
         self.obstacles += [unreadable(self._check, error) for error in errors]
         return sources
 
-    def within_reach(self, *, anywhere: bool, suspects: Suspects = lambda _: ()) -> list[SourceDocument]:
-        """The sources whose claims the change may have broken.
+    def within_reach(self, *reaches: Reach, suspects: Suspects = lambda _: ()) -> list[SourceDocument]:
+        """The sources whose claims the run answers for.
 
-        Unless it reaches `anywhere`, those are the instruction files in whose edited passages `suspects` finds
-        something. Outside them only a line that outlived its fact is reported, and an edit makes none.
+        A hook's are those that one of `reaches` takes, and the instruction files in whose edited passages `suspects`
+        finds something. Outside instruction files only a line that outlived its fact is reported, which no edit makes.
         """
         repo, change = self.repo, self.repo.change
-        if change.only_new and not (anywhere or may_load_other_text(repo)):
-            edited = (source for source in self.instructions if not change.spares(source.path))
-            return [s for s in edited if any(suspects(s._replace(focus=edited_passages(repo, s.document))))]
-        sources = [*self.instructions, *(source for others in self._others for source in self._read(others))]
-        return [source for source in sources if not change.limited or source.path in (change.paths or ())]
+        if not change.only_new or may_load_other_text(repo):
+            reaches = (everywhere,)
+
+        def is_reached(source: SourceDocument) -> bool:
+            if source.kind == "wiring" or any(reach(source.document.text) for reach in reaches):
+                return True
+            is_edited = source.kind == "instructions" and not change.spares(source.path)
+            return is_edited and any(suspects(source._replace(focus=edited_passages(repo, source.document))))
+
+        others = (source for others in self._others if reaches for source in self._read(others))
+        return [s for s in (*self.instructions, *others) if change.may_report(s.path) and is_reached(s)]
 
     def within_limit(self, source: SourceDocument, references: Iterable[T]) -> list[T]:
         """The references, or none if there are too many, which is then an obstacle."""

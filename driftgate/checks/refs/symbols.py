@@ -7,6 +7,7 @@ from driftgate.checks.refs.codenames import Name, called_names, code_names, modu
 from driftgate.checks.refs.definitions import now_passes_on
 from driftgate.checks.refs.excuses import is_forbidden, is_told_as_gone
 from driftgate.checks.refs.modulenames import lost_modules
+from driftgate.checks.refs.reach import naming_what_went
 from driftgate.checks.refs.scan import STILL_IN_USE, Scan, could_be_in_a_submodule, lacks_proof, said
 from driftgate.checks.refs.skillnames import lost_callables
 from driftgate.checks.refs.sources import SourceDocument
@@ -16,7 +17,7 @@ from driftgate.core.finding import Output
 from driftgate.core.lazy import regex
 from driftgate.core.rules import Rule
 from driftgate.inputs import Repo
-from driftgate.project.reads import DROPPED_NAMES, dropped_words
+from driftgate.project.reads import DROPPED_NAMES, dropped_names
 
 _CHECK = "refs.symbol"
 # A project reads these variables and defines these functions, but others gave them their names.
@@ -51,8 +52,9 @@ def dead_symbols(repo: Repo) -> Iterator[Output]:
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """
     scan = Scan(repo, _CHECK)
-    sources = scan.within_reach(anywhere=True)
-    names = _absent(repo, {source: scan.within_limit(source, code_names(source)) for source in sources})
+    lost = absent_names(repo, dropped_names(repo)) if repo.change.only_new else None
+    sources = scan.within_reach(*naming_what_went(repo), lambda text: any(map(text.__contains__, lost or ())))
+    names = _absent(repo, {source: scan.within_limit(source, code_names(source)) for source in sources}, lost)
     claims: list[SymbolClaim] = [
         *lost_modules(repo, (name for source in sources for name in module_names(source))),
         *lost_callables(repo, (name for source in sources for name in called_names(source))),
@@ -63,15 +65,17 @@ def dead_symbols(repo: Repo) -> Iterator[Output]:
     yield from scan.obstacles
 
 
-def _absent(repo: Repo, names: dict[SourceDocument, list[Name]]) -> list[Name]:
-    """The names that the project's own code lacks. A skill counts only if the code has most of its names."""
+def _absent(repo: Repo, names: dict[SourceDocument, list[Name]], lost: set[str] | None) -> list[Name]:
+    """The names that the project's own code lacks, or in a hook those that it has just `lost`.
+
+    A skill counts only if the code has most of its names.
+    """
     words = {source: {name.site.written for name in own} for source, own in names.items()}
-    at_risk = set().union(*words.values())
-    absent = absent_names(repo, at_risk & dropped_words(repo) if repo.change.only_new else at_risk)
+    absent = absent_names(repo, set().union(*words.values())) if lost is None else lost
 
     def is_foreign(source: SourceDocument) -> bool:
-        lost = absent_names(repo, words[source]) if repo.change.only_new else words[source] & absent
-        return len(lost) > max(1, len(words[source]) // 4)
+        own = words[source] & absent if lost is None else absent_names(repo, words[source])
+        return len(own) > max(1, len(words[source]) // 4)
 
     due = (source for source in names if words[source] & absent and not (source.for_any_project and is_foreign(source)))
     return [name for source in due for name in names[source] if name.site.written in absent]
