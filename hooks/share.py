@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Callable, Set
-from typing import Any
 
-from driftgate.core.config import PRE_COMMIT_CONFIG
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
 from driftgate.engine.target import Target
-from driftgate.formats.data import parse_data
+from driftgate.repo.hook_config import file_pattern, hook_configs
 from driftgate.repo.tree import Tree
 
 
@@ -36,11 +34,11 @@ def share_of(
 
 
 def _filter_of(tree: Tree, hook_id: str) -> Callable[[str], bool]:
-    """Whether the `files` and `exclude` of the user's pre-commit config let a path through to this hook."""
+    """Whether the `files` and `exclude` of the user's hook config let a path through to this hook."""
     try:
-        config: Any = parse_data(tree.document(PRE_COMMIT_CONFIG)).plain()
-        scopes = [config, *(hook for repo in config["repos"] for hook in repo["hooks"] if hook["id"] == hook_id)][:2]
-        patterns = [(re.compile(scope.get("files", "")), re.compile(scope.get("exclude", "^$"))) for scope in scopes]
-    except (Unreadable, KeyError, TypeError, re.error):
+        listing = ((config, hook) for config in hook_configs(tree) for _, hook in config.hooks())
+        scopes = next(((config.get(), hook) for config, hook in listing if hook.get("id") == hook_id), ())
+        patterns = [(file_pattern(s.get("files", "")), file_pattern(s.get("exclude", "^$"))) for s in scopes]
+    except (Unreadable, KeyError, TypeError, ValueError, re.error):
         patterns = []
     return lambda path: all(files.search(path) and not exclude.search(path) for files, exclude in patterns)

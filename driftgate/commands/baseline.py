@@ -2,7 +2,7 @@
 
 import argparse
 
-from driftgate.core.config import BASELINE_PATH, PRE_COMMIT_CONFIG
+from driftgate.core.config import BASELINE_PATH
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.report import Report
 from driftgate.engine.arguments import add_audit_arguments, audit_options
@@ -10,9 +10,8 @@ from driftgate.engine.audit import opened_audit
 from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options
 from driftgate.engine.silence import as_baseline, can_be_baselined, dump_baseline, read_baseline
-from driftgate.formats.data import parse_data
-from driftgate.formats.node import Node
 from driftgate.inputs import Repo
+from driftgate.repo.hook_config import hook_configs
 from driftgate.reports.output import replace_file, warn
 
 EXAMPLE = "driftgate baseline --extend-select text.ascii,text.spelling"
@@ -36,7 +35,7 @@ def write_baseline(options: Options) -> None:
             raise DriftgateError(f"{BASELINE_PATH} is written from a working tree, not from `--branch` or a bare clone")
         earlier = read_baseline(repo.tree)
         if not options.narrowed:
-            report = _with_hooked_checks(report, repo)
+            report = with_hooked_checks(report, repo)
     today = [finding for finding in report.only_introduced().findings if can_be_baselined(finding)]
     today += [entry.finding for entry in report.suppressed if entry.by == "baseline"]
     # What this run did not look at, or could not see, has not been shown to be fixed.
@@ -53,7 +52,7 @@ def write_baseline(options: Options) -> None:
     print(f"Wrote {BASELINE_PATH}: {len(baseline)} accepted (before: {len(earlier)}).")
 
 
-def _with_hooked_checks(report: Report, repo: Repo) -> Report:
+def with_hooked_checks(report: Report, repo: Repo) -> Report:
     """A hook id switches its check on, though audits leave it off. The baseline has to quiet that hook too."""
     off = {check.id for check in report.checks if check.status == "off"}
     extra = [check_id for check_id in _hooked_checks(repo) if check_id in off]
@@ -67,18 +66,9 @@ def _with_hooked_checks(report: Report, repo: Repo) -> Report:
 
 def _hooked_checks(repo: Repo) -> list[str]:
     """The house style that a repository asks for through its pre-commit hooks alone."""
-    if not repo.tree.is_file(PRE_COMMIT_CONFIG):
-        return []
     try:
-        root = parse_data(repo.tree.document(PRE_COMMIT_CONFIG))
+        ids = [hook.get("id") for config in hook_configs(repo.tree) for _, hook in config.hooks()]
     except Unreadable as error:
         warn(f"{error}; the checks that its hooks switch on are left out")
         return []
-    hooks = [hook for source in _members(root, "repos") for hook in _members(source, "hooks")]
-    ids = {node.text for hook in hooks if (node := hook.get("id"))}
     return [check for hook, check in HOUSE_STYLE_HOOKS.items() if hook in ids and not repo.config.ignores(check)]
-
-
-def _members(node: Node, key: str) -> list[Node]:
-    value = node.get(key)
-    return value.elements() if value else []

@@ -2,7 +2,6 @@
 
 from driftgate.checks.carried.copies import by_unit
 from driftgate.checks.versions.toolchain.projects import toolchains
-from driftgate.core.config import PRE_COMMIT_CONFIG
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
 from driftgate.core.report import Report
@@ -10,6 +9,7 @@ from driftgate.formats.version import numbers_of
 from driftgate.hub.calls import workflow_paths
 from driftgate.hub.pins import refs_in
 from driftgate.inputs import Repo
+from driftgate.repo.hook_config import hook_config_paths
 from driftgate.repo.tree import is_within
 from driftgate.reports.fleet import FILE_STATES
 
@@ -41,7 +41,7 @@ def shared_files(repo: Repo, report: Report) -> dict[str, str]:
 def pinned_versions(repo: Repo) -> dict[str, dict[str, list[str]]]:
     """By `action`, `hook` or `toolchain`, then by name. A file that cannot be read is the audit's to report."""
     found: dict[str, dict[str, set[str]]] = {"action": {}, "hook": {}, "toolchain": {}}
-    for path in filter(repo.tree.is_file, (*workflow_paths(repo.tree), PRE_COMMIT_CONFIG, "prek.toml")):
+    for path in filter(repo.tree.is_file, (*workflow_paths(repo.tree), *hook_config_paths(repo.tree))):
         try:
             for pin in refs_in(repo.tree.document(path)):
                 found["hook" if pin.is_hook else "action"].setdefault(pin.name, set()).add(pin.shown)

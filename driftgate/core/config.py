@@ -8,7 +8,6 @@ from driftgate.core.check import CHECKS, check_of, covers
 CONFIG_PATHS = (".driftgate.yml", ".driftgate.yaml")
 LOCK_PATH = ".driftgate.lock"
 BASELINE_PATH = ".driftgate-baseline.json"
-PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 
 
 Settings = Mapping[str, Any]

@@ -9,6 +9,7 @@ from driftgate.core.lazy import memoized, regex
 from driftgate.formats.data import data_format, parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.version import compare_versions, numbers_of, parse_version
+from driftgate.repo.hook_config import HOOK_CONFIGS, MAY_LIST_HOOKS, hook_config
 
 # An action that is pinned to a commit. Without `pins: follow`, these alone are each repository's own.
 COMMIT_PIN = regex(
@@ -89,7 +90,9 @@ def _pin(document: Document, name: str, start: int, end: int) -> Pin:
 
 
 def _hooks(document: Document) -> Iterator[Pin]:
-    repos = parse_data(document).get("repos") if "rev" in document.text and can_hold_pins(document.path) else None
+    named = can_hold_pins(document.path) or document.path.rpartition("/")[2] in MAY_LIST_HOOKS
+    config = hook_config(document) if named and "rev" in document.text else None
+    repos = parse_data(document).get(*config.table, "repos") if config else None
     for entry in repos.elements() if repos else ():
         address, rev = entry.get("repo"), entry.get("rev")
         if address and rev and rev.text and (start := document.text.find(rev.text, rev.start, rev.end)) >= 0:
@@ -98,7 +101,7 @@ def _hooks(document: Document) -> Iterator[Pin]:
 
 
 def can_hold_pins(path: str) -> bool:
-    return data_format(path) == "yaml" or path.rpartition("/")[2] == "prek.toml"
+    return data_format(path) == "yaml" or path.rpartition("/")[2] in HOOK_CONFIGS
 
 
 def exchanged(document: Document, pairs: Iterable[tuple[Pin, Pin]]) -> Document:

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from driftgate.checks.hub.form import is_match, regex_in
-from driftgate.core.config import PRE_COMMIT_CONFIG
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Place
 from driftgate.core.lazy import memoized, regex
@@ -25,6 +24,7 @@ from driftgate.formats.shell import commands
 from driftgate.formats.tasks import FILE_NAMES
 from driftgate.formats.xmlfile import is_xml
 from driftgate.hub.calls import Part
+from driftgate.repo.hook_config import HOOK_CONFIGS
 from driftgate.repo.tree import Tree
 
 _MAX_QUOTE_LENGTH = 100 + len("...")
@@ -33,7 +33,7 @@ _INTERPRETERS = ("bash", "sh", "zsh", "pwsh", "powershell", "python", "python3",
 _TASK_FILES = {
     **{runner: FILE_NAMES[runner] for runner in ("make", "just", "task", "nox")},
     "tox": ("tox.ini", "tox.toml", "pyproject.toml"),
-    "pre-commit": (PRE_COMMIT_CONFIG,),
+    **dict.fromkeys(("pre-commit", "prek"), HOOK_CONFIGS),
     **dict.fromkeys(("hatch", "poe", "pdm"), ("pyproject.toml",)),
     **dict.fromkeys(("npm", "pnpm", "yarn"), ("package.json",)),
 }

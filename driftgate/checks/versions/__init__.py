@@ -10,9 +10,9 @@ from driftgate.core.check import Files, Names
 from driftgate.core.errors import Unreadable
 from driftgate.inputs import Repo
 from driftgate.project.reads import SETTINGS, may_be_settings
+from driftgate.repo.hook_config import MAY_LIST_HOOKS
 from driftgate.repo.tree import is_within
 
-HOOK_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
 # Each file that may configure a release tool, and the words of which it then has one. A hook asks this on every commit.
 RELEASE_CONFIGS = {
     "pyproject.toml": ("bumpversion", "commitizen", "tbump", "semantic_release"),
@@ -69,8 +69,8 @@ def may_name_a_toolchain(repo: Repo, path: str) -> bool:
 
 
 def may_version_a_hook(repo: Repo, path: str) -> bool:
-    if path.endswith(HOOK_CONFIGS) or not may_be_settings(repo, path):
-        return path.endswith(HOOK_CONFIGS)
+    if path.endswith(MAY_LIST_HOOKS) or not may_be_settings(repo, path):
+        return path.endswith(MAY_LIST_HOOKS)
     from driftgate.project.dependencies import lists_dependencies
 
     return lists_dependencies(path)

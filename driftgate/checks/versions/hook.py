@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from driftgate.checks.versions import HOOK_CONFIGS, may_version_a_hook
+from driftgate.checks.versions import may_version_a_hook
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Edit, Finding, Related, found, unreadable
 from driftgate.core.lazy import memoized, regex
-from driftgate.formats.data import dig, load_data
+from driftgate.formats.data import dig
 from driftgate.formats.document import Document
 from driftgate.formats.ranges import leading_numbers, parse_range, same_so_far
 from driftgate.inputs import Repo
 from driftgate.project.dependencies import dependencies, key_of
 from driftgate.project.packages import is_in_use
 from driftgate.project.versions import Value, matches_in, rewriting, value_at
+from driftgate.repo.hook_config import MAY_LIST_HOOKS, HookConfig, hook_config, may_list_hooks
 
 CHECK = "versions.hook"
 # A repository named `pre-commit-TOOL` wraps the tool, and has version numbers of its own.
@@ -107,10 +108,11 @@ def hook(repo: Repo) -> Iterator[Finding]:
 @memoized
 def shared_tools(repo: Repo) -> tuple[list[Hook], list[Unreadable]]:
     hooks, broken = [], list[Unreadable]()
-    for path in (path for name in HOOK_CONFIGS for path in repo.tree.named(name) if is_in_use(repo, path)):
+    for path in (path for name in MAY_LIST_HOOKS for path in repo.tree.named(name) if is_in_use(repo, path)):
         try:
-            config = repo.tree.document(path)
-            if not isinstance(entries := dig(load_data(config), "repos") or [], list):
+            if not may_list_hooks(repo.tree, path) or (config := hook_config(repo.tree.document(path))) is None:
+                continue
+            if not isinstance(entries := config.get("repos") or [], list):
                 raise Unreadable(path, "`repos` should be a list")
             for index in range(len(entries)):
                 if (one := _hook(repo, config, index, broken)) and one.installed:
@@ -120,9 +122,9 @@ def shared_tools(repo: Repo) -> tuple[list[Hook], list[Unreadable]]:
     return hooks, broken
 
 
-def _hook(repo: Repo, config: Document, index: int, broken: list[Unreadable]) -> Hook | None:
-    entry = dig(load_data(config), "repos", index)
-    if (written := value_at(config, "repos", index, "rev")) is None:
+def _hook(repo: Repo, listed: HookConfig, index: int, broken: list[Unreadable]) -> Hook | None:
+    config, entry = listed.document, listed.get("repos", index)
+    if (written := value_at(config, *listed.table, "repos", index, "rev")) is None:
         return None
     end = written.span[1]
     comment = matches_in(config, r"#\s*(?:frozen:)?\s*(v?\d[\w.]*)", end, config.whole_lines(end, end)[1])

@@ -10,7 +10,7 @@ from driftgate.checks.versions.packagefiles import may_agree_by_chance
 from driftgate.commands.init.release import Release
 from driftgate.commands.init.yaml_text import inline, with_key, with_member
 from driftgate.commands.own_workflows import UNKNOWN_ACTION, pinned_action
-from driftgate.core.config import CONFIG_PATHS, PRE_COMMIT_CONFIG
+from driftgate.core.config import CONFIG_PATHS
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
 from driftgate.formats.document import Document
@@ -20,6 +20,7 @@ from driftgate.inputs import Repo
 from driftgate.project.packages import PLACEHOLDER, VersionFile, members, package_folders
 from driftgate.project.versions import agree, bare
 from driftgate.repo.editorconfig import EditorConfig
+from driftgate.repo.hook_config import PRE_COMMIT_CONFIG
 from driftgate.repo.remote import is_url, needs_ssh_key
 from driftgate.repo.settings import FORMAT_VERSION, config_path
 from driftgate.repo.tree import Tree
