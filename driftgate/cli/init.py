@@ -7,17 +7,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from driftgate.commands.baseline import write_baseline
+from driftgate.commands.baseline import fails_on_all_files, write_baseline
 from driftgate.commands.init.agents import AGENTS, plan_agent_hooks
+from driftgate.commands.init.ci_runs import Run, whole_file_runs
 from driftgate.commands.init.family import clone_at
 from driftgate.commands.init.files import (
     TICKS_WORKFLOW,
     PlannedFile,
     plan_config,
-    plan_hook,
     plan_workflows,
     with_wanted_line_ends,
 )
+from driftgate.commands.init.hook import plan_hook
+from driftgate.commands.init.manager import manager_here
 from driftgate.commands.init.new_hub import is_started, start_family_hub, start_hub
 from driftgate.commands.init.release import find_release, may_be_short_id
 from driftgate.commands.lock import from_root, make_lock
@@ -25,12 +27,13 @@ from driftgate.commands.own_workflows import ticks_inputs
 from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
 from driftgate.core.errors import DriftgateError
 from driftgate.core.report import DEFAULT_GATE
+from driftgate.core.wording import listing
 from driftgate.engine.audit import open_subject, run_audit
 from driftgate.engine.policy import Options
 from driftgate.fix.writer import write_changes
 from driftgate.inputs import Membership, Repo
 from driftgate.repo.remote import for_runners, is_url, needs_ssh_key, without_credentials
-from driftgate.repo.settings import read_settings
+from driftgate.repo.settings import config_path, read_settings
 from driftgate.repo.tree import File
 from driftgate.reports.closing import conclusion
 from driftgate.reports.escape import terminal
@@ -59,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--baseline",
         action=argparse.BooleanOptionalAction,
-        help="accept today's findings (default: ask on a terminal, and otherwise do not)",
+        help="accept today's findings (default: do if CI runs the hooks on all files, and otherwise ask on a terminal)",
     )
     parser.add_argument(
         "--ticks", action="store_true", help="add the workflow that opens a pull request for a box ticked in the issue"
@@ -90,12 +93,16 @@ def run(arguments: argparse.Namespace) -> int:
     release = find_release(arguments.hook_repo, arguments.hook_rev)
     options = Options(arguments.path, arguments.hub or arguments.new_hub)
     with ExitStack() as stack:
-        location, tree, _, _ = open_subject(options, stack)
+        location, tree, history, _ = open_subject(options, stack)
         if location.git is None or location.bare:
             raise DriftgateError(f"{options.path} is not a git working tree; run `git init` there, or clone it")
-        root, repo = location.root, Repo(tree, Config(read_settings(tree)), Membership(""))
+        root, repo = location.root, Repo(tree, Config(read_settings(tree)), Membership(""), history=history)
         hub = _hub_to_name(arguments, repo, root)
-        planned = [plan_config(repo, hub, release), plan_hook(tree, release)]
+        manager = manager_here(tree, location.git, root)
+        runs = whole_file_runs(repo, manager.config)
+        hook, hook_notes = plan_hook(tree, release, manager, runs, root)
+        is_first_run = hook.content is not None or config_path(tree) is None
+        planned = [plan_config(repo, hub, release), hook]
         planned += plan_workflows(tree, arguments.action or (release and release.action), ticks=arguments.ticks)
         planned += plan_agent_hooks(repo, root, arguments.agent)
         planned = [with_wanted_line_ends(file, tree) for file in planned]
@@ -107,16 +114,14 @@ def run(arguments: argparse.Namespace) -> int:
         write_changes(root, tree, {file.path: File(file.content) for file in planned if file.content is not None})
     for file in planned:
         _say(f"{'Kept' if file.content is None else 'Updated' if file.path in tree.entries else 'Wrote'} {file.path}")
-    if os.path.lexists(os.path.join(root, BASELINE_PATH)):
-        _say(f"Kept {BASELINE_PATH}")
-    elif arguments.baseline or (arguments.baseline is None and _offer_baseline(options)):
-        write_baseline(options)
-    notes = [*(file.to_do for file in planned), *_address_notes(arguments, hub), *_TICKS_NOTES * arguments.ticks]
+    baseline_note = _settle_baseline(options, root, arguments.baseline, runs, is_first_run=is_first_run)
+    notes = [*hook_notes, *(file.to_do for file in planned), baseline_note, *_address_notes(arguments, hub)]
+    notes += _TICKS_NOTES * arguments.ticks
     if to_do := dict.fromkeys(filter(None, notes)):
         _say("", "Left for you:", *(f"- {text}" for text in to_do))
     if not (ticks_inputs(tree) or any(file.path.endswith(TICKS_WORKFLOW) for file in planned)):
         _say("", "Optional: `driftgate init --ticks` lets you open a fix's pull request by ticking a box in the issue.")
-    _say("", "Next: pre-commit install, then commit these files")
+    _say("", f"Next: {manager.install_command}, then commit these files")
     return 0
 
 
@@ -173,6 +178,27 @@ def _minding_gitignore(file: PlannedFile, repo: Repo, root: str) -> PlannedFile:
     if os.path.isfile(os.path.join(root, file.path)):
         return PlannedFile(file.path, None, f"{to_do}, then `driftgate init` again.")
     return file._replace(to_do=f"{to_do}. {file.to_do}".strip()) if repo.gitignore.ignores(file.path) else file
+
+
+def _settle_baseline(options: Options, root: str, wanted: bool | None, runs: list[Run], *, is_first_run: bool) -> str:
+    """Returns what is left for a person. Only a first run accepts faults unasked: later, they may be new ones."""
+    exists = os.path.lexists(os.path.join(root, BASELINE_PATH))
+    cause = ""
+    if runs and (exists or not wanted) and fails_on_all_files(options):
+        places = listing(list(dict.fromkeys(run.place for run in runs)))
+        cause = f"CI runs the hooks on whole files ({places}), so it would fail on today's faults"
+    if exists:
+        _say(f"Kept {BASELINE_PATH}")
+    elif wanted is None and cause and is_first_run:
+        _say("", f"{cause}. A baseline accepts them, and new ones still fail; `--no-baseline` declines it.")
+        write_baseline(options)
+        return (
+            f"Commit {BASELINE_PATH} too. To see the faults that it accepts, move it aside and run `driftgate audit`."
+        )
+    elif wanted or (wanted is None and _offer_baseline(options)):
+        write_baseline(options)
+        return ""
+    return cause and f"{cause}: mend them, or accept them with `driftgate baseline`."
 
 
 def _offer_baseline(options: Options) -> bool:

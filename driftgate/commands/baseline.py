@@ -2,6 +2,7 @@
 
 import argparse
 
+from driftgate.core.check import check_of
 from driftgate.core.config import BASELINE_PATH
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.report import Report
@@ -10,6 +11,7 @@ from driftgate.engine.audit import opened_audit
 from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options
 from driftgate.engine.silence import as_baseline, can_be_baselined, dump_baseline, read_baseline
+from driftgate.engine.verdict import can_run
 from driftgate.inputs import Repo
 from driftgate.repo.hook_config import hook_configs
 from driftgate.reports.output import replace_file, warn
@@ -29,13 +31,20 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def fails_on_all_files(options: Options) -> bool:
+    """Whether the hooks would fail on the files as they stand."""
+    with opened_audit(options) as (_, repo, report):
+        findings = _with_hooked_checks(report, repo).findings
+        return any(finding.blocking and can_run(check_of(finding.check)) for finding in findings)
+
+
 def write_baseline(options: Options) -> None:
     with opened_audit(options) as (subject, repo, report):
         if subject.is_commit:
             raise DriftgateError(f"{BASELINE_PATH} is written from a working tree, not from `--branch` or a bare clone")
         earlier = read_baseline(repo.tree)
         if not options.narrowed:
-            report = with_hooked_checks(report, repo)
+            report = _with_hooked_checks(report, repo)
     today = [finding for finding in report.only_introduced().findings if can_be_baselined(finding)]
     today += [entry.finding for entry in report.suppressed if entry.by == "baseline"]
     # What this run did not look at, or could not see, has not been shown to be fixed.
@@ -52,7 +61,7 @@ def write_baseline(options: Options) -> None:
     print(f"Wrote {BASELINE_PATH}: {len(baseline)} accepted (before: {len(earlier)}).")
 
 
-def with_hooked_checks(report: Report, repo: Repo) -> Report:
+def _with_hooked_checks(report: Report, repo: Repo) -> Report:
     """A hook id switches its check on, though audits leave it off. The baseline has to quiet that hook too."""
     off = {check.id for check in report.checks if check.status == "off"}
     extra = [check_id for check_id in _hooked_checks(repo) if check_id in off]

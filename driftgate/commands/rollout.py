@@ -6,19 +6,21 @@ from typing import NamedTuple
 from driftgate.checks.carried.locking import lock_for
 from driftgate.commands.converge import opened_base
 from driftgate.commands.hub_commits import commits_behind
+from driftgate.commands.init.ci_runs import whole_file_runs
 from driftgate.commands.init.files import (
     PlannedFile,
     plan_config,
-    plan_hook,
     plan_workflows,
     with_wanted_line_ends,
 )
+from driftgate.commands.init.hook import plan_hook
+from driftgate.commands.init.manager import manager_of
 from driftgate.commands.init.release import Release
 from driftgate.commands.proposals import ROLLOUT, Proposal
 from driftgate.commands.pull_branches import class_of
 from driftgate.commands.pull_keeper import Job, keep
 from driftgate.core.check import check_of, covers, selector_fault
-from driftgate.core.config import LOCK_PATH, Config
+from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.finding import Finding
 from driftgate.core.report import Report
@@ -145,9 +147,17 @@ def _joining(repo: Repo, rollout: Rollout) -> tuple[Mapping[str, File], _Left]:
     lock = dump_lock(lock_for(repo, repo.config.own.get("hub", rollout.hub)))
     files = [plan_config(repo, rollout.hub, release), PlannedFile(LOCK_PATH, lock.encode())]
     try:
-        hook = plan_hook(tree, release)
+        manager = manager_of(tree)
+        runs = whole_file_runs(repo, manager.config)
+        hook, notes = plan_hook(tree, release, manager, runs)
         if release:
             files.append(hook)
+            left += [(hook.path, note) for note in notes]
+            if hook.content is not None and BASELINE_PATH not in tree.entries:
+                cure = (
+                    "it runs the hooks on all files, so it fails on old faults until `driftgate baseline` accepts them"
+                )
+                left += [(run.place, cure) for run in runs[:1]]
         elif hook.content is not None:
             left.append((hook.path, "`driftgate init` adds the hook"))
     except Unreadable as error:

@@ -1,27 +1,22 @@
-"""Works out the config, the pre-commit entry and the workflows. What a repository already has stays as it is."""
+"""Works out the config and the workflows. What a repository already has stays as it is."""
 
 import os
 import re
 from collections.abc import Iterator
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from driftgate.checks.versions.packagefiles import may_agree_by_chance
 from driftgate.commands.init.release import Release
-from driftgate.commands.init.yaml_text import inline, with_key, with_member
+from driftgate.commands.init.yaml_text import inline, with_key
 from driftgate.commands.own_workflows import UNKNOWN_ACTION, pinned_action
 from driftgate.core.config import CONFIG_PATHS
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
-from driftgate.formats.document import Document
-from driftgate.formats.node import Node
-from driftgate.formats.yamlfile import parse_yaml
 from driftgate.inputs import Repo
 from driftgate.project.packages import PLACEHOLDER, VersionFile, members, package_folders
 from driftgate.project.versions import agree, bare
 from driftgate.repo.editorconfig import EditorConfig
-from driftgate.repo.hook_config import PRE_COMMIT_CONFIG
-from driftgate.repo.remote import is_url, needs_ssh_key
 from driftgate.repo.settings import FORMAT_VERSION, config_path
 from driftgate.repo.tree import Tree
 
@@ -30,16 +25,6 @@ TICKS_WORKFLOW = "driftgate-ticks.yml"  # it may write to the repository, so it 
 
 _FOLDER = ".github/workflows"
 _UNKNOWN_STEP = regex(rf"(?m)(?:^ *# Replace OWNER .*\n)?^( *- uses: ){UNKNOWN_ACTION}(?: # zizmor[^\r\n]*)?")
-_INSTALLED_HOOK = {
-    "id": "driftgate",
-    "name": "driftgate",
-    "entry": "driftgate-hook driftgate",
-    "language": "system",
-    "always_run": True,
-    "require_serial": True,
-    "verbose": True,
-    "stages": ["pre-commit", "pre-merge-commit", "pre-push", "manual"],
-}
 _MAX_GROUPS = 10  # the file stays short, and a commit that parts the others is still caught
 
 
@@ -111,38 +96,6 @@ def _must_agree(source: VersionFile, other: VersionFile) -> bool:
 
 def _spot(member: VersionFile) -> str:
     return inline({key: value for key, value in member.spot._asdict().items() if value})
-
-
-def plan_hook(tree: Tree, release: Release | None) -> PlannedFile:
-    exists = PRE_COMMIT_CONFIG in tree.entries
-    original = tree.read(PRE_COMMIT_CONFIG) if exists else b""
-    document = tree.document(PRE_COMMIT_CONFIG) if exists else Document(PRE_COMMIT_CONFIG, b"")
-    repos = parse_yaml(document).get("repos")
-    if repos and any(map(_is_driftgate, repos.elements())):
-        return PlannedFile(PRE_COMMIT_CONFIG)
-    entry: dict[str, Any] = {"repo": "local", "hooks": [_INSTALLED_HOOK]}
-    to_do = "The hook runs the driftgate on your PATH. To pin one for everyone, give its entry a `repo` and a `rev`."
-    if release:
-        entry = {"repo": release.repo, "rev": release.rev, "hooks": [{"id": "driftgate"}]}
-        to_do = "" if is_url(release.repo) else "The hook's `repo` is a folder on this machine. Others will need a URL."
-        if needs_ssh_key(release.repo):
-            to_do = "The hook's `repo` needs an SSH key, which a runner lacks. To run it there, give its HTTPS address."
-    return PlannedFile(document.path, with_member(document, original, "repos", entry, _entry_lines(entry)), to_do)
-
-
-def _is_driftgate(entry: Node) -> bool:
-    """One who chose single hooks has not asked for all of them."""
-    address, hooks = entry.get("repo"), entry.get("hooks")
-    names = [hook.get(key) for hook in (hooks.elements() if hooks else ()) for key in ("id", "entry")]
-    if any(name and name.text.split(" ")[0] in ("driftgate", "driftgate-hook") for name in names):
-        return True
-    return address is not None and address.text.rstrip("/").removesuffix(".git").endswith("/driftgate")
-
-
-def _entry_lines(entry: dict[str, Any]) -> list[str]:
-    head = [f"{key}: {inline(value)}" for key, value in entry.items() if key != "hooks"]
-    first, *rest = (f"{key}: {'true' if value is True else inline(value)}" for key, value in entry["hooks"][0].items())
-    return [*head, "hooks:", f"  - {first}", *(f"    {line}" for line in rest)]
 
 
 def plan_workflows(tree: Tree, action: str | None, *, ticks: bool = False) -> list[PlannedFile]:
