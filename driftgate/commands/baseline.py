@@ -45,6 +45,7 @@ def write_baseline(options: Options) -> None:
         earlier = read_baseline(repo.tree)
         if not options.narrowed:
             report = _with_hooked_checks(report, repo)
+        is_ignored = BASELINE_PATH not in repo.tree.entries and repo.gitignore.ignores(BASELINE_PATH)
     today = [finding for finding in report.only_introduced().findings if can_be_baselined(finding)]
     today += [entry.finding for entry in report.suppressed if entry.by == "baseline"]
     # What this run did not look at, or could not see, has not been shown to be fixed.
@@ -58,6 +59,8 @@ def write_baseline(options: Options) -> None:
     replace_file(subject.location.root, BASELINE_PATH, dump_baseline(baseline))
     if not report.complete:
         warn("some checks could not be verified, and nothing is accepted for them; `driftgate audit` lists them")
+    if is_ignored:
+        warn(f"git ignores {BASELINE_PATH}, so it accepts nothing until you run `git add --force {BASELINE_PATH}`")
     print(f"Wrote {BASELINE_PATH}: {len(baseline)} accepted (before: {len(earlier)}).")
 
 

@@ -22,7 +22,8 @@ _OTHER_CI = regex(
 )
 _LINTER_SUITE = regex(r"super-linter|megalinter|trunk-action|lint-action", re.IGNORECASE)
 _RUNNERS = {
-    **{runner: FILE_NAMES[runner] for runner in ("make", "just", "task", "nox", "tox")},
+    **{runner: FILE_NAMES[runner] for runner in ("make", "just", "task", "nox")},
+    r"tox": ("tox.ini", "tox.toml", "pyproject.toml"),
     r"hatch|poe|pdm|pixi": ("pyproject.toml", "hatch.toml", "pixi.toml"),
     r"nix": ("flake.nix",),
     r"mise": ("mise.toml", ".mise.toml"),
@@ -120,6 +121,8 @@ def _started_by(tree: Tree, text: str) -> list[str]:
     paths = [path for runner, files in _RUNNERS.items() if names_program(runner, text) for path in files]
     if names_program(r"pre[-_]commit|prek", text):
         paths += hook_config_paths(tree)
+    if names_program("tox", text) and (shared := tree.document_or_none("setup.cfg")) and "[tox:tox]" in shared.text:
+        paths.append(shared.path)
     for word in dict.fromkeys(re.findall(r"[\w./-]+", text)):
         if word.endswith(_SCRIPT_SUFFIXES) or ("/" in word and "." not in posixpath.basename(word)):
             paths.append(word.lstrip("/"))

@@ -52,11 +52,14 @@ def test_a_patch_number_blocks_only_where_a_manifest_pins_it(repo, files, confid
     assert brief(repo.findings(CHECK), "confidence") == [(confidence,)]
 
 
-def test_the_config_of_prek(repo):
-    text = f'[[repos]]\nrepo = "{RUFF}"\nrev = "v0.9.2"\n'
-    repo.commit({"prek.toml": text, "requirements.txt": "ruff==0.11.5\n"})
+@pytest.mark.parametrize(
+    ("path", "table"), [("prek.toml", ""), ("pyproject.toml", "tool.prek."), ("Cargo.toml", "package.metadata.prek.")]
+)
+def test_the_config_of_prek(repo, path, table):
+    text = f'[[{table}repos]]\nrepo = "{RUFF}"\nrev = "v0.9.2"\n'
+    repo.commit({path: text, "requirements.txt": "ruff==0.11.5\n"})
     repo.driftgate("fix", "--write")
-    assert repo.read("prek.toml") == text.replace("0.9.2", "0.11.5")
+    assert repo.read(path) == text.replace("0.9.2", "0.11.5")
 
 
 def test_a_manifest_that_lags_is_raised(repo):

@@ -60,6 +60,13 @@ def test_a_member_is_joined_with_what_can_run(fleet, monkeypatch, release, more,
     assert (rolled_out(fleet, *release)["action"], fleet.github.writes) == ("unchanged", [])
 
 
+def test_a_member_gets_the_hook_in_preks_file_and_is_told_of_ci_that_runs_it_on_all_files(fleet):
+    fleet.shop.commit({"prek.toml": "repos = []\n", ".gitlab-ci.yml": "lint:\n  script: [prek run --all-files]\n"})
+    to_do = rolled_out(fleet, *RELEASE)["to_do"]
+    assert ("prek.toml" in changed(fleet), HOOKS in changed(fleet)) == (True, False)
+    assert to_do[-1].startswith(".gitlab-ci.yml: it runs the hooks on all files")
+
+
 def test_one_pull_request_has_the_workflow_and_the_lock_and_links_the_commits(fleet):
     join(fleet)
     assert rolled_out(fleet)["action"] == "none"

@@ -29,6 +29,7 @@ SEEN = {
     "make": ({**step(run="make check"), "Makefile": MAKEFILE}, "Makefile"),
     "tox by default": ({**step(run="tox"), "tox.ini": TOX}, "tox.ini"),
     "tox by variable": ({**step(run="tox", env={"TOXENV": "style"}), "tox.ini": TOX}, "tox.ini"),
+    "setup.cfg": ({**step(run="tox"), "setup.cfg": TOX.replace("[tox]", "[tox:tox]")}, "setup.cfg"),
     "tox.toml": (
         {**step(run="tox -e style"), "tox.toml": '[env.style]\ncommands = [["pre-commit", "run", "-a"]]\n'},
         "tox.toml",
@@ -87,6 +88,11 @@ def test_the_service_is_known_by_its_commits(repo, monkeypatch):
     monkeypatch.setenv("GIT_AUTHOR_NAME", "pre-commit-ci[bot]")
     repo.commit({**FAULTY, HOOKS: "repos: []\n"})
     assert init(repo)[0]
+
+
+def test_a_baseline_that_git_ignores_is_told(repo):
+    repo.write({**FAULTY, **step(run="pre-commit run -a"), ".gitignore": "*.json\n"})
+    assert f"`git add --force {BASELINE_PATH}`" in repo.driftgate("init").err
 
 
 def test_nothing_to_accept_brings_none(repo):
