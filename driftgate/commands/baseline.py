@@ -2,7 +2,8 @@
 
 import argparse
 
-from driftgate.core.config import BASELINE_PATH, PRE_COMMIT_CONFIG
+from driftgate.core.check import check_of
+from driftgate.core.config import BASELINE_PATH
 from driftgate.core.errors import DriftgateError, Unreadable
 from driftgate.core.report import Report
 from driftgate.engine.arguments import add_audit_arguments, audit_options
@@ -10,9 +11,9 @@ from driftgate.engine.audit import opened_audit
 from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options
 from driftgate.engine.silence import as_baseline, can_be_baselined, dump_baseline, read_baseline
-from driftgate.formats.data import parse_data
-from driftgate.formats.node import Node
+from driftgate.engine.verdict import can_run
 from driftgate.inputs import Repo
+from driftgate.repo.hook_config import hook_configs
 from driftgate.reports.output import replace_file, warn
 
 EXAMPLE = "driftgate baseline --extend-select text.ascii,text.spelling"
@@ -30,6 +31,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def fails_on_all_files(options: Options) -> bool:
+    """Whether the hooks would fail on the files as they stand."""
+    with opened_audit(options) as (_, repo, report):
+        findings = _with_hooked_checks(report, repo).findings
+        return any(finding.blocking and can_run(check_of(finding.check)) for finding in findings)
+
+
 def write_baseline(options: Options) -> None:
     with opened_audit(options) as (subject, repo, report):
         if subject.is_commit:
@@ -37,6 +45,7 @@ def write_baseline(options: Options) -> None:
         earlier = read_baseline(repo.tree)
         if not options.narrowed:
             report = _with_hooked_checks(report, repo)
+        is_ignored = BASELINE_PATH not in repo.tree.entries and repo.gitignore.ignores(BASELINE_PATH)
     today = [finding for finding in report.only_introduced().findings if can_be_baselined(finding)]
     today += [entry.finding for entry in report.suppressed if entry.by == "baseline"]
     # What this run did not look at, or could not see, has not been shown to be fixed.
@@ -50,6 +59,8 @@ def write_baseline(options: Options) -> None:
     replace_file(subject.location.root, BASELINE_PATH, dump_baseline(baseline))
     if not report.complete:
         warn("some checks could not be verified, and nothing is accepted for them; `driftgate audit` lists them")
+    if is_ignored:
+        warn(f"git ignores {BASELINE_PATH}, so it accepts nothing until you run `git add --force {BASELINE_PATH}`")
     print(f"Wrote {BASELINE_PATH}: {len(baseline)} accepted (before: {len(earlier)}).")
 
 
@@ -67,18 +78,9 @@ def _with_hooked_checks(report: Report, repo: Repo) -> Report:
 
 def _hooked_checks(repo: Repo) -> list[str]:
     """The house style that a repository asks for through its pre-commit hooks alone."""
-    if not repo.tree.is_file(PRE_COMMIT_CONFIG):
-        return []
     try:
-        root = parse_data(repo.tree.document(PRE_COMMIT_CONFIG))
+        ids = [hook.get("id") for config in hook_configs(repo.tree) for _, hook in config.hooks()]
     except Unreadable as error:
         warn(f"{error}; the checks that its hooks switch on are left out")
         return []
-    hooks = [hook for source in _members(root, "repos") for hook in _members(source, "hooks")]
-    ids = {node.text for hook in hooks if (node := hook.get("id"))}
     return [check for hook, check in HOUSE_STYLE_HOOKS.items() if hook in ids and not repo.config.ignores(check)]
-
-
-def _members(node: Node, key: str) -> list[Node]:
-    value = node.get(key)
-    return value.elements() if value else []
