@@ -11,8 +11,8 @@ from driftgate.fix.writer import write_changes
 from driftgate.inputs import Repo
 from driftgate.repo.disk import WorkingTree
 from driftgate.repo.tree import index_tree
-from driftgate.reports.closing import Fixable
-from driftgate.reports.escape import shell, terminal
+from driftgate.reports.closing import Fixable, offer_by_a_hook
+from driftgate.reports.escape import terminal
 
 
 def fix(repo: Repo, target: Target, root: str, findings: list[Finding]) -> list[Finding]:
@@ -42,13 +42,8 @@ def offer_of_fixes(repo: Repo, target: Target, findings: list[Finding]) -> Fixab
     paths = {*target.paths, *(edit.path for finding in fixed for edit in finding.edits)}
     if not fixed or not (target.whole or _same_on_disk(target, paths)):
         return None
-    # These keep it to the hook's checks, which the config may leave off, to what is new, and away from the network.
-    words = ["--select", ",".join(sorted({finding.check for finding in fixed}))]
-    if base:
-        words += ["--since", base[:12] if target.new_commit else "HEAD"]
-    if repo.membership.hub_named:
-        words.append("--offline")
-    return Fixable(len(fixed), shell(["driftgate", "fix", "--write", *words]))
+    since = base and (base[:12] if target.new_commit else "HEAD")
+    return offer_by_a_hook(fixed, since, has_hub=repo.membership.hub_named)
 
 
 def _same_on_disk(target: Target, paths: set[str]) -> bool:

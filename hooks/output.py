@@ -7,6 +7,7 @@ from driftgate.reports.closing import Fixable, how_to_silence, not_checked, offe
 from driftgate.reports.escape import terminal
 from driftgate.reports.lines import plural
 from driftgate.reports.places import Entry, entries
+from driftgate.reports.terse import headline, qualified, terse
 
 
 def print_findings(
@@ -41,22 +42,13 @@ def print_findings(
 def _entry(entry: Entry) -> Iterator[str]:
     first, *others = entry.cause.findings
     if not others:
-        yield f"{_place(first)} {_says(first, first.message)}" + f" ({first.evidence})" * bool(first.evidence)
-        yield f"    fix: {first.remedy}"
+        yield from terse(first)
         return
     # Each place is a whole line of its own, as editors and `grep` expect.
     is_one_run = len(entry.runs) == 1
     if not is_one_run:
-        yield _says(first, entry.heading)
+        yield qualified(first, entry.heading)
         yield from (f"    {line}" for line in entry.shared)
     for details, run in entry.runs.items():
-        yield from (f"{_place(finding)} {_says(finding, finding.message)}" for finding in run)
+        yield from map(headline, run)
         yield from (f"    {line}" for line in (entry.shared if is_one_run else details))
-
-
-def _place(finding: Finding) -> str:
-    return f"{finding.path}:{finding.line or 1}: {finding.check}" if finding.path else finding.check
-
-
-def _says(finding: Finding, text: str) -> str:
-    return ": ".join(filter(None, ["could not verify" if finding.level == "unverified" else "", text]))

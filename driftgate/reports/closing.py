@@ -6,6 +6,7 @@ from typing import NamedTuple
 from driftgate.core.check import find_check
 from driftgate.core.finding import Finding
 from driftgate.core.report import Gate, Report
+from driftgate.reports.escape import shell
 from driftgate.reports.lines import plural
 
 
@@ -35,6 +36,13 @@ def conclusion(report: Report, gate: Gate, offer: Fixable | None = None) -> str:
     if not any(check.status in ("pass", "fail") for check in report.checks):
         return "Checked nothing: none of the selected checks can judge this repository"
     return f"No {none}"
+
+
+def offer_by_a_hook(fixed: Sequence[Finding], since: str | None, *, has_hub: bool) -> Fixable:
+    # These keep it to the hook's checks, which the config may leave off, to what is new, and away from the network.
+    words = ["--select", ",".join(sorted({finding.check for finding in fixed}))]
+    words += ["--since", since] if since else []
+    return Fixable(len(fixed), shell(["driftgate", "fix", "--write", *words, *["--offline"] * has_hub]))
 
 
 def offered(offer: Fixable | None) -> str:
