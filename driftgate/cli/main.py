@@ -17,6 +17,7 @@ COMMANDS = {
     "fix": ("driftgate.cli.fix", "Print the fixes as a diff, or make them"),
     "converge": ("driftgate.cli.converge", "Open the fixes as pull requests"),
     "fleet": ("driftgate.cli.fleet", "Audit every repository that a hub catalogs"),
+    "agent-hook": ("driftgate.cli.agent_hook", "Tell a coding agent what it broke, as it ends a turn"),
     "lock": ("driftgate.commands.lock", "Write .driftgate.lock from the hub"),
     "baseline": ("driftgate.commands.baseline", "Accept today's findings, in .driftgate-baseline.json"),
     "explain": ("driftgate.cli.explain", "Show a check's manual, or list the checks"),
@@ -29,6 +30,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if argv is None:
         collect_rarely()
+    # The parser exits with 2 on a word that it does not know, and to an agent that status means "keep going".
+    if words[:1] == ["agent-hook"] and {"-h", "--help"}.isdisjoint(words):
+        from driftgate.cli.agent_hook import answer
+
+        return answer(words[1:])
     parser = argparse.ArgumentParser(
         prog="driftgate",
         description="Keeps a repository true to what it says about itself.",
