@@ -176,7 +176,7 @@ def _minding_gitignore(file: PlannedFile, repo: Repo, root: str) -> PlannedFile:
         return file
     to_do = f"git ignores {file.path}: run `git add --force {file.path}`"
     if os.path.isfile(os.path.join(root, file.path)):
-        return PlannedFile(file.path, None, f"{to_do}, then `driftgate init` again.")
+        return PlannedFile(file.path, None, f"{to_do} if it holds nothing private, then `driftgate init` again.")
     return file._replace(to_do=f"{to_do}. {file.to_do}".strip()) if repo.gitignore.ignores(file.path) else file
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.core.check import Removals, check
+from driftgate.core.check import Files, Removals, check
 from driftgate.core.errors import NotApplicable
 from driftgate.core.finding import Finding, Place, found
 from driftgate.core.lazy import memoized
@@ -14,7 +14,6 @@ from driftgate.formats.document import Document
 from driftgate.formats.globs import expand_braces, matches
 from driftgate.formats.node import Node
 from driftgate.inputs import Repo
-from driftgate.project.reads import SETTINGS
 from driftgate.repo.tree import Tree
 
 CONFIG_PATHS = (".github/dependabot.yml", ".github/dependabot.yaml")
@@ -108,7 +107,7 @@ def example_config(*entries: str) -> dict[str, str]:
 @check(
     "dependabot.directory",
     level="drift",
-    reads=SETTINGS + Removals("*"),
+    reads=Files(*CONFIG_PATHS) + Removals("*"),
     bad={**example_config("docker, directory: /"), "deploy/Dockerfile": "FROM python:3.13\n"},
     good=example_config("docker, directory: /deploy"),
 )

@@ -144,7 +144,7 @@ _WIRINGS = (
     Wiring(r"\.?[Jj]ustfile", _lines("command", r"^[ \t]++@?(?!-)" + _CONTINUED)),
     Wiring(r"package\.json", _keys(command=r"scripts/.*")),
     Wiring(r"(?:[^/]+\.)?(?:Docker|Container)file(?:\.(?!dockerignore|md)[^/]+)?", _copied, from_above=True),
-    Wiring(r"\.pre-commit-config\.ya?ml", _keys(command=r"repos/hooks/entry", argument=r"repos/hooks/args")),
+    Wiring(r"\.pre-commit-config\.ya?ml|prek\.toml", _keys(command=r"repos/hooks/entry", argument=r"repos/hooks/args")),
     Wiring(r"\.devcontainer(?:/(?:[^/]+/)?devcontainer)?\.json", _keys(command=r"\w+Command(?:/.*)?")),
     Wiring(
         r"(?:\.(?:claude|gemini)/settings|\.(?:codex|cursor)/hooks|\.github/hooks/[^/]+|\.mcp|\.(?:cursor|vscode)/mcp"
