@@ -82,16 +82,16 @@ def surveyed(change: Change, tree: Tree) -> Change:
         return change
     try:
         names = _with_aliases(tree, paths)
-        return change._replace(names=names, rewires=len(names) > len(paths) + MAX_PATHS or _rewires(base, tree, paths))
+        return change._replace(names=names, sweeping=len(names) > MAX_PATHS or _rewires(base, tree, paths))
     except Unreadable:  # the checks will say what they could not read
-        return change._replace(rewires=True)
+        return change._replace(sweeping=True)
 
 
 def _with_aliases(tree: Tree, changed: Set[str]) -> dict[str, str]:
     links = {path: tree.follow(path) for path, entry in tree.entries.items() if entry.mode == SYMLINK}
     paths = {path: path for path in sorted(changed)}
     pending = list(paths)
-    while pending and len(paths) <= len(changed) + MAX_PATHS:  # a link to a folder above it gives names without end
+    while pending and len(paths) <= MAX_PATHS:  # a link to a folder above it gives names without end
         name = pending.pop()
         for link, target in links.items():
             if target is not None and is_within(name, target):
@@ -110,7 +110,7 @@ def _contains(repo: Repo, path: str, text: str) -> bool:
 def _reaches_all(repo: Repo) -> bool:
     """Whether paths cannot tell what the change touches."""
     change = repo.change
-    if not change.only_new or change.rewires or change.base is None or len(change.names) > MAX_PATHS:
+    if not change.only_new or change.sweeping or change.base is None:
         return True
     return any(
         posixpath.basename(path) in POLICY_FILES or len(_modes(change.base, repo.tree, path)) > 1

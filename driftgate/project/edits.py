@@ -16,7 +16,7 @@ _LETTERS = regex(r"[^\W\d]")
 @memoized
 def may_load_other_text(repo: Repo) -> bool:
     """Whether a file that the change leaves alone may now be loaded, or its paths lead elsewhere."""
-    if repo.change.rewires:
+    if repo.change.sweeping:
         return True
     try:
         edited = {path for name, path in repo.change.names.items() if may_instruct(repo, name)}

@@ -64,7 +64,7 @@ def miswritten(repo: Repo, path: str) -> list[str]:
     """The parts of a path that the change adds, and that the instructions have in other letter case."""
     base, slash = repo.change.base, ""
     names: list[str] = []
-    while repo.change.only_new and base and path and path not in base.entries and path not in base.folders:
+    while base and path and path not in base.entries and path not in base.folders:
         path, _, name = path.rpartition("/")
         names, slash = [*names, name + slash], "/"
     return [name for name in names if _is_in_other_case(repo, name)]
@@ -137,6 +137,7 @@ def _dropped_lines(repo: Repo, path: str) -> str:
 SETTINGS = Files(may_be_settings)
 INSTRUCTIONS = SETTINGS + Files(may_instruct)  # settings decide which files an agent loads
 IMPORTS = Names(may_be_imported)
+IMPORTING = SETTINGS + Files(may_instruct, containing="@") + Names(may_instruct) + IMPORTS
 LINKED_SECTIONS = Files(may_be_linked_into)
 DROPPED_OPTIONS = Files(may_drop_an_option)
 DROPPED_NAMES = Files(may_drop_a_name)

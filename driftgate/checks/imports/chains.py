@@ -13,7 +13,7 @@ from driftgate.core.check import check
 from driftgate.core.errors import Unavailable
 from driftgate.core.finding import Finding, Place, Related, found
 from driftgate.inputs import Repo
-from driftgate.project.reads import IMPORTS, INSTRUCTIONS
+from driftgate.project.reads import IMPORTING
 
 _MAX_IMPORTS_IN_CYCLES = 500
 
@@ -23,7 +23,7 @@ _Edges = dict[str, dict[str, Import]]  # the first import of each file, by impor
 @check(
     "imports.depth",
     level="defect",
-    reads=INSTRUCTIONS + IMPORTS,
+    reads=IMPORTING,
     subject="path",
     bad={
         "CLAUDE.md": "@a.md\n",
@@ -63,7 +63,7 @@ def depth(repo: Repo) -> Iterator[Finding]:
 @check(
     "imports.cycle",
     level="drift",
-    reads=INSTRUCTIONS + IMPORTS,
+    reads=IMPORTING,
     subject="arbitrary",
     bad={"CLAUDE.md": "@docs/style.md\n", "docs/style.md": "These rules add to @../CLAUDE.md in all code.\n"},
     good={"docs/style.md": "These rules add to `CLAUDE.md` in all code.\n"},

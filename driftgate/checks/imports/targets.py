@@ -14,7 +14,7 @@ from driftgate.core.finding import THIS_CHANGE, Confidence, Edit, Finding, Place
 from driftgate.core.lazy import memoized, regex
 from driftgate.core.wording import listing
 from driftgate.inputs import Repo
-from driftgate.project.reads import IMPORTS, INSTRUCTIONS
+from driftgate.project.reads import IMPORTING
 from driftgate.repo.removals import RemovedPath
 from driftgate.repo.tree import SYMLINK, Tree, differ_in_accents, folded
 
@@ -45,7 +45,7 @@ class _NearMiss(NamedTuple):
 @check(
     "imports.missing",
     level="defect",
-    reads=INSTRUCTIONS + IMPORTS,
+    reads=IMPORTING,
     fix="safe",
     subject="path",
     bad={
@@ -70,7 +70,7 @@ def missing(repo: Repo) -> Iterator[Finding]:
 @check(
     "imports.syntax",
     level="defect",
-    reads=INSTRUCTIONS + IMPORTS,
+    reads=IMPORTING,
     fix="safe",
     subject="path",
     bad={"CLAUDE.md": "Follow @docs/style.md.\n", "docs/style.md": "Indent with tabs.\n"},

@@ -88,7 +88,12 @@ def _reaches(repo: Repo) -> Iterator[Reach]:
     for name, path in repo.change.names.items():
         # A Taskfile may include any YAML file.
         may_be_included = name.endswith((".yml", ".yaml")) and _has_a_taskfile(repo)
-        if is_manifest(name) or may_be_included or (path not in repo.tree.entries and may_be_settings(repo, name)):
+        if (
+            repo.change.sweeping
+            or is_manifest(name)
+            or may_be_included
+            or (path not in repo.tree.entries and may_be_settings(repo, name))
+        ):
             yield everywhere
             return
         if may_drop_an_option(repo, path):

@@ -51,7 +51,8 @@ def dead_paths(repo: Repo) -> Iterator[Output]:
     """
     scan = Scan(repo, "refs.path", wiring_files_of)
     went = naming_what_went(repo)
-    added = [partial(has_in_other_case, name) for path in repo.change.paths or () for name in miswritten(repo, path)]
+    new_paths = () if repo.change.sweeping else repo.change.names
+    added = [partial(has_in_other_case, name) for path in new_paths for name in miswritten(repo, path)]
     claims: list[PathClaim] = []
     items: list[PathClaim] = []
     wiring: list[wired.WiredPath] = []

@@ -10,7 +10,6 @@ from driftgate.inputs import Repo
 
 Reach = Callable[[str], bool]  # of a file's text
 
-_MAX_NAMES = 200  # beyond this, asking costs as much as parsing
 _FOR_THEIR_FOLDER = ("__init__", "__main__", "mod", "index", "skill", "readme")
 _RUN = regex(r"[a-z0-9]++")  # what no escape or change of case alters
 _GLOB = regex(r"/\*|(?<!\*)\*[./\w]|\*\*/|[\w/.]\{|\w\?[\w.]")
@@ -24,7 +23,7 @@ def everywhere(text: str) -> bool:
 def naming_what_went(repo: Repo) -> tuple[Reach, ...]:
     """The text may name a removed file or folder, or have a glob for one. Empty if the change removes nothing."""
     gone = [name for name, path in repo.change.names.items() if path not in repo.tree.entries]
-    if not gone or len(gone) > _MAX_NAMES:
+    if not gone or repo.change.sweeping:
         return (everywhere,) if gone else ()
     names = {tuple(_RUN.findall(name.lower())) for path in gone for name in _names_for(repo, path)}
     folders = {tuple(_RUN.findall(folder.lower())) for path in gone for folder in path.split("/")[:-1]}
