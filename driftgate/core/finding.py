@@ -1,10 +1,11 @@
 """What checks yield and reports show."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from driftgate.core.check import Level, check_of
+from driftgate.core.check import Level, check_of, find_check
 from driftgate.core.errors import Unreadable
 
 Confidence = Literal["high", "medium", "low"]
@@ -12,6 +13,7 @@ Fingerprint = tuple[str, str | None, str]
 
 LEVELS: tuple[Level, ...] = ("defect", "drift", "unverified", "note")  # worst first
 THIS_CHANGE = "this change"  # in place of a commit, for the one that is not made yet
+_ANCHORED_LENGTH = 500  # of a line; hashing all of a minified one for each finding would be quadratic
 
 
 class Place(NamedTuple):
@@ -76,11 +78,14 @@ class Finding(NamedTuple):
     edits: tuple[Edit, ...]
     rule: str = ""  # the row of the check's table of rules that decided it
     parts: frozenset[str] = frozenset()  # what it consists of, where a change can make it worse or mend some of it
+    size: int = 0  # how bad it is, where that can be measured; a change that raises it answers for the finding
     broken_by: str = ""  # the commit that made it false, where history names one
     # The audit sets the rest.
     source_line: str = ""
     anchor: str = ""  # a digest of the source line, which tells findings of one fingerprint apart
     id: str = ""
+    # The path of its baseline entry, where that cannot tell whether a change made it or made it worse.
+    baselined_at: str = ""
     safe: bool = False  # its edits lose nothing, so they need no approval
     no_fix: str = ""  # why the edits that it would have cannot be made
     hides_others: bool = False  # an unreadable file that a per-file check needed in order to judge other files
@@ -89,6 +94,11 @@ class Finding(NamedTuple):
     @property
     def fingerprint(self) -> Fingerprint:
         return self.check, self.path, self.subject
+
+    @property
+    def files(self) -> frozenset[str]:
+        """Those that take part in it."""
+        return frozenset(filter(None, [self.path, *(other.path for other in self.related)]))
 
     @property
     def blocking(self) -> bool:
@@ -134,6 +144,7 @@ def found(
     related: Iterable[Related] = (),
     edits: Iterable[Edit] = (),
     rule: str = "",
+    size: int = 0,
     broken_by: str = "",
 ) -> Finding:
     """A finding, at the check's own level unless another is given."""
@@ -153,6 +164,7 @@ def found(
         related=tuple(related),
         edits=tuple(edits),
         rule=rule,
+        size=size,
         broken_by=broken_by,
     )
 
@@ -167,6 +179,19 @@ def short_digest(text: str, length: int = 12) -> str:
     import hashlib  # slow to load, and a run without findings needs no digest
 
     return hashlib.sha256(text.encode("utf-8", "backslashreplace")).hexdigest()[:length]
+
+
+def anchor_of(line: str) -> str:
+    return short_digest(line[:_ANCHORED_LENGTH].strip(), 8)
+
+
+def subject_across_moves(check_id: str, subject: str) -> str:
+    """What no move changes of a subject. Of a path, that is its last part."""
+    check = find_check(check_id)
+    if check is None or check.subject == "text":
+        return subject
+    path, mark, anchor = subject.removeprefix("@").partition("#")
+    return posixpath.basename(path.rstrip("/")) + mark + anchor if check.subject == "path" else ""
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
