@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from driftgate.core.check import Check, check_of, definition_of, is_declared
 from driftgate.core.errors import DriftgateError, NotApplicable, Unavailable, Unreadable
-from driftgate.core.finding import Decision, Finding, LetPass, Output, Place, found, short_digest, unreadable
+from driftgate.core.finding import Decision, Finding, LetPass, Output, Place, anchor_of, found, unreadable
 from driftgate.core.lazy import memoized
 from driftgate.core.report import Suppressed
 from driftgate.engine.private import holds_secrets, withheld
@@ -21,7 +21,6 @@ from driftgate.repo.authored import binary_path, marked_generated, meant_as_text
 from driftgate.repo.disk import named_document
 
 MAX_FINDINGS = 10_000  # of one check in one file
-_ANCHORED_LENGTH = 500  # of a line; hashing all of a minified one for each finding would be quadratic
 
 _SHARES_EACH = 8  # large files lie together, so small shares even out the work
 
@@ -216,7 +215,7 @@ def _record(finding: Finding, document: Document | None, repo: Repo, results: Re
         results.findings.append(withheld(repo, finding))
         return
     line = document.lines[finding.line - 1]
-    finding = finding._replace(source_line=line, anchor=short_digest(line[:_ANCHORED_LENGTH].strip(), 8))
+    finding = finding._replace(source_line=line, anchor=anchor_of(line))
     finding = withheld(repo, finding)
     reason = inline_reason(document, finding)
     if reason is None:
