@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from driftgate import __version__
 from driftgate.core.errors import DriftgateError
-from driftgate.core.report import Report, Stamp
+from driftgate.core.finding import Finding, worst_first
+from driftgate.core.report import Report, Stamp, settle
 from driftgate.engine.compare import Before, introduced
 from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options, Policy, open_policy
@@ -112,7 +113,7 @@ def opened_audit(options: Options, hub: "Hub | None" = None) -> Iterator[Audit]:
             verbose=options.verbose,
         )
         judgment = judge(repo, enabled_checks(repo, options.selection))
-        checks, findings, suppressed, let_pass = judgment
+        checks, findings, suppressed, let_pass, *_ = judgment
         stamp = _stamp(subject, policy, options)
         report = Report(stamp, checks, findings, suppressed, options.command(), options.narrowed, let_pass=let_pass)
         if base and base_tree is not None:
@@ -122,8 +123,17 @@ def opened_audit(options: Options, hub: "Hub | None" = None) -> Iterator[Audit]:
                     policy.earlier(base_tree, base, live=live), moved_files(base.git, base_tree, subject.tree)
                 ),
             )
-            report = report._replace(introduced=new)
+            report = _with_introduced(report, new)
         yield Audit(subject, repo, report)
+
+
+def _with_introduced(report: Report, new: list[Finding]) -> Report:
+    """The baseline does not accept what a change has made worse, or what only looks like text that has moved."""
+    ids = {finding.id for finding in new}
+    findings = worst_first({finding.id: finding for finding in (*report.findings, *new)}.values())
+    suppressed = [entry for entry in report.suppressed if entry.finding.id not in ids]
+    checks = settle(report.checks, findings)
+    return report._replace(checks=checks, findings=findings, suppressed=suppressed, introduced=new)
 
 
 def _base(subject: Subject, since: str) -> History:

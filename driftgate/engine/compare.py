@@ -1,15 +1,15 @@
 """What is new in a commit or pull request. The only place that compares before with after."""
 
-import posixpath
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import NamedTuple
 
 from driftgate.core.check import check_of
-from driftgate.core.finding import Finding, split_known
+from driftgate.core.config import BASELINE_PATH
+from driftgate.core.finding import Finding, Fingerprint, split_known, worst_first
 from driftgate.engine.judge import Judgment
 from driftgate.engine.runner import has_finding, run_checks
-from driftgate.engine.silence import as_baseline
+from driftgate.engine.silence import as_baseline, by_baseline
 from driftgate.inputs import Repo
 
 
@@ -18,6 +18,7 @@ class Before(NamedTuple):
 
     repo: Repo
     renames: Mapping[str, str]  # new path by old path
+    set_aside: Set[str] = frozenset()  # files whose faults excuse nothing
 
 
 class Merge(NamedTuple):
@@ -25,32 +26,82 @@ class Merge(NamedTuple):
 
     theirs: Before
     fork_point: Before | None
+    replaced: bool = False  # a push overwrites it, so all its faults are old, and not only those that it brought
+
+
+class _Known(NamedTuple):
+    """Old faults, at the places that they have now."""
+
+    findings: list[Finding]
+    unaccepted: list[Finding]  # those that the baseline did not accept where they were
+    sizes: Counter[Fingerprint]
+    renames: Mapping[str, str]
+
+    def merged(self, theirs: "_Known", shared: "_Known", *, replaced: bool) -> "_Known":
+        findings = self.findings + _surplus(theirs.findings, shared.findings)
+        sizes = self.sizes + (theirs.sizes - shared.sizes)
+        if replaced:
+            findings, sizes = findings + _surplus(theirs.findings, findings), sizes | theirs.sizes
+        return _Known(findings, self.unaccepted + theirs.unaccepted, sizes, {**self.renames, **theirs.renames})
 
 
 def introduced(
     after: Judgment, before: Callable[[], Before], merges: Callable[[], list[Merge]] = list
 ) -> list[Finding]:
-    """The findings whose fingerprint's count rose. The earlier trees are read only if there is something to excuse."""
-    candidates = [finding for finding in after.findings if finding.level != "unverified" and not _outside(finding)]
+    """The findings whose count or size rose. The earlier trees are read only if there is something to excuse."""
+    baselined = [entry.finding for entry in after.suppressed if entry.by == "baseline"]
+    due = [*after.findings, *(finding for finding in baselined if finding.baselined_at)]
+    candidates = [finding for finding in due if finding.level != "unverified" and not _outside(finding)]
     if not candidates:
         return []
     earlier = before()
-    candidates = [finding for finding in candidates if not _was_waived(finding, earlier.repo)]
-    known = _known(earlier, candidates)
+    candidates = worst_first(finding for finding in candidates if not _was_waived(finding, earlier.repo))
     # Accepted findings are counted too, so that they use up their share of what the earlier tree had.
-    accepted = [entry.finding for entry in after.suppressed if entry.by == "baseline"]
-    present = [*accepted, *candidates]
-    if not split_known(present, as_baseline(known))[1]:
+    checks = {finding.check for finding in candidates}
+    present = [*(finding for finding in baselined if finding.check in checks and not finding.baselined_at), *candidates]
+
+    def known_in(tree: Before | None) -> _Known:
+        return _known(tree, after, candidates, present) if tree else _Known([], [], Counter(), {})
+
+    known = known_in(earlier)
+    if not (new := _new(candidates, present, known)):
         return []
-    renames = dict(earlier.renames)
-    for merge in merges():
-        renames.update(merge.theirs.renames)
-        shared = _known(merge.fork_point, candidates) if merge.fork_point else []
-        known += split_known(_known(merge.theirs, candidates), as_baseline(shared))[1]
-    surplus = split_known(present, as_baseline(known))[1]
-    if renames:
-        surplus = _not_just_moved(surplus, split_known(known, as_baseline(present))[1], renames)
-    return _candidates_for(surplus, candidates)
+    sides = merges()
+    for merge in sides:
+        known = known.merged(known_in(merge.theirs), known_in(merge.fork_point), replaced=merge.replaced)
+    return _new(candidates, present, known) if sides else new
+
+
+def _new(candidates: list[Finding], present: list[Finding], known: _Known) -> list[Finding]:
+    new = {f.id: f for f in _candidates_for(_unexplained(present, known.findings, known.renames), candidates)}
+    causes = {(finding.check, finding.subject) for finding in new.values()}
+    # An old fault that has slipped out of the baseline would fail the next audit, so the change hears of it first.
+    standing = [finding for finding in candidates if finding.blocking and not finding.baselined_at]
+    for finding in _unexplained(standing, known.unaccepted, known.renames):
+        if (finding.check, finding.subject) not in causes:
+            remedy = f"run `driftgate baseline` to accept it where it is now, or {finding.remedy}"
+            new[finding.id] = _saying(finding, "it is old, and the baseline cannot follow it")._replace(remedy=remedy)
+    for finding in candidates:
+        if finding.id not in new and 0 < known.sizes[finding.fingerprint] < finding.size:
+            new[finding.id] = _saying(finding, "this change makes it worse")
+    return [new[finding.id] for finding in candidates if finding.id in new]
+
+
+def _saying(finding: Finding, why: str) -> Finding:
+    return finding._replace(evidence="; ".join(filter(None, [why, finding.evidence])))
+
+
+def _surplus(findings: list[Finding], known: list[Finding]) -> list[Finding]:
+    return split_known(findings, as_baseline(known))[1]
+
+
+def _unexplained(findings: list[Finding], known: list[Finding], renames: Mapping[str, str]) -> list[Finding]:
+    surplus = _surplus(findings, known)
+    if not (surplus and renames):
+        return surplus
+    from driftgate.engine.moves import not_just_respelled
+
+    return not_just_respelled(surplus, _surplus(known, findings), renames)
 
 
 def _candidates_for(surplus: list[Finding], candidates: list[Finding]) -> list[Finding]:
@@ -65,33 +116,6 @@ def _candidates_for(surplus: list[Finding], candidates: list[Finding]) -> list[F
     return [finding for finding in candidates if finding.id in new]
 
 
-def _not_just_moved(surplus: list[Finding], vanished: list[Finding], renames: Mapping[str, str]) -> list[Finding]:
-    """A move respells the paths that lead to a fault, and may shift a fault of several files to another of them."""
-    new_names = {posixpath.basename(old): posixpath.basename(new) for old, new in renames.items()}
-    spare = Counter(_key_across_moves(finding, new_names) for finding in vanished)
-    left = []
-    for finding in surplus:
-        key = _key_across_moves(finding, new_names)
-        if spare[key] > 0:
-            spare[key] -= 1
-        else:
-            left.append(finding)
-    return left
-
-
-def _key_across_moves(finding: Finding, new_names: Mapping[str, str]) -> tuple[str, frozenset[str | None], str]:
-    """What no move changes: the check, the files that take part, and the last part of the path at fault."""
-    files = frozenset([finding.path, *(related.path for related in finding.related)])
-    subject = check_of(finding.check).subject
-    if subject == "arbitrary":
-        return finding.check, files, ""
-    if subject == "text":
-        return finding.check, files, finding.subject
-    path, mark, anchor = finding.subject.removeprefix("@").partition("#")
-    name = posixpath.basename(path.rstrip("/"))
-    return finding.check, files, new_names.get(name, name) + mark + anchor
-
-
 def _was_waived(finding: Finding, earlier: Repo) -> bool:
     """Setting a repository up may take many commits, and none of them answers for what is still absent."""
     unless = check_of(finding.check).unless
@@ -104,20 +128,24 @@ def _outside(finding: Finding) -> bool:
     return ("live" in check.needs and not check.of_the_tree) or check.of_branches
 
 
-def _known(before: Before, candidates: list[Finding]) -> list[Finding]:
-    """The earlier tree's findings of the same checks, at the paths that the files have now."""
+def _known(before: Before, after: Judgment, candidates: list[Finding], present: list[Finding]) -> _Known:
+    """The earlier tree's findings of the same checks, in the same files and those that their text came from."""
+    from driftgate.engine.moves import at_present_places, sources_of
+    from driftgate.repo.edits import Edits
+
+    repo = before.repo
+    edits = Edits(repo.tree, after.tree, before.renames)
     paths = {finding.path for finding in candidates if finding.path}
     paths |= {old for old, new in before.renames.items() if new in paths}
-    findings = run_checks(
-        before.repo.limited_to(paths), dict.fromkeys(finding.check for finding in candidates)
-    ).findings
-    known = [_moved(finding, before.renames) for finding in findings if finding.level != "unverified"]
+    paths |= sources_of(candidates, edits, repo.known_history.git if repo.known_history else None)
+    findings = run_checks(repo.limited_to(paths), dict.fromkeys(finding.check for finding in candidates)).findings
+    findings = [f for f in worst_first(findings) if f.level != "unverified" and before.set_aside.isdisjoint(f.files)]
+    unaccepted, accepted = by_baseline(after.baseline, findings, repo.tree)
+    marked = (entry.finding._replace(baselined_at=entry.finding.path or BASELINE_PATH) for entry in accepted)
+    known = at_present_places([*unaccepted, *marked], present, edits)
     # A finding that has parts is old if each of them is, whichever finding they belonged to.
     parts = {(finding.check, finding.path, part) for finding in known for part in finding.parts}
-    old = (f for f in candidates if f.parts and all((f.check, f.path, part) in parts for part in f.parts))
-    return [*(finding for finding in known if not finding.parts), *old]
-
-
-def _moved(finding: Finding, renames: Mapping[str, str]) -> Finding:
-    related = tuple(other._replace(path=renames.get(other.path, other.path)) for other in finding.related)
-    return finding._replace(path=renames.get(finding.path or "", finding.path), related=related)
+    old = [f for f in candidates if f.parts and all((f.check, f.path, part) in parts for part in f.parts)]
+    known = [*(finding for finding in known if not finding.parts), *old]
+    sizes = Counter({finding.fingerprint: finding.size for finding in known})
+    return _Known(known, [finding for finding in known if not finding.baselined_at], sizes, before.renames)

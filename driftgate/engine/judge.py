@@ -8,8 +8,9 @@ from driftgate.core.finding import Decision, Finding, LetPass, with_ids, worst_f
 from driftgate.core.report import Outcome, Suppressed, settle
 from driftgate.engine.runner import Results, run_checks
 from driftgate.engine.selection import known_checks
-from driftgate.engine.silence import by_baseline, by_config, read_baseline
+from driftgate.engine.silence import Baseline, by_baseline, by_config, read_baseline
 from driftgate.inputs import Repo
+from driftgate.repo.tree import Tree
 
 
 class Judgment(NamedTuple):
@@ -17,6 +18,8 @@ class Judgment(NamedTuple):
     findings: list[Finding]
     suppressed: list[Suppressed]
     let_pass: list[LetPass]
+    tree: Tree
+    baseline: Baseline
 
 
 def judge(repo: Repo, check_ids: Collection[str]) -> Judgment:
@@ -24,13 +27,22 @@ def judge(repo: Repo, check_ids: Collection[str]) -> Judgment:
     results = run_checks(repo, [check_id for check_id in check_ids if not check_of(check_id).runs_last])
     _run_last(repo, check_ids, results)
     findings, configured = by_config(repo, worst_first(results.findings))
-    findings, accepted = by_baseline(baseline, findings)
+    findings, accepted = _by_baseline(repo, baseline, findings)
     outcomes = _outcomes(repo, check_ids, results, findings)
     findings = worst_first(_said_once(findings))
     suppressed = [*results.inline, *configured, *accepted]
     named = with_ids([*findings, *(entry.finding for entry in suppressed)])
     suppressed = [entry._replace(finding=f) for entry, f in zip(suppressed, named[len(findings) :], strict=True)]
-    return Judgment(outcomes, named[: len(findings)], suppressed, sorted(results.let_pass))
+    return Judgment(outcomes, named[: len(findings)], suppressed, sorted(results.let_pass), repo.tree, baseline)
+
+
+def _by_baseline(repo: Repo, baseline: Baseline, findings: list[Finding]) -> tuple[list[Finding], list[Suppressed]]:
+    """A hook keeps those of which only the earlier tree can tell whether they are new."""
+    if not repo.change.only_new:
+        return by_baseline(baseline, findings, repo.tree)
+    kept, accepted = by_baseline(baseline, findings, repo.tree if any(f.blocking for f in findings) else None)
+    kept += [entry.finding for entry in accepted if entry.finding.baselined_at]
+    return kept, [entry for entry in accepted if not entry.finding.baselined_at]
 
 
 def _run_last(repo: Repo, check_ids: Collection[str], results: Results) -> None:

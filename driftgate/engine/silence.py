@@ -1,6 +1,7 @@
 """The ways to silence a finding: an inline comment, the config's paths, the baseline."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from driftgate.core.check import CHECKS, any_covers
@@ -51,10 +52,28 @@ def by_config(repo: Repo, findings: Iterable[Finding]) -> tuple[list[Finding], l
     return kept, suppressed
 
 
-def by_baseline(baseline: Baseline, findings: list[Finding]) -> tuple[list[Finding], list[Suppressed]]:
-    accepted, kept = split_known([finding for finding in findings if can_be_baselined(finding)], baseline)
+def by_baseline(
+    baseline: Baseline, findings: list[Finding], tree: Tree | None
+) -> tuple[list[Finding], list[Suppressed]]:
+    """Split findings into (kept, accepted). Given their tree, an entry also follows its text to another file."""
+    eligible = [finding for finding in findings if can_be_baselined(finding)]
+    accepted, kept = split_known(eligible, baseline)
+    moved = []
+    if tree and kept and {finding.check for finding in kept} & {check for (check, _, _), _ in baseline}:
+        from driftgate.engine.following import follow
+
+        followed = follow(baseline, eligible, {finding.fingerprint for finding in kept}, tree)
+        moved = [eligible[index]._replace(baselined_at=path or "") for index, ((_, path, _), _) in followed.items()]
+        others = [finding for index, finding in enumerate(eligible) if index not in followed]
+        used = Counter(entry for entry in followed.values() if entry[1])  # a stub keeps its entry as a whole file
+        accepted, kept = split_known(others, (Counter(baseline) - used).elements())
     kept += [finding for finding in findings if not can_be_baselined(finding)]
-    return kept, [Suppressed(finding, "baseline") for finding in accepted]
+    # An entry holds no size.
+    accepted = [finding._replace(baselined_at=finding.path or "") if finding.size else finding for finding in accepted]
+    return kept, [
+        *(Suppressed(finding, "baseline") for finding in accepted),
+        *(Suppressed(finding, "baseline", f"moved from {finding.baselined_at}") for finding in moved),
+    ]
 
 
 def can_be_baselined(finding: Finding) -> bool:

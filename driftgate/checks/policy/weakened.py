@@ -1,17 +1,17 @@
-"""`policy.weakened`, and what a change loosens outside its config: in its files, the baseline, the lock or its own hub.
+"""`policy.weakened`, and what a change loosens outside its config: in its files, the lock or its own hub.
 
 Each comparison yields the key at fault, and what the change does.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from driftgate.checks.policy.baseline import newly_accepted
 from driftgate.checks.policy.config import Weakening, looser_config
 from driftgate.core.check import Files, check
 from driftgate.core.config import BASELINE_PATH, CONFIG_PATHS, LOCK_PATH, Config
 from driftgate.core.errors import NotApplicable, Unreadable
-from driftgate.core.finding import Finding, Fingerprint, Place, found
+from driftgate.core.finding import Finding, Place, found
 from driftgate.core.wording import listing
 from driftgate.engine.base_hub import base_defaults, hub_as_it_was
 from driftgate.engine.silence import read_baseline
@@ -60,7 +60,7 @@ def weakened(repo: Repo) -> Iterator[Finding]:
         yield _finding(Place(path), key, what)
     for key, what in _looser_own_hub(repo):
         yield _finding(Place(), key, what)
-    for key, what in _newly_accepted(_readable(read_baseline, base) or (), base, repo.tree):
+    for key, what in newly_accepted(_readable(read_baseline, base) or [], base, repo.tree):
         yield _finding(Place(BASELINE_PATH), key, what)
     for key, what in _looser_lock(_readable(read_lock, base), repo):
         yield _finding(Place(LOCK_PATH), key, what)
@@ -133,23 +133,6 @@ def _looser_own_hub(repo: Repo) -> Iterator[Weakening]:
         yield "units", f"drops {listing(dropped)} from the manifest of the hub that judges it"
     if dropped := sorted(set(declared).difference(listed_ids(repo.hub))):
         yield "checks", f"drops the check {listing(dropped)} from the hub that judges it"
-
-
-def _newly_accepted(old: Iterable[tuple[Fingerprint, str]], base: Tree, tree: Tree) -> Iterator[Weakening]:
-    before = Counter(key for key, _ in old)
-    after = Counter(key for key, _ in read_baseline(tree))
-    # An entry that only followed its file to a new path accepts nothing new.
-    moved = Counter(
-        (check_id, subject) for check_id, path, subject in (before - after).elements() if path not in tree.entries
-    )
-    added: dict[str, list[str]] = {}
-    for check_id, path, subject in sorted((after - before).elements(), key=str):
-        if moved[check_id, subject] > 0 and path not in base.entries:
-            moved[check_id, subject] -= 1
-        else:
-            added.setdefault(check_id, []).append(path or subject)
-    for check_id, places in added.items():
-        yield check_id, f"accepts {len(places)} more of {check_id} in the baseline: {listing(sorted(set(places)))}"
 
 
 def _looser_lock(old: Lock | None, repo: Repo) -> Iterator[Weakening]:
