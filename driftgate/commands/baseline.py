@@ -44,6 +44,7 @@ def write_baseline(options: Options) -> None:
     known = {check.id for check in report.checks}
     baseline = as_baseline(today)
     seen = {fingerprint for fingerprint, _ in baseline}
+    seen |= {(finding.check, finding.baselined_at, finding.subject) for finding in today}  # entries that have moved
     baseline += [
         (key, anchor) for key, anchor in earlier if key not in seen and (key[0] in unseen or key[0] not in known)
     ]
