@@ -161,7 +161,14 @@ def _over(path: str | None, session: Session, limits: Limits) -> Finding:
         remedy=best,
         level="drift" if failed else "note",
         confidence="high" if limits.chosen or not failed else "medium",
+        size=_weight(session) if failed else 0,
     )
+
+
+def _weight(session: Session) -> int:
+    """Characters without spacing and imports, so that moving text to another file that loads adds nothing."""
+    words = (word for item in session.loaded("always") for word in item.text.split())
+    return sum(len(word) for word in words if not word.startswith("@"))
 
 
 def limits_of(options: Mapping[str, Any]) -> Limits:

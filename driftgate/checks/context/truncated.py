@@ -61,9 +61,9 @@ def _cut_by_codex(repo: Repo, setup: Setup) -> Iterator[Finding]:
         reported.add(cut.path)
         chain = chain._replace(files=chain.files[: chain.files.index(cut) + 1])
         if not folder or repo.tree.is_file(posixpath.join(folder, codex.CONFIG)):
-            yield _cut(chain, _sign_of_codex(repo), starts_there=True)
+            yield _cut(repo.tree, chain, _sign_of_codex(repo), starts_there=True)
         elif sign := _sign_of_codex(repo):
-            possible.append(_cut(chain, sign, starts_there=False))
+            possible.append(_cut(repo.tree, chain, sign, starts_there=False))
     if possible:
         yield as_one(possible)
 
@@ -75,7 +75,7 @@ def _working_folders(repo: Repo) -> list[str]:
     return sorted({posixpath.dirname(name) for file_name in file_names for name in repo.tree.named(file_name)})
 
 
-def _cut(chain: codex.Chain, sign: str, starts_there: bool) -> Finding:
+def _cut(tree: Tree, chain: codex.Chain, sign: str, starts_there: bool) -> Finding:
     last = chain.files[-1]
     sizes = " + ".join(f"{member.name} {member.size:,}" for member in chain.files)
     folder = posixpath.dirname(last.name)
@@ -88,6 +88,7 @@ def _cut(chain: codex.Chain, sign: str, starts_there: bool) -> Finding:
         evidence=f"it reads {chain.limit:,} bytes in all, of {sizes}; {sign or 'no sign that Codex is used here'}",
         remedy=f"move text to files that are read on demand, or raise `project_doc_max_bytes` in {codex.CONFIG}",
         confidence="high" if sign and starts_there and not chain.unreadable else "medium",
+        size=len(tree.read(last.path)[last.room :].rstrip()),
     )
 
 
@@ -118,7 +119,7 @@ def _skipped_by_claude(repo: Repo, setup: Setup) -> Iterator[Finding]:
     for path in dict.fromkeys(step.path for step in graph.walk(starts, skipped) if step.outcome == "repeat"):
         if path in skipped:
             message = "Claude Code skips this file whole, because it is over 4 MiB"
-            yield found(_CHECK, Place(path), "4 MiB", message, remedy="shorten it")
+            yield found(_CHECK, Place(path), "4 MiB", message, remedy="shorten it", size=len(repo.tree.read(path)))
     yield from (unreadable(_CHECK, error) for error in graph.unreadable.values())
 
 

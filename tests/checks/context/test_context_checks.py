@@ -36,7 +36,7 @@ def test_without_a_budget_one_agent_speaks_for_all(repo):
 def test_a_chosen_budget_blocks_the_commit_that_crosses_it(repo):
     repo.commit({".driftgate.yml": "context: {fail-tokens: 600}\n", "CLAUDE.md": "@a.md\n", "a.md": KIB * 2})
     assert blocks(repo, {"a.md": KIB * 3})
-    assert not blocks(repo, {"CLAUDE.md": "Hello @a.md\n"})
+    assert not blocks(repo, {"CLAUDE.md": "\n@a.md\n"})
 
 
 def test_size_advice_is_house_style(repo):
