@@ -39,6 +39,7 @@ def _has_every_branch(git: Git, *, tracks_origin: bool) -> bool:
 class Side(NamedTuple):
     commit: str
     base: str | None  # what git compares it with: the fork point, or a replayed commit's parent
+    replaced: bool = False  # it is not merged, but overwritten by a push
 
 
 def merge_heads(git: Git) -> list[str]:
@@ -46,11 +47,22 @@ def merge_heads(git: Git) -> list[str]:
 
 
 def incoming(git: Git, head: str) -> list[Side]:
+    """What git's state files name. They outlast work that was given up, so the index may hold none of it."""
     folder = _git_folder(git)
-    if merged := _merge_heads(folder) or _squashed(folder):
-        return [Side(commit, git.ask("merge-base", head, commit)) for commit in merged]
+    merged = filter(None, map(git.commit_of, dict.fromkeys([*_merge_heads(folder), *_squashed(folder)])))
+    sides = [Side(commit, git.ask("merge-base", head, commit)) for commit in merged]
     replayed = git.commit_of("REBASE_HEAD" if _stopped_in_rebase(folder) else "CHERRY_PICK_HEAD")
-    return [Side(replayed, git.commit_of(replayed + "^"))] if replayed else []
+    return [*sides, Side(replayed, git.commit_of(replayed + "^"))] if replayed else sides
+
+
+def resolved_conflicts(git: Git) -> set[str]:
+    rows = decode_path(git.run("ls-files", "-z", "--resolve-undo")).split("\0")[:-1]
+    return {row.partition("\t")[2] for row in rows}
+
+
+def fetched(git: Git) -> list[str]:
+    """What the last fetch brought. From a URL, or into a clone of one branch, it leaves no remote-tracking ref."""
+    return re.findall(r"(?m)^([0-9a-f]{40,64})\t.*' of (?!\.$)", _read(_git_folder(git), "FETCH_HEAD"))
 
 
 def _merge_heads(folder: str) -> list[str]:
