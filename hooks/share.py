@@ -22,10 +22,7 @@ def share_of(
     """
     if not findings:
         return [], []
-    entries = target.tree.entries
-    offered = {
-        path for path in (entries if target.whole else target.paths) if path in entries and entries[path].regular
-    }
+    offered = target.offered()
     if not passed or passed >= offered:
         return findings, []
     own = [finding for finding in findings if finding.path in passed]
