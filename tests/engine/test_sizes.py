@@ -72,3 +72,10 @@ def test_a_merge_answers_only_for_growth_that_neither_side_brought(repo):
 def test_a_session_that_is_over_its_budget_may_not_grow(repo, change, worse):
     repo.commit(OVER_BUDGET)
     assert checks(held_against(repo, change)) == ["context.budget"] * worse
+
+
+def test_a_file_that_claude_code_skips_may_not_grow(repo):
+    text = RULES * (2**22 // len(RULES) + 2)
+    repo.commit({".driftgate.yml": "select: [context.truncated]\n", "CLAUDE.md": text})
+    assert repo.stage({"CLAUDE.md": text + "More.\n"}).hook("driftgate").status == 1
+    assert repo.stage({"CLAUDE.md": text.removesuffix(RULES)}).hook("driftgate").status == 0
