@@ -40,6 +40,7 @@ class Change(NamedTuple):
     paths: Set[str] | None = None  # where per-file checks look, or None for everywhere
     only_new: bool = False  # `paths` is all that differs from `base`, and old faults will not be reported
     limited: bool = False  # only findings at `paths` will be used
+    reads_history: bool = True  # claims are also held against the commits before `base`
     sweeping: bool = False  # it is large, or it changes what other paths lead to, as a symlink or a submodule does
     names: Mapping[str, str] = MappingProxyType({})  # in a hook, each of `paths` by every name that symlinks give it
 

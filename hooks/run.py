@@ -11,6 +11,7 @@ from driftgate.engine.verdict import verdict_on
 from driftgate.repo.git import Git, Location
 from driftgate.reports.output import EXIT_FINDINGS
 
+from .batches import Batch
 from .share import share_of
 
 
@@ -24,7 +25,8 @@ def run_hook(
         if target.whole and (unlisted := passed - target.tree.entries.keys() - target.base.entries.keys()):
             path = min(unlisted)
             raise DriftgateError(f"{path}: {_why_unlisted(os.path.join(location.root, path))}")
-        repo, judgment, failures = verdict = verdict_on(target, location, stack, selectors)
+        batch = Batch(location.git_folder, hook_id, target, passed)
+        repo, judgment, failures = verdict = verdict_on(target, location, stack, selectors, batch.due())
         own, elsewhere = share_of(failures + verdict.unverified, target, passed, hook_id)
         left, offer = own, None
         if any(finding.blocking and check_of(finding.check).safe for finding in own):
@@ -34,6 +36,7 @@ def run_hook(
                 left = fix(repo, target, location.root, own)
             else:
                 offer = offer_of_fixes(repo, target, own)
+        batch.leave_note(failures + verdict.unverified)
     others = sum(finding.blocking for finding in elsewhere)
     if own or others:
         from driftgate.reports.causes import declared_titles

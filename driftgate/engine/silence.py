@@ -10,8 +10,8 @@ from driftgate.core.finding import Finding, Fingerprint, split_known
 from driftgate.core.lazy import memoized, regex
 from driftgate.core.report import Suppressed
 from driftgate.formats import schema
+from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
-from driftgate.formats.jsonfile import dump_by_line, parse_json
 from driftgate.inputs import Repo
 from driftgate.repo.ignore import matcher
 from driftgate.repo.tree import Tree
@@ -120,7 +120,7 @@ def read_baseline(tree: Tree) -> Baseline:
     if BASELINE_PATH not in tree.entries:
         return []
     document = tree.document(BASELINE_PATH)
-    root = parse_json(document)
+    root = parse_data(document)
     if version := root.get("version"):
         schema.check_format_version(document, version.value, FORMAT_VERSION, version.start)
     return [
@@ -135,6 +135,8 @@ def as_baseline(findings: Iterable[Finding]) -> Baseline:
 
 
 def dump_baseline(baseline: Baseline) -> str:
+    from driftgate.formats.jsonfile import dump_by_line  # which a hook should not pay for
+
     anchors: dict[Fingerprint, list[str]] = {}
     for fingerprint, anchor in baseline:
         anchors.setdefault(fingerprint, []).append(anchor)

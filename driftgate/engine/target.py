@@ -5,7 +5,6 @@ from collections.abc import Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from driftgate.core.errors import DriftgateError
-from driftgate.engine.compare import Before, Merge
 from driftgate.engine.policy import Policy
 from driftgate.inputs import Change
 from driftgate.repo.branches import incoming, merge_heads, resolved_conflicts
@@ -14,6 +13,7 @@ from driftgate.repo.history import History, changed_between, moved_files
 from driftgate.repo.tree import Tree, commit_tree, differing_paths, read_staged
 
 if TYPE_CHECKING:
+    from driftgate.engine.compare import Before, Merge
     from driftgate.repo.pushes import Push
 
 
@@ -25,10 +25,11 @@ class Target(NamedTuple):
     new_commit: str | None = None  # None for the index or the working tree
     whole: bool = False
     push: "Push | None" = None
+    with_history: bool = True  # the earlier trees' claims are held against their past too
 
     @property
     def change(self) -> Change:
-        return Change(self.base, self.paths, only_new=not self.whole)
+        return Change(self.base, self.paths, only_new=not self.whole, reads_history=self.whole)
 
     @property
     def history(self) -> History | None:
@@ -51,15 +52,17 @@ class Target(NamedTuple):
         on_disk = ((path, os.path.join(self.git.folder, path)) for path in paths)
         return {path for path, location in on_disk if os.path.isfile(location) and not os.path.islink(location)}
 
-    def before(self, policy: Policy) -> Before:
+    def before(self, policy: Policy) -> "Before":
         return self._earlier(policy, self.base.commit, self.base)
 
-    def merges(self, policy: Policy) -> list[Merge]:
+    def merges(self, policy: Policy) -> "list[Merge]":
         """The other sides of a push, or of a merge, rebase step or cherry-pick that is being committed."""
         if self.push:
             sides = self.push.sides(self.git)
         else:
             sides = incoming(self.git, self.base.commit) if self.base.commit and not self.new_commit else []
+        from driftgate.engine.compare import Merge
+
         merges = []
         for commit, shared, replaced in sides:
             fork_point = self._earlier(policy, shared) if shared else None
@@ -68,7 +71,7 @@ class Target(NamedTuple):
                 merges.append(Merge(held, fork_point, replaced))
         return merges
 
-    def _as_far_as_staged(self, theirs: Before) -> Before | None:
+    def _as_far_as_staged(self, theirs: "Before") -> "Before | None":
         """None if the index holds nothing of what that side brought."""
         from driftgate.repo.edits import Edits, taken_over
 
@@ -79,10 +82,13 @@ class Target(NamedTuple):
 
     def _earlier(
         self, policy: Policy, commit: str | None, tree: Tree | None = None, base: Tree | None = None
-    ) -> Before:
+    ) -> "Before":
+        from driftgate.engine.compare import Before
+
         tree = tree or commit_tree(self.git, commit)
-        renamed = moved_files(self.git, tree, self.tree)
-        return Before(policy.earlier(tree, History(self.git, commit) if commit else None, base), renamed)
+        repo = policy.earlier(tree, History(self.git, commit) if commit else None, base)
+        repo.change = repo.change._replace(reads_history=self.with_history)
+        return Before(repo, moved_files(self.git, tree, self.tree))
 
 
 def open_target(git: Git, passed: Set[str]) -> Target:

@@ -1,5 +1,6 @@
 """What a change newly breaks, found by the shortest way. The commit hooks and the agent's hook share it."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -25,19 +26,29 @@ class Verdict(NamedTuple):
 
 
 def verdict_on(
-    target: Target, location: Location, stack: ExitStack, selectors: tuple[str, ...] | None = None
+    target: Target,
+    location: Location,
+    stack: ExitStack,
+    selectors: tuple[str, ...] | None = None,
+    among: Callable[[Check], bool] = lambda check: True,
 ) -> Verdict:
     """Without `selectors`, by every check that is switched on."""
     policy = open_policy(location, target.tree, target.history, Options(), stack, for_hook=True)
     change = surveyed(target.change, target.tree)
     repo = Repo(target.tree, policy.config, policy.membership, history=target.history, change=change)
-    judgment = judge(repo, within_reach(repo, check_ids_for(selectors, repo)))
-    findings = judgment.findings
-    if not target.whole and any(finding.blocking for finding in findings):
+    check_ids = [check_id for check_id in check_ids_for(selectors, repo) if among(check_of(check_id))]
+    judgment = judge(repo, within_reach(repo, check_ids))
+    failures = [finding for finding in judgment.findings if finding.blocking]
+    if failures and not target.whole:
         from driftgate.engine.compare import introduced
 
-        findings = introduced(judgment, lambda: target.before(policy), lambda: target.merges(policy))
-    return Verdict(repo, judgment, [finding for finding in findings if finding.blocking])
+        # History is slow to read. It is needed only to show that a claim which this change ends had ended before.
+        earlier = target._replace(with_history=any(finding.broken_by for finding in failures))
+        checks = {finding.check for finding in failures}
+        at_stake = judgment._replace(findings=[finding for finding in judgment.findings if finding.check in checks])
+        new = introduced(at_stake, lambda: earlier.before(policy), lambda: earlier.merges(policy))
+        failures = [finding for finding in new if finding.blocking]
+    return Verdict(repo, judgment, failures)
 
 
 def check_ids_for(selectors: tuple[str, ...] | None, repo: Repo) -> list[str]:

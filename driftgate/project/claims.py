@@ -122,7 +122,7 @@ class Timeline:
         self.out_of_reach: set[Claim] = set()  # the search for their endings stopped short
 
     def ending(self, claim: Claim) -> Ending | None:
-        if claim in self._in_change or self._repo.change.only_new:
+        if claim in self._in_change or not self._repo.change.reads_history:
             return self._in_change.get(claim)
         return self._in_history.get(claim)
 

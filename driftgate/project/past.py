@@ -98,7 +98,7 @@ class Past:
 @memoized
 def past_of(repo: Repo) -> Past | None:
     """None in a hook, which reads no history."""
-    return Past(repo.known_history) if repo.known_history and not repo.change.only_new else None
+    return Past(repo.known_history) if repo.known_history and repo.change.reads_history else None
 
 
 def _dropped(old: bytes, new: bytes) -> str:
@@ -136,4 +136,4 @@ def dropped_by_change(repo: Repo, path: str) -> str:
 def gone_paths(repo: Repo) -> PathIndex:
     """The files that the run knows to have been removed, and their folders."""
     removals = repo.removal_history
-    return (removals.in_change if repo.change.only_new else removals.ever).by_name
+    return (removals.ever if repo.change.reads_history else removals.in_change).by_name

@@ -219,6 +219,7 @@ class Location(NamedTuple):
     root: str
     git: Git | None  # None for a plain folder
     bare: bool
+    git_folder: str = ""
 
 
 def locate(path: str, *, in_hook: bool = False) -> Location:
@@ -240,7 +241,7 @@ def locate(path: str, *, in_hook: bool = False) -> Location:
         raise DriftgateError(f"{path}: {error}{hint}") from None
     inside, git_folder, *up = decode_path(answer).split("\n")
     root = os.path.normpath(os.path.join(start, up[0]) if inside == "true" else git_folder)
-    return Location(root, Git(root, in_hook=in_hook), inside != "true")
+    return Location(root, Git(root, in_hook=in_hook), inside != "true", git_folder)
 
 
 def _trusted_root_of(folder: str) -> str | None:

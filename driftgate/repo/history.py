@@ -97,9 +97,10 @@ class History:
 
 def renames(git: Git, old: str, new: str | None, *, staged: bool = False) -> dict[str, str]:
     """New path by old path, from a commit to another commit, the index or the working tree."""
-    # To compare files on disk, git would run the filters that its config names.
+    # To compare files on disk, git would run the filters that its config names, or a submodule's.
     staged = staged or (not new and git.ask("config", "--get-regexp", r"^filter\.") is not None)
-    command = ("diff-tree", "-r", old, new) if new else ("diff-index", *(["--cached"] if staged else []), old)
+    unread = "--cached" if staged else "--ignore-submodules=dirty"
+    command = ("diff-tree", "-r", old, new) if new else ("diff-index", unread, old)
     return {change.old_path: change.path for change in _find_renames(git, (*command, *_RAW))}
 
 
@@ -155,11 +156,11 @@ def moved_files(git: Git, previous: Tree, tree: Tree) -> dict[str, str]:
 def _unstaged(previous: Tree, tree: Tree, gone: Set[str], added: Set[str]) -> dict[str, str]:
     """Git does not compare files that are not staged yet, so those count only when moved unchanged."""
     old_by_id = {previous.entries[path].object_id: path for path in sorted(gone)}
-    names = {posixpath.basename(path) for path in gone}
+    suffixes = {posixpath.splitext(path)[1] for path in gone}  # which spares reading most untracked files
     moves: dict[str, str] = {}
     for path in sorted(added):
         entry = tree.entries[path]
-        if entry.regular and not entry.object_id and posixpath.basename(path) in names:
+        if entry.regular and not entry.object_id and posixpath.splitext(path)[1] in suffixes:
             try:
                 old = old_by_id.get(blob_id(tree.read(path), previous.commit or ""))
             except Unreadable:

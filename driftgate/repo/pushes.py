@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from driftgate.core.config import CONFIG_PATHS, PRE_COMMIT_CONFIG
+from driftgate.core.config import CONFIG_PATHS
 from driftgate.repo.branches import Side, fetched
 from driftgate.repo.git import Git, decode_path
+from driftgate.repo.hook_config import HOOK_CONFIGS
 
-_NAMING_DRIFTGATE = (PRE_COMMIT_CONFIG, "prek.toml", *CONFIG_PATHS)
+_NAMING_DRIFTGATE = (*HOOK_CONFIGS, *CONFIG_PATHS)
 
 
 class Push(NamedTuple):

@@ -51,7 +51,8 @@ def truncated(repo: Repo) -> Iterator[Finding]:
 def _cut_by_codex(repo: Repo, setup: Setup) -> Iterator[Finding]:
     """The first cut of each chain. Below the root, a cut needs someone to start Codex in that very folder."""
     reported, possible = set(), []
-    for folder in _working_folders(repo):
+    # A hook shows only what blocks, and that takes a folder in which Codex is known to start.
+    for folder in (f for f in _working_folders(repo) if not repo.change.only_new or _is_a_start(repo, f)):
         chain = codex.chain_of(setup._replace(folder=folder))
         yield from (unreadable(_CHECK, error) for error in chain.unreadable)
         cut = next((file for file in chain.files if file.cut_line), None)
@@ -60,12 +61,16 @@ def _cut_by_codex(repo: Repo, setup: Setup) -> Iterator[Finding]:
             continue
         reported.add(cut.path)
         chain = chain._replace(files=chain.files[: chain.files.index(cut) + 1])
-        if not folder or repo.tree.is_file(posixpath.join(folder, codex.CONFIG)):
+        if _is_a_start(repo, folder):
             yield _cut(repo.tree, chain, _sign_of_codex(repo), starts_there=True)
         elif sign := _sign_of_codex(repo):
             possible.append(_cut(repo.tree, chain, sign, starts_there=False))
     if possible:
         yield as_one(possible)
+
+
+def _is_a_start(repo: Repo, folder: str) -> bool:
+    return not folder or repo.tree.is_file(posixpath.join(folder, codex.CONFIG))
 
 
 def _working_folders(repo: Repo) -> list[str]:

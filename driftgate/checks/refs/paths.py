@@ -64,12 +64,12 @@ def dead_paths(repo: Repo) -> Iterator[Output]:
         yield from _past_brace_limit(mentions)
         claims += _claims(repo, unresolved_among(finder_of(repo), mentions))
         items += scan.within_limit(source, lost_items(repo, source)) if went or not repo.change.only_new else ()
-        if claims and not repo.change.only_new:
+        if claims and repo.change.reads_history:
             repo.removal_history.look_ahead()
     # A list's name is a path if it once was one. Its list then says better than any search which path that is.
     exact = {(item.document, item.start): item for item in items if item.former_paths(gone_paths(repo))}
     claims = [claim for claim in claims if (claim.document, claim.start) not in exact] + list(exact.values())
-    lacked_history = bool(items) and not repo.change.only_new and repo.removal_history.partial
+    lacked_history = bool(items) and repo.change.reads_history and repo.removal_history.partial
     yield from scan.judge(claims, RULES, lacked_history=lacked_history)
     yield from scan.judge(wiring, wired.RULES)
     yield from scan.obstacles

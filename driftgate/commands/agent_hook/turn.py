@@ -7,7 +7,7 @@ from driftgate.commands.agent_hook.agents import MAX_MESSAGE_BYTES, MAX_MESSAGES
 from driftgate.commands.agent_hook.event import Event
 from driftgate.commands.agent_hook.touched import touched_paths
 from driftgate.core.errors import DriftgateError
-from driftgate.repo.git import Git, Location, decode_path, locate
+from driftgate.repo.git import Git, Location, locate
 
 if TYPE_CHECKING:
     from driftgate.commands.agent_hook.message import Wording
@@ -65,7 +65,7 @@ def _judge(location: Location, git: Git, conversation: str, reply: Reply) -> Non
         if verdict.unverified:
             reply.for_person.append(wording.unchecked())
         if verdict.failures:
-            _tell(wording, decode_path(git.run("rev-parse", "--absolute-git-dir"))[:-1], conversation, reply)
+            _tell(wording, location.git_folder, conversation, reply)
 
 
 def _tell(wording: "Wording", git_folder: str, conversation: str, reply: Reply) -> None:
