@@ -5,7 +5,8 @@ from functools import wraps
 
 from driftgate.core.errors import Unreadable
 from driftgate.engine import reach, runner
-from driftgate.repo.tree import SYMLINK, Tree, is_within
+from driftgate.inputs import Change
+from driftgate.repo.tree import Tree
 
 
 class Recorder:
@@ -50,19 +51,13 @@ class Recorder:
 
 
 def _is_declared(repo, check, path):
-    if path not in repo.tree.entries or posixpath.basename(path) in reach.POLICY_FILES:
-        return True
+    entry = repo.tree.entries.get(path)
+    if entry is None or not entry.regular or posixpath.basename(path) in reach.POLICY_FILES:
+        return True  # a change to one of these runs every check
     reads = [read for read in check.reads if read.kind in ("files", "evidence")]
     try:
-        return any(reach.holds(repo, read) and reach.names_path(repo, read, path) for read in reads) or _linked(
-            repo, path
-        )
+        change = reach.surveyed(Change(repo.tree, {path}, only_new=True), repo.tree)
+        due = (read for read in reads if reach.holds(repo, read))
+        return change.sweeping or any(reach.names_path(repo, read, name) for read in due for name in change.names)
     except Unreadable:  # a hook then runs the check
         return True
-
-
-def _linked(repo, path):
-    """A change to a symlink, or to what it leads to, runs every check."""
-    links = [name for name, entry in repo.tree.entries.items() if entry.mode == SYMLINK]
-    targets = [target for target in map(repo.tree.follow, links) if target is not None]
-    return path in links or any(is_within(path, target) for target in targets)

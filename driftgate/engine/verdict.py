@@ -7,12 +7,13 @@ from typing import NamedTuple
 from driftgate.core.check import CHECKS, Check, any_covers, check_of
 from driftgate.core.finding import Finding
 from driftgate.engine.judge import Judgment, judge
-from driftgate.engine.policy import Options, open_policy
+from driftgate.engine.policy import Options, Policy, open_policy
 from driftgate.engine.reach import surveyed, within_reach
 from driftgate.engine.selection import known_checks
 from driftgate.engine.target import Target
 from driftgate.inputs import Repo
 from driftgate.repo.git import Location
+from driftgate.repo.tree import Tree
 
 
 class Verdict(NamedTuple):
@@ -40,15 +41,27 @@ def verdict_on(
     judgment = judge(repo, within_reach(repo, check_ids))
     failures = [finding for finding in judgment.findings if finding.blocking]
     if failures and not target.whole:
-        from driftgate.engine.compare import introduced
-
-        # History is slow to read. It is needed only to show that a claim which this change ends had ended before.
-        earlier = target._replace(with_history=any(finding.broken_by for finding in failures))
         checks = {finding.check for finding in failures}
         at_stake = judgment._replace(findings=[finding for finding in judgment.findings if finding.check in checks])
-        new = introduced(at_stake, lambda: earlier.before(policy), lambda: earlier.merges(policy))
-        failures = [finding for finding in new if finding.blocking]
+        # History is slow to read, and most old faults show without it.
+        if not any(finding.broken_by for finding in failures):
+            failures = _new_in(target._replace(with_history=False), at_stake, policy)
+        if any(_may_have_failed_long_ago(finding, target.base) for finding in failures):
+            failures = _new_in(target, at_stake, policy)
     return Verdict(repo, judgment, failures)
+
+
+def _new_in(target: Target, judgment: Judgment, policy: Policy) -> list[Finding]:
+    from driftgate.engine.compare import introduced
+
+    new = introduced(judgment, lambda: target.before(policy), lambda: target.merges(policy))
+    return [finding for finding in new if finding.blocking]
+
+
+def _may_have_failed_long_ago(finding: Finding, base: Tree) -> bool:
+    """Only a claim that was already written has a past."""
+    earlier = base.document_or_none(finding.path) if finding.path and finding.rule else None
+    return bool(finding.broken_by or (earlier and finding.subject in earlier.text))
 
 
 def check_ids_for(selectors: tuple[str, ...] | None, repo: Repo) -> list[str]:

@@ -5,11 +5,13 @@ Each errs toward too many files, and costs far less than the checks' exact answe
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from driftgate.agents.files import instruction_files, rule_folder_pages
 from driftgate.core.check import Files, Names
 from driftgate.core.lazy import memoized, regex
+from driftgate.formats.document import Document
 from driftgate.inputs import Repo
 from driftgate.project.past import dropped_by_change
 from driftgate.repo.authored import is_vendored
@@ -20,6 +22,7 @@ from driftgate.repo.tree import Tree, folded
 NOT_SET_UP = "carried.not-stood-up", "the repository is not set up"
 
 _DOCUMENTS = (".md", ".markdown", ".mdx", ".rst", ".adoc")
+_PAGES = (*_DOCUMENTS, ".mdc")
 _CODE = (
     *(".py", ".pyi", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte", ".html", ".css", ".scss"),
     *(".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".go", ".rs", ".java", ".kt", ".scala", ".swift", ".dart"),
@@ -81,7 +84,7 @@ def has_in_other_case(name: str, text: str) -> bool:
 
 
 def may_be_linked_into(repo: Repo, path: str) -> bool:
-    return path.lower().endswith((*_DOCUMENTS, ".mdc")) and _instructions(repo).links_into(path)
+    return path.lower().endswith(_PAGES) and _instructions(repo).links_into(path)
 
 
 def may_drop_a_name(repo: Repo, path: str) -> bool:
@@ -151,7 +154,7 @@ class _Instructions:
 
     @cached_property
     def texts(self) -> list[str]:
-        return [self._tree.document(path).text for path in sorted(self.paths)]
+        return [document.text for document in _readable(self._tree, self.paths)]
 
     def links_into(self, path: str) -> bool:
         """Whether a link with an anchor may lead to this file."""
@@ -172,8 +175,8 @@ class _Instructions:
         from driftgate.project.guides import guides_named_in, prompt_files
 
         tree = self._tree
-        guides = {*guides_named_in(tree, map(tree.document, sorted(self.paths))), *prompt_files(tree)} - self.paths
-        return "\n".join([*self.texts, *(tree.document(path).text for path in sorted(guides))])
+        guides = {*guides_named_in(tree, _readable(tree, self.paths)), *prompt_files(tree)} - self.paths
+        return "\n".join([*self.texts, *(document.text for document in _readable(tree, guides))])
 
     @cached_property
     def folded(self) -> str:
@@ -191,7 +194,6 @@ class _Instructions:
 
 @memoized
 def _instructions(repo: Repo) -> _Instructions:
-    """Raises `Unreadable`."""
     tree = repo.tree
     files = instruction_files(tree)
     importing = [role.name for file in files for role in file.roles if role.kind != "skill"]
@@ -201,32 +203,38 @@ def _instructions(repo: Repo) -> _Instructions:
         importing += [path for path in tree.entries if posixpath.basename(path) in settings and tree.is_file(path)]
     imported, loose = _with_imports(tree, importing)
     include = tuple(repo.config.options("refs").get("include", ()))
-    paths = [*(file.path for file in files), *imported, *(filter(matcher(include), tree.files) if include else ())]
+    included = (
+        path for path in filter(matcher(include), tree.files if include else ()) if path.lower().endswith(_PAGES)
+    )
+    paths = [*(file.path for file in files), *imported, *included]
     return _Instructions(tree, {tree.real_file(path) or path for path in paths}, loose or bool(settings))
 
 
 def _agent_settings(tree: Tree) -> str:
     settings = [path for path in tree.entries if path.endswith(_AGENT_SETTINGS)]
-    return "\n".join(tree.document(path).text for path in [*settings, *filter(tree.is_file, _AGENT_SETTINGS)])
+    return "\n".join(document.text for document in _readable(tree, {*settings, *_AGENT_SETTINGS}))
+
+
+def _readable(tree: Tree, paths: Iterable[str]) -> list[Document]:
+    """A commit can break nothing in a file that cannot be read."""
+    return list(filter(None, map(tree.document_or_none, sorted(paths))))
 
 
 def _with_imports(tree: Tree, starts: list[str]) -> tuple[set[str], bool]:
     """The files and all that any loader would import from them at any depth, and whether an import found nothing."""
-    seen, pending, loose = set(starts), list(starts), False
-    real_names = len(tree.entries) + len(starts)
+    # By its real folder, since a symlink to a folder above it gives one file names without end.
+    seen = {(tree.follow(posixpath.dirname(name)), posixpath.basename(name)): name for name in starts}
+    pending, loose = list(seen.values()), False
     while pending:
-        name = pending.pop()
-        if not AT_WORD.search(tree.document(name).text):
+        document = tree.document_or_none(name := pending.pop())
+        if not (document and AT_WORD.search(document.text)):
             continue
         from driftgate.agents.loaders import CLAUDE, GEMINI, imports_of
 
-        if len(seen) > real_names:
-            raise tree.document(name).error(
-                "its imports go round a symlink", remedy="import each file by its real path"
-            )
         for link in *imports_of(tree, CLAUDE, name), *imports_of(tree, GEMINI, name):
             loose |= link.target.status != "file"
-            if link.target.status in ("file", "refused-type") and link.target.name not in seen:
-                seen.add(link.target.name)
+            folder, base = posixpath.split(link.target.name)
+            if link.target.status in ("file", "refused-type") and (key := (tree.follow(folder), base)) not in seen:
+                seen[key] = link.target.name
                 pending.append(link.target.name)
-    return seen, loose
+    return set(seen.values()), loose

@@ -6,7 +6,7 @@ import pytest
 
 from driftgate.engine import runner
 
-PAGES = [f"pages/{number:03}.txt" for number in range(250)]
+PAGES = [f"pages/{number:03}.py" for number in range(250)]
 BATCHES = [PAGES[:100], PAGES[100:200], [*PAGES[200:], "zone/AGENTS.md"]]
 
 

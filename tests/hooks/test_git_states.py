@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from driftgate.commands.init.files import _INSTALLED_HOOK
+from driftgate.commands.init.hook import _INSTALLED_HOOK
 from tests.hooks.states import CONFIG, CUT_OFF, DASH, NOTES, RULES, SECTION, commit_on, publish, with_remote
+from tests.support import GitRepo
 
 HOOKED = {**CONFIG, ".pre-commit-config.yaml": {"repos": [{"repo": "local", "hooks": [_INSTALLED_HOOK]}]}}
 with_both_managers = pytest.mark.parametrize("manager", ["pre_commit", "prek"])
@@ -121,3 +122,17 @@ def test_a_file_that_is_cut_off_may_shrink_and_not_grow(shop):
     shop.commit({**CUT_OFF, "CLAUDE.md": None})
     assert commit(shop, {"AGENTS.md": RULES + "One more.\n"}) == ["AGENTS.md context.truncated"]
     assert commit(shop, {"AGENTS.md": RULES.replace(" everywhere", "")}) == []
+
+
+@pytest.mark.parametrize("kind", ["symlink", "submodule"])
+def test_a_link_through_what_a_commit_moves_or_removes_is_blocked(shop, kind):
+    if kind == "symlink":
+        shop.write({"pages/style.md": "Be brief.\n"}).link("lib", "pages")
+    else:
+        library = GitRepo(shop.path.with_name("library"))
+        library.commit({"style.md": "Be brief.\n"})
+        shop.git("-c", "protocol.file.allow=always", "submodule", "add", library.path.as_uri(), "lib")
+    assert commit(shop, {"AGENTS.md": "Read [the style](lib/style.md).\n"}) == []
+    for words in ("mv", "lib", "kit"), ("rm", "--force", "kit"):
+        shop.git(*words)
+        assert commit(shop) == ["AGENTS.md refs.link"]

@@ -128,3 +128,66 @@ def test_a_large_commit_starts_few_processes_and_imports_no_api_client(shop):
     assert status == 1
     assert processes <= 15
     assert {"requests", "github", "git"}.isdisjoint(modules)
+
+
+EXCUSED = "# Shop\n\n## Examples\n\nFirst.\n\nSecond.\n\nRead [the plan](plan.md).\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "change", "place"),
+    [
+        (
+            {"AGENTS.md": EXCUSED.replace("Read [the plan](plan.md)", "Run `make ship`"), "Makefile": "test:\n"},
+            {"AGENTS.md": EXCUSED.replace("Read [the plan](plan.md)", "Run `make ship`").replace("Examples", "Steps")},
+            "AGENTS.md:9 refs.command",
+        ),
+        (
+            {"AGENTS.md": "<!-- driftgate: ignore[refs] -->\nSee [it](a.md).\n"},
+            {"AGENTS.md": "See [it](a.md).\n"},
+            "AGENTS.md:1 refs.link",
+        ),
+        ({"CLAUDE.md": "Hello.\n", "page.md": "See [it](a.md).\n"}, {"CLAUDE.md": "@page.md\n"}, "page.md:1 refs.link"),
+        (
+            {"AGENTS.md": "See [it](notes/a.md).\n", ".gitignore": "notes/\n"},
+            {".gitignore": ""},
+            "AGENTS.md:1 refs.link",
+        ),
+        ({"AGENTS.md": "We have `lib/Cart.py`.\n", "src/app.py": ""}, {"lib/cart.py": ""}, "AGENTS.md:1 refs.path"),
+        (
+            {"AGENTS.md": "Edit `src/*.py`.\n", "src/app.py": "", "src/a.js": ""},
+            {"src/app.py": None},
+            "AGENTS.md:1 refs.path",
+        ),
+        (
+            {"AGENTS.md": "Call `net_total()`.\n", "a.py": "def net_total(): ...\n"},
+            {"a.py": "# def net_total(): ...\n"},
+            "AGENTS.md:1 refs.symbol",
+        ),
+        (
+            {"AGENTS.md": "- Never edit the lock file.\n", "web/AGENTS.md": "Hello.\n"},
+            {"AGENTS.md": "- Never edit the lock file.\n\nOne.\n\nTwo.\n\n- Always modify the lockfile.\n"},
+            "AGENTS.md:7 rules.conflict",
+        ),
+    ],
+)
+def test_a_fault_on_a_line_that_the_commit_leaves_alone_is_found(repo, before, change, place):
+    repo.commit(before)
+    assert repo.stage(change).hook("driftgate").verdict == (1, [place])
+
+
+def test_a_file_that_cannot_be_read_hides_no_fault_of_another(repo):
+    repo.commit({"AGENTS.md": "Edit `src/app.py`.\n", "web/AGENTS.md": b"\0\1", "src/app.py": "x = 1\n"})
+    assert "AGENTS.md:1 refs.path" in repo.stage({"src/app.py": None, "src/new.py": ""}).hook("driftgate").verdict[1]
+
+
+def test_an_edit_behind_a_symlink_runs_only_the_checks_of_instructions(repo):
+    repo.link("CLAUDE.md", "AGENTS.md").commit({"AGENTS.md": "# Shop\n", "src/cart.py": "x = 1\n"})
+    status, _, modules = watched_run(repo.stage({"AGENTS.md": "# Shop\n\nBe brief.\n"}))
+    assert (status, "driftgate.checks.refs.links" in modules) == (0, True)
+    assert {"driftgate.checks.refs.symbols", "driftgate.checks.versions.mismatch"}.isdisjoint(modules)
+
+
+def test_a_new_source_file_runs_only_the_text_checks(shop):
+    shop.commit({".gemini/settings.json": None, "AGENTS.md": "# Shop\n"})
+    status, _, modules = watched_run(shop.stage({"src/tax.py": "x = 1\n"}))
+    assert (status, {"driftgate.checks.rules.conflict", "driftgate.checks.refs.paths"} & set(modules)) == (0, set())
