@@ -1,66 +1,79 @@
-"""pre-commit splits thousands of files over several calls. The first judges the change, and leaves a note for the rest.
+"""pre-commit splits thousands of files over several calls. The first judges them all, and leaves a note for the rest.
 
-The note only says where there are findings, so that a later call runs just the groups that have one in its files.
+The note only says where there are findings. A later call runs the groups that have one in its files, if there are any.
 """
 
 import os
 import time
-from collections.abc import Callable, Set
+from collections.abc import Set
 from contextlib import suppress
+from typing import NamedTuple
 
-from driftgate.core.check import Check, group_of
+from driftgate.core.check import group_of
 from driftgate.core.errors import DriftgateError
-from driftgate.core.finding import Finding, Place, found, short_digest
-from driftgate.engine.target import Target
+from driftgate.core.finding import Finding
+from driftgate.repo.git import LIST_INDEX, Git
+from driftgate.repo.tree import blob_id
 from driftgate.reports.output import replace_file
 
-from .share import share_of
-
-_MIN_BATCH = 100  # files; a call with fewer had room for more, so none follows it
+_FULL_CALL = 24_000  # characters of file names; Windows has room for the fewest, about 32,000
 _MAX_PAUSE = 10  # seconds between two calls of one run
 
 
+class _Note(NamedTuple):
+    state: str
+    parent: int | None  # the only process whose calls may use it, since `state` does not tell what is on disk
+    left: list[str]  # the files that were judged, and that no call has had yet
+    groups: dict[str, list[str]]  # those with a finding, by path
+
+
 class Batch:
-    """Without a note that is surely this run's, a call does all the work."""
+    """One call. Without a note that is surely of its own run, it does all the work."""
 
-    def __init__(self, git_folder: str, hook_id: str, target: Target, passed: Set[str]) -> None:
+    def __init__(self, git: Git, git_folder: str, hook_id: str, passed: Set[str]) -> None:
+        self._git, self._passed = git, passed
         self._folder, self._name = os.path.join(git_folder, "driftgate"), f"batches-{hook_id}.json"
-        self._hook_id, self._target, self._passed = hook_id, target, passed
-        self._calls: list[str] = []  # the first file of each so far
-        self._places: list[tuple[str, str | None]] = []  # the check and the path of each finding
-        if passed and os.environ.get("PRE_COMMIT"):
+        self._note: _Note | None = None
+        is_managed = bool(passed and os.environ.get("PRE_COMMIT"))
+        self.may_be_followed = is_managed and sum(map(len, passed)) >= _FULL_CALL
+        if is_managed:
             with suppress(OSError, ValueError, TypeError):
-                self._read()
+                self._take_note(os.path.join(self._folder, self._name))
 
-    def _read(self) -> None:
-        location = os.path.join(self._folder, self._name)
-        if 0 <= time.time() - os.path.getmtime(location) < _MAX_PAUSE:
-            import json
-
-            with open(location, "rb") as file:
-                run, calls, places = json.load(file)
-            if run == self._run() and min(self._passed) not in calls:
-                self._calls, self._places = calls, [(check, path) for check, path in places]
-
-    def _run(self) -> str:
-        target = self._target
-        changes = () if target.whole else sorted((path, target.tree.entries.get(path)) for path in target.paths)
-        return short_digest(repr((os.getppid(), target.base.commit, target.new_commit, changes)), 32)
-
-    def due(self) -> Callable[[Check], bool]:
-        if not self._calls:
-            return lambda check: True
-        findings = [found(check, Place(path), "", "", remedy="") for check, path in self._places]
-        groups = {group_of(own.check) for own in share_of(findings, self._target, self._passed, self._hook_id)[0]}
-        # Where files are judged whole, each call has looked at its own alone.
-        return lambda check: check.group in groups or (self._target.whole and check.per_file)
-
-    def leave_note(self, findings: list[Finding]) -> None:
-        if len(self._passed) < _MIN_BATCH or not os.environ.get("PRE_COMMIT"):
-            return
+    def _take_note(self, location: str) -> None:
+        """It is used up, so that only a call which may be followed leaves one behind."""
+        age = time.time() - os.path.getmtime(location)
         import json
 
-        places = self._places if self._calls else list(dict.fromkeys((one.check, one.path) for one in findings))
-        with suppress(OSError, DriftgateError):
-            os.makedirs(self._folder, exist_ok=True)
-            replace_file(self._folder, self._name, json.dumps([self._run(), [*self._calls, min(self._passed)], places]))
+        with open(location, "rb") as file:
+            data = file.read()
+        os.unlink(location)
+        note = _Note(*json.loads(data))
+        is_next = 0 <= age < _MAX_PAUSE and note.parent in (None, os.getppid()) and self._passed <= set(note.left)
+        if is_next and note.state == self._state():
+            self._note = note
+
+    def _state(self) -> str:
+        refs = [os.environ.get(f"PRE_COMMIT_{name}") for name in ("FROM_REF", "TO_REF", "LOCAL_BRANCH")]
+        return blob_id(ascii([self._git.head(), *refs]).encode() + self._git.run(*LIST_INDEX))
+
+    @property
+    def groups(self) -> set[str] | None:
+        """Those that this call has to run, or None for all."""
+        note = self._note
+        return note and {group for path in self._passed for group in note.groups.get(path, ())}
+
+    def record(self, judged: Set[str], findings: list[Finding], *, on_disk: bool) -> None:
+        if self._note is None and self.may_be_followed:
+            self._note = _Note(self._state(), os.getppid() if on_disk else None, list(judged), {})
+            for path, group in {(finding.path, group_of(finding.check)) for finding in findings if finding.path}:
+                self._note.groups.setdefault(path, []).append(group)
+
+    def pass_on(self) -> None:
+        if self._note and self.may_be_followed:
+            import json
+
+            note = self._note._replace(left=[path for path in self._note.left if path not in self._passed])
+            with suppress(OSError, DriftgateError):
+                os.makedirs(self._folder, exist_ok=True)
+                replace_file(self._folder, self._name, json.dumps(note))

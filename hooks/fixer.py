@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from driftgate.core.errors import Unreadable
 from driftgate.core.finding import Finding
+from driftgate.engine.reach import MAX_PATHS
 from driftgate.engine.target import Target
 from driftgate.fix.plan import plan_once, safely_fixed
 from driftgate.fix.repairs import with_repairs
-from driftgate.fix.writer import write_changes
 from driftgate.inputs import Repo
 from driftgate.repo.disk import WorkingTree
 from driftgate.repo.tree import read_staged
@@ -17,6 +17,8 @@ from driftgate.reports.escape import terminal
 
 def fix(repo: Repo, target: Target, root: str, findings: list[Finding]) -> list[Finding]:
     """Returns the findings that are left."""
+    from driftgate.fix.writer import write_changes
+
     safe = [finding for finding in with_repairs(repo, findings) if finding.safe]
     if not safe:
         return findings
@@ -41,7 +43,8 @@ def offer_of_fixes(repo: Repo, target: Target, findings: list[Finding]) -> Fixab
         return None
     base = None if target.whole else target.base.commit
     fixed = safely_fixed(repo, findings, retried=base is None)
-    paths = {*target.paths, *(edit.path for finding in fixed for edit in finding.edits)}
+    compared = target.paths if len(target.paths) <= MAX_PATHS else ()  # the offer is not worth reading thousands
+    paths = {*compared, *(edit.path for finding in fixed for edit in finding.edits)}
     if not fixed or not (target.whole or _same_on_disk(target, paths)):
         return None
     since = base and (base[:12] if target.new_commit else "HEAD")

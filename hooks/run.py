@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import cache
 
 from driftgate.core.check import check_of
 from driftgate.core.errors import DriftgateError
@@ -18,15 +19,35 @@ from .share import share_of
 def run_hook(
     hook_id: str, selectors: tuple[str, ...] | None, location: Location, git: Git, files: Sequence[str], *, fixing: bool
 ) -> int:
-    passed = {_from_root(file, location.root) for file in files}
+    passed = _from_root(files, location.root)
+    batch = Batch(git, location.git_folder, hook_id, passed)
+    status = 0 if batch.groups == set() else _judge(hook_id, selectors, location, git, passed, batch, fixing=fixing)
+    batch.pass_on()
+    return status
+
+
+def _judge(
+    hook_id: str,
+    selectors: tuple[str, ...] | None,
+    location: Location,
+    git: Git,
+    passed: set[str],
+    batch: Batch,
+    *,
+    fixing: bool,
+) -> int:
     with ExitStack() as stack:
         target = open_target(git, passed)
         # pre-commit also passes a tracked file that has been deleted from the working tree.
         if target.whole and (unlisted := passed - target.tree.entries.keys() - target.base.entries.keys()):
             path = min(unlisted)
             raise DriftgateError(f"{path}: {_why_unlisted(os.path.join(location.root, path))}")
-        batch = Batch(location.git_folder, hook_id, target, passed)
-        repo, judgment, failures = verdict = verdict_on(target, location, stack, selectors, batch.due())
+        groups = batch.groups
+        judged = target
+        if target.whole and batch.may_be_followed and groups is None:
+            judged = target._replace(paths=target.tree.entries.keys())
+        repo, judgment, failures = verdict = verdict_on(judged, location, stack, selectors, groups)
+        batch.record(judged.paths, failures + verdict.unverified, on_disk=target.whole)
         own, elsewhere = share_of(failures + verdict.unverified, target, passed, hook_id)
         left, offer = own, None
         if any(finding.blocking and check_of(finding.check).safe for finding in own):
@@ -36,7 +57,6 @@ def run_hook(
                 left = fix(repo, target, location.root, own)
             else:
                 offer = offer_of_fixes(repo, target, own)
-        batch.leave_note(failures + verdict.unverified)
     others = sum(finding.blocking for finding in elsewhere)
     if own or others:
         from driftgate.reports.causes import declared_titles
@@ -58,6 +78,10 @@ def _why_unlisted(location: str) -> str:
     )
 
 
-def _from_root(file: str, root: str) -> str:
-    folder, name = os.path.split(os.path.abspath(file))
-    return os.path.relpath(os.path.join(os.path.realpath(folder), name), root).replace(os.sep, "/")
+def _from_root(files: Sequence[str], root: str) -> set[str]:
+    @cache  # thousands of files share a few folders
+    def prefix(folder: str) -> str:
+        relative = os.path.relpath(os.path.realpath(folder), root).replace(os.sep, "/")
+        return "" if relative == "." else relative + "/"
+
+    return {prefix(folder) + name for folder, name in map(os.path.split, files)}

@@ -1,10 +1,10 @@
 """What a change newly breaks, found by the shortest way. The commit hooks and the agent's hook share it."""
 
-from collections.abc import Callable
+from collections.abc import Set
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from driftgate.core.check import CHECKS, Check, any_covers, check_of
+from driftgate.core.check import CHECKS, Check, any_covers, check_of, group_of
 from driftgate.core.finding import Finding
 from driftgate.engine.judge import Judgment, judge
 from driftgate.engine.policy import Options, Policy, open_policy
@@ -31,13 +31,15 @@ def verdict_on(
     location: Location,
     stack: ExitStack,
     selectors: tuple[str, ...] | None = None,
-    among: Callable[[Check], bool] = lambda check: True,
+    groups: Set[str] | None = None,
 ) -> Verdict:
-    """Without `selectors`, by every check that is switched on."""
+    """Without `selectors`, by every check that is switched on. `groups` narrows either."""
     policy = open_policy(location, target.tree, target.history, Options(), stack, for_hook=True)
     change = surveyed(target.change, target.tree)
     repo = Repo(target.tree, policy.config, policy.membership, history=target.history, change=change)
-    check_ids = [check_id for check_id in check_ids_for(selectors, repo) if among(check_of(check_id))]
+    check_ids = [
+        check_id for check_id in check_ids_for(selectors, repo) if groups is None or group_of(check_id) in groups
+    ]
     judgment = judge(repo, within_reach(repo, check_ids))
     failures = [finding for finding in judgment.findings if finding.blocking]
     if failures and not target.whole:

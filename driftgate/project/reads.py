@@ -56,7 +56,10 @@ def may_instruct(repo: Repo, path: str) -> bool:
 
 def may_be_imported(repo: Repo, path: str) -> bool:
     """Whether a file exists decides whether a word is an import, a near miss or a broken import."""
-    return _instructions(repo).open_ended or _instructions(repo).names(path)
+    instructions, base, folder = _instructions(repo), repo.change.base, posixpath.dirname(path)
+    is_first_or_last = base is None or folder not in base.folders or folder not in repo.tree.folders
+    is_set_up = posixpath.basename(path) in instructions.settings
+    return (instructions.has_loose_word and is_first_or_last) or is_set_up or instructions.names(path)
 
 
 def is_miswritten(repo: Repo, path: str) -> bool:
@@ -147,10 +150,11 @@ DROPPED_NAMES = Files(may_drop_a_name)
 
 
 class _Instructions:
-    def __init__(self, tree: Tree, paths: set[str], open_ended: bool) -> None:
+    def __init__(self, tree: Tree, paths: set[str], settings: str, has_loose_word: bool) -> None:
         self._tree = tree
         self.paths = paths  # of the real files
-        self.open_ended = open_ended  # an `@` word leads to no file, or an agent's settings may name more files
+        self.settings = settings  # the agents', which may name more files
+        self.has_loose_word = has_loose_word  # an `@` word leads to no file, so the folders decide whether it is a path
 
     @cached_property
     def texts(self) -> list[str]:
@@ -207,7 +211,7 @@ def _instructions(repo: Repo) -> _Instructions:
         path for path in filter(matcher(include), tree.files if include else ()) if path.lower().endswith(_PAGES)
     )
     paths = [*(file.path for file in files), *imported, *included]
-    return _Instructions(tree, {tree.real_file(path) or path for path in paths}, loose or bool(settings))
+    return _Instructions(tree, {tree.real_file(path) or path for path in paths}, settings, loose)
 
 
 def _agent_settings(tree: Tree) -> str:

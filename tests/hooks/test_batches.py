@@ -6,7 +6,7 @@ import pytest
 
 from driftgate.engine import runner
 
-PAGES = [f"pages/{number:03}.py" for number in range(250)]
+PAGES = [f"pages/{number:03}{'-long' * 47}.py" for number in range(250)]
 BATCHES = [PAGES[:100], PAGES[100:200], [*PAGES[200:], "zone/AGENTS.md"]]
 
 
@@ -28,7 +28,10 @@ def verdicts(repo, batches=BATCHES):
     return [repo.hook("driftgate", *files).verdict for files in batches]
 
 
-def test_later_calls_of_a_passing_run_check_nothing(large, ran):
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_later_calls_of_a_passing_run_check_nothing(large, ran, is_committed):
+    if is_committed:
+        large.commit()
     assert verdicts(large, BATCHES[:1]) == [(0, [])]
     assert "refs.link" in ran
     ran.clear()
@@ -54,14 +57,15 @@ def test_a_note_about_other_changes_is_not_used(large):
     assert verdicts(large, BATCHES[2:]) == [(1, ["zone/AGENTS.md:1 refs.link"])]
 
 
-@pytest.mark.parametrize("sign", ["same files", "other parent", "long ago", "broken note"])
+@pytest.mark.parametrize("sign", ["earlier files", "other parent", "long ago", "broken note"])
 def test_a_note_of_another_run_is_not_used(large, monkeypatch, sign):
     large.commit()
     verdicts(large, BATCHES[:1])
     large.write({"zone/AGENTS.md": "See [it](gone.md).\n"})
     (note,) = (large.path / ".git/driftgate").iterdir()
-    if sign == "same files":
-        verdicts(large, BATCHES[:1])
+    if sign == "earlier files":
+        large.write({"zone/AGENTS.md": "Fine.\n"}).hook("driftgate", *BATCHES[1], *BATCHES[2])
+        large.write({"zone/AGENTS.md": "See [it](gone.md).\n"})
     elif sign == "other parent":
         monkeypatch.setattr(os, "getppid", lambda: 1 << 30)
     elif sign == "long ago":
@@ -74,3 +78,9 @@ def test_a_note_of_another_run_is_not_used(large, monkeypatch, sign):
 def test_a_note_that_cannot_be_written_stops_nothing(large):
     large.write({".git/driftgate": "a file"}).stage({"zone/AGENTS.md": "See [it](gone.md).\n"})
     assert [status for status, _ in verdicts(large)] == [0, 0, 1]
+
+
+def test_a_note_about_staged_files_does_not_speak_for_others(large):
+    large.commit({"zone/AGENTS.md": "See [it](gone.md).\n"})
+    large.stage(dict.fromkeys(BATCHES[0], "Edited.\n"))
+    assert verdicts(large) == [(0, []), (0, []), (1, ["zone/AGENTS.md:1 refs.link"])]

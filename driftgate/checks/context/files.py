@@ -170,8 +170,11 @@ def unloadable(repo: Repo) -> Iterator[Finding]:
     files = root_setup(repo).files
     rules = {file.path: role.kind for file in files for role in file.roles if role.kind in SCOPE_KEYS}
     loaded = {file.path for file in files}
-    strays = {path: wrong for path in repo.tree.files if path not in loaded and (wrong := _wrong_name(path))}
-    skills = skills_and_subagents(repo)
+    others = (path for path in repo.tree.files if path not in loaded and not repo.change.spares(path))
+    strays = {path: wrong for path in others if (wrong := _wrong_name(path))}
+    # A skill or a subagent is offered from an agent's own folder, whose name starts with a dot.
+    is_far = repo.change.only_new and not (repo.change.sweeping or any("/." in f"/{n}" for n in repo.change.names))
+    skills = {} if is_far else skills_and_subagents(repo)
     if not (rules or strays or skills):
         raise NotApplicable("there is no rule file, skill or subagent")
     guesses: dict[tuple[str, str], list[Finding]] = {}
