@@ -15,6 +15,7 @@ from driftgate.inputs import Repo
 from driftgate.project.reads import NOT_SET_UP, SETTINGS
 from driftgate.repo.authored import binary_path, is_test_data, marked_generated
 from driftgate.repo.editorconfig import EditorConfig
+from driftgate.repo.tree import differs
 
 _DEFAULTS_ID = "text.eol-defaults"
 _NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
@@ -58,12 +59,27 @@ def eol(repo: Repo, document: Document) -> Iterator[Finding]:
     fault = _fault(repo, document)
     if fault is None:
         return
-    # A file that a change touches always answers for itself.
-    alike = [] if document.path in (repo.change.paths or ()) else _files_by_cause(repo).get(fault.cause, [])
+    alike = _alike(repo, document.path, fault)
     if len(alike) < (2 if fault.in_settings else _MANY_FILES) or document.path not in alike:
         yield fault.finding
     elif document.path == alike[0]:
         yield fault.finding._replace(evidence=f"{fault.finding.evidence}; the same holds for {listing(alike[1:], 3)}")
+
+
+def _alike(repo: Repo, path: str, fault: _Fault) -> list[str]:
+    """The files that one finding may stand for. Empty where this file answers for itself."""
+    change = repo.change
+    is_named = path in (change.paths or ())
+    if change.paths is None:
+        is_changed = change.base is not None and differs(change.base, repo.tree, path)
+    else:
+        is_changed = is_named and change.only_new
+    # A change answers for how it saved a file, and not for settings that disagree about many.
+    if (is_named and change.limited) or (is_changed and not fault.in_settings):
+        return []
+    alike = _files_by_cause(repo).get(fault.cause, [])
+    is_left_out = is_named and not is_changed and alike and alike[0] not in (change.paths or ())
+    return [] if is_left_out else alike
 
 
 def _fault(repo: Repo, document: Document) -> _Fault | None:

@@ -117,3 +117,23 @@ def test_line_ends_that_are_content_are_left_alone(repo):
 def test_a_batch_file_is_not_told_to_give_up_crlf(repo):
     (finding,) = repo.write({**LF, "run.bat": b"a\r\n"}).findings("text.eol")
     assert finding["remedy"].startswith("set `end_of_line = crlf` for batch files")
+
+
+def test_a_pull_request_answers_for_its_own_file_among_many(repo):
+    repo.commit(LF | {f"{number}.c": b"a\r\n" for number in range(12)})
+    repo.stage({"new.c": b"c\r\n"})
+    assert brief(repo.findings("text.eol", "--since", "HEAD"), "path") == [("new.c",)]
+
+
+def test_a_new_file_does_not_answer_for_settings_that_already_disagreed(repo):
+    settings = {".editorconfig": "[*.c]\nend_of_line = crlf\n", ".gitattributes": "* text=auto eol=lf\n"}
+    repo.commit({**settings, "a.c": "a\n", "b.c": "b\n"})
+    assert repo.stage({"c.c": "c\n"}).hook("ascii").verdict == (0, [])
+
+
+def test_a_run_on_all_files_finds_what_the_baseline_holds_and_one_on_a_single_file_finds_that(repo):
+    files = {f"{number:02}.c": b"a\r\n" for number in range(12)}
+    repo.write(LF | files).driftgate("baseline")
+    repo.commit()
+    assert repo.hook("driftgate", *files).verdict == (0, [])
+    assert repo.hook("driftgate", "05.c").verdict == (1, ["05.c:1 text.eol"])
