@@ -65,6 +65,8 @@ def _judge(
 
         titles = declared_titles(judgment.checks)
         print_findings(left, titles, fixed=len(own) - len(left), elsewhere=others, offer=offer, hook_id=hook_id)
+    if target.push and target.push.base == target.push.new:
+        print(f"{hook_id} checked nothing: each pushed commit is on a remote, was fetched, or came before the hook.")
     if hook_id == "verbatim-drift" and not (repo.membership.lock or repo.membership.hub_named):
         print("verbatim-drift checked nothing: there is no hub. Run `driftgate lock --hub URL`, and commit the lock.")
     return EXIT_FINDINGS if any(finding.blocking for finding in own + elsewhere) else 0

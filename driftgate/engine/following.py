@@ -11,6 +11,7 @@ from driftgate.repo.tree import Tree
 Entry = tuple[Fingerprint, str]
 
 _MAX_STUB_LINES = 10
+_USUAL_NAMES = {"CLAUDE.md", "AGENTS.md"}  # one is often renamed to the other
 
 
 class Whereabouts:
@@ -37,13 +38,15 @@ class Whereabouts:
         return len(lines) <= _MAX_STUB_LINES and any(posixpath.basename(new) in line for line in lines)
 
     def became(self, old: str, new: str, *, whole_file: bool) -> bool:
-        """The new file has half of the old one's accepted lines. A fault with no line can go only by name or folder."""
+        """The new file has one of the old one's accepted lines, or its name, or takes its place in the folder."""
         if new not in self._tree.entries or not self.gave_way(old, new):
             return False
-        if whole_file and any(a == b for a, b in zip(posixpath.split(old), posixpath.split(new), strict=True)):
+        is_beside, is_namesake = (a == b for a, b in zip(posixpath.split(old), posixpath.split(new), strict=True))
+        if is_namesake or (
+            is_beside and (whole_file or {posixpath.basename(old), posixpath.basename(new)} == _USUAL_NAMES)
+        ):
             return True
-        lines = self._accepted[old]
-        return bool(lines) and 2 * len(lines & (self.anchors(new).keys() - self._accepted[new])) >= len(lines)
+        return not self._accepted[old].isdisjoint(self.anchors(new).keys() - self._accepted[new])
 
 
 def follow(baseline: list[Entry], findings: list[Finding], due: set[Fingerprint], tree: Tree) -> dict[int, Entry]:

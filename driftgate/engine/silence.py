@@ -68,8 +68,12 @@ def by_baseline(
         used = Counter(entry for entry in followed.values() if entry[1])  # a stub keeps its entry as a whole file
         accepted, kept = split_known(others, (Counter(baseline) - used).elements())
     kept += [finding for finding in findings if not can_be_baselined(finding)]
-    # An entry holds no size.
-    accepted = [finding._replace(baselined_at=finding.path or "") if finding.size else finding for finding in accepted]
+    # An entry holds no size, and one that was written for another line may be spent on that line elsewhere.
+    entries = set(baseline)
+    accepted = [
+        f._replace(baselined_at=f.path or "") if f.size or (f.fingerprint, f.anchor) not in entries else f
+        for f in accepted
+    ]
     return kept, [
         *(Suppressed(finding, "baseline") for finding in accepted),
         *(Suppressed(finding, "baseline", f"moved from {finding.baselined_at}") for finding in moved),

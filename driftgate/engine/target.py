@@ -39,10 +39,8 @@ class Target(NamedTuple):
     def offered(self) -> set[str]:
         """The files that pre-commit passes, over all its calls, unless the user's config leaves some out."""
         if self.new_commit is None:
-            entries = self.tree.entries
-            return {
-                path for path in (entries if self.whole else self.paths) if path in entries and entries[path].regular
-            }
+            tracked = {path for path, entry in self.tree.entries.items() if entry.regular and entry.object_id}
+            return tracked if self.whole else tracked.intersection(self.paths)
         paths = self.paths
         if self.push and self.push.old:
             paths = changed_between(self.git, _fork_point(self.git, self.push.old, self.push.new), self.push.new)

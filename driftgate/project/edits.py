@@ -39,12 +39,17 @@ def _edits_an_import(repo: Repo, path: str) -> bool:
 def edited_passages(repo: Repo, document: Document) -> tuple[Passage, ...]:
     """Those that a reader may take differently after the change."""
     before = earlier_version(repo, document.path)
-    # What one passage says of a name holds wherever else the file has it.
-    unsaid = {span.text for passage in _unlike(before, document) for span in passage.spans} if before else set()
+    # What one passage says of a path holds wherever else the file has it.
+    unsaid = {path for passage in _unlike(before, document) for path in _paths_in(passage, before)} if before else set()
     new = set(_unlike(document, before))
     return tuple(
-        passage for passage in passages(document) if passage in new or any(s.text in unsaid for s in passage.spans)
+        p for p in passages(document) if p in new or (unsaid and not unsaid.isdisjoint(_paths_in(p, document)))
     )
+
+
+def _paths_in(passage: Passage, document: Document) -> Iterator[str]:
+    code = [passage.source(document)] if passage.kind == "code" else [span.text for span in passage.spans]
+    return (word for text in code for word in text.split() if "/" in word or "." in word)
 
 
 def earlier_version(repo: Repo, path: str) -> Document | None:

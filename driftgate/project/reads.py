@@ -33,9 +33,9 @@ _AGENT_WORDS = ("agent", "claude", "codex", "constitution", "copilot", "cursor",
 # These can make an agent load a file of any name.
 _AGENT_SETTINGS = (".gemini/settings.json", ".codex/config.toml")
 _BEFORE_ANCHOR = regex(r"(?<![\w./-])([\w./-]++)(?:[?:][^\s#]{0,500}+)?#")
-_ESCAPE = regex(r"%([2-7][0-9A-Fa-f])")
 _WORD = regex(r"\w{3,}+", re.ASCII)
 _OPTION_DECLARED = regex(r"""["']--\w|--[\w-]++[)|=]|(?:[fF]lag|\.option|\blong)\w*+[ .(=]""")
+_BLOCK_OPENERS = ("/*", '"""', "'''", "<!--", "<#", "--[[", "{-")
 _OPTION = regex(r"--(?:no-)?([a-z][a-z\d_-]++)")
 _WRITTEN_AS_CODE = regex(r"`[^`\n]++`|--\w++|(?<!\w)\w[a-z\d]*+[A-Z_]\w++")
 AT_WORD = regex(r"@(?<![A-Za-z0-9]@)\S")
@@ -137,7 +137,20 @@ def _dropped_words(repo: Repo, path: str) -> set[str]:
 @memoized
 def _dropped_lines(repo: Repo, path: str) -> str:
     entry = repo.change.base.entries.get(path) if repo.change.base else None
-    return dropped_by_change(repo, path) if entry and entry.regular and not path.endswith(_DOCUMENTS) else ""
+    if not (entry and entry.regular) or path.endswith(_DOCUMENTS):
+        return ""
+    return dropped_by_change(repo, path) + _commented_out(repo, path)
+
+
+def _commented_out(repo: Repo, path: str) -> str:
+    """Lines that stay as they are, in a block comment that the change may have put around them."""
+    before, now = (tree and tree.document_or_none(path) for tree in (repo.change.base, repo.tree))
+    if not (before and now and any(now.text.count(mark) > before.text.count(mark) for mark in _BLOCK_OPENERS)):
+        return ""
+    from driftgate.formats.comments import comments
+
+    old, new = ({line for span in comments(d) for line in d.text[slice(*span)].split("\n")} for d in (before, now))
+    return "\n" + "\n".join((new - old).intersection(before.lines))
 
 
 SETTINGS = Files(may_be_settings)
@@ -189,8 +202,10 @@ class _Instructions:
     @cached_property
     def _anchored(self) -> tuple[str, ...]:
         """How each path before a `#` ends."""
+        from driftgate.formats.markdown import unescaped
+
         lines = [line for text in self.texts for line in text.split("\n") if "#" in line.lstrip("#")]
-        written = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), "\n".join(lines))
+        written = unescaped("\n".join(lines))
         # A backslash is Markdown's escape, or a folder's end on Windows.
         readings = written.replace("\\", "") + "\n" + written.replace("\\", "/") if "\\" in written else written
         return tuple({posixpath.normpath("/" + path).lstrip("/") for path in _BEFORE_ANCHOR.findall(readings)} - {""})

@@ -65,7 +65,7 @@ def how_to_silence(problems: Sequence[Finding]) -> str:
         directive = f"driftgate: ignore[{finding.check}] REASON"
         if not finding.path:
             way = f"list {finding.check} under `ignore` in .driftgate.yml"
-        elif not finding.anchor or finding.path.endswith(".json"):
+        elif finding.size or not finding.anchor or finding.path.endswith(".json"):
             way = f"list its file and {finding.check} under `per-file-ignores` in .driftgate.yml"
         elif finding.path.endswith((".md", ".mdc")):
             way = f"end its line with <!-- {directive} -->"

@@ -208,3 +208,18 @@ def test_the_entry_of_a_whole_file_goes_by_name_or_folder(repo):
     assert held_against(accept(repo), {"web/CLAUDE.local.md": None, "site/CLAUDE.local.md": RULES}) == []
     assert problems(repo) == []
     assert held_against(repo, {"api/CLAUDE.local.md": "Mine.\n"}) == ["api/CLAUDE.local.md:1 context.local"]
+
+
+def test_an_entry_that_followed_its_line_accepts_no_new_one_at_the_old_path(repo):
+    repo.commit({**CONFIG, "a.md": f"# A\n\nOne {DASH} two.\n"})
+    accept(repo).git("mv", "a.md", "b.md")
+    repo.commit()
+    assert held_against(repo, {"a.md": f"Brand {DASH} new.\n"}) == ["a.md:1 text.ascii"]
+
+
+def test_mending_and_rewording_after_a_rename_keeps_the_rest_accepted(repo):
+    repo.commit({"CLAUDE.md": "[x](no1.md)\n\n[y](no2.md)\n\n[z](no3.md)\n"})
+    accept(repo).git("mv", "CLAUDE.md", "AGENTS.md")
+    repo.commit()
+    assert held_against(repo, {"AGENTS.md": "See [x](no1.md)\n"}) == []
+    assert not problems(repo)

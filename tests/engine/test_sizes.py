@@ -79,3 +79,10 @@ def test_a_file_that_claude_code_skips_may_not_grow(repo):
     repo.commit({".driftgate.yml": "select: [context.truncated]\n", "CLAUDE.md": text})
     assert repo.stage({"CLAUDE.md": text + "More.\n"}).hook("driftgate").status == 1
     assert repo.stage({"CLAUDE.md": text.removesuffix(RULES)}).hook("driftgate").status == 0
+
+
+def test_correcting_a_path_makes_no_cut_worse_and_the_cure_for_growth_is_named(repo):
+    repo.commit({**CUT_OFF, "AGENTS.md": "See `a.py`.\n" + RULES, "a.py": "x = 1\n"})
+    mended = {"AGENTS.md": "See `basket.py`.\n" + RULES, "a.py": None, "basket.py": "x = 1\n"}
+    assert repo.stage(mended).hook("driftgate").verdict == (0, [])
+    assert "`per-file-ignores`" in repo.stage({"AGENTS.md": RULES * 2}).hook("driftgate").out

@@ -56,6 +56,7 @@ FRAGMENTS = """\
     - Run `npm run build`.
     - Run `scripts/ship.sh`, or use `/ship`.
     - Call `tax_rate()` from `src/*.py`.
+    - The scripts are `scripts/ship*`.
     - Always use yarn.
     - Always use pnpm.
     - Except in old packages.
@@ -182,6 +183,12 @@ def _rename(repo, chance):
         (repo.path / old).replace(new)
 
 
+def _accept(repo, chance):
+    """In a commit of its own, which no hook has seen."""
+    repo.driftgate("baseline")
+    repo.commit()
+
+
 def _relink(repo, chance):
     name, target = chance.choice(sorted(LINKS.items()))
     was_a_link = (repo.path / name).is_symlink()
@@ -210,4 +217,5 @@ _WEIGHTS = {
     _rename: 2,
     _relink: 2,
     _submodule: 1,
+    _accept: 1,
 }

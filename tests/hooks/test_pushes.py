@@ -165,3 +165,10 @@ def test_a_range_outside_a_push_answers_for_all_that_lies_in_it(topic, monkeypat
     monkeypatch.setenv("PRE_COMMIT_FROM_REF", "origin/topic")
     monkeypatch.setenv("PRE_COMMIT_TO_REF", "HEAD")
     assert topic.hook("driftgate").verdict == (1, ["theirs.md:1 text.ascii"])
+
+
+def test_a_push_with_no_commit_of_its_own_does_not_read_as_checked(repo, monkeypatch):
+    repo.commit({**CONFIG, "old.md": DASH})
+    monkeypatch.setenv("PRE_COMMIT_REMOTE_NAME", "origin")
+    status, out, _ = repo.hook("driftgate")
+    assert (status, out.startswith("driftgate checked nothing: ")) == (0, True)

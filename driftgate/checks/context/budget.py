@@ -166,9 +166,9 @@ def _over(path: str | None, session: Session, limits: Limits) -> Finding:
 
 
 def _weight(session: Session) -> int:
-    """Characters without spacing and imports, so that moving text to another file that loads adds nothing."""
+    """Words besides imports, so that neither correcting a path nor moving text to a file that loads adds any."""
     words = (word for item in session.loaded("always") for word in item.text.split())
-    return sum(len(word) for word in words if not word.startswith("@"))
+    return sum(not word.startswith("@") for word in words)
 
 
 def limits_of(options: Mapping[str, Any]) -> Limits:

@@ -21,6 +21,9 @@ from driftgate.repo.tree import Tree
 
 _CHECK = "context.truncated"
 
+# A cut's size goes by words, so that correcting a path makes it no worse. Only its rise or fall has a meaning.
+_WORD_BYTES, _ROOMY = 8, 1 << 32
+
 _NAME = regex(r"(?<![\w-])Codex\b")  # not a model's name, such as GPT-5-Codex
 _PACKAGE = regex(r"\bopenai/codex")
 
@@ -93,7 +96,7 @@ def _cut(tree: Tree, chain: codex.Chain, sign: str, starts_there: bool) -> Findi
         evidence=f"it reads {chain.limit:,} bytes in all, of {sizes}; {sign or 'no sign that Codex is used here'}",
         remedy=f"move text to files that are read on demand, or raise `project_doc_max_bytes` in {codex.CONFIG}",
         confidence="high" if sign and starts_there and not chain.unreadable else "medium",
-        size=len(tree.read(last.path)[last.room :].rstrip()),
+        size=_WORD_BYTES * sum(len(tree.read(file.path).split()) for file in chain.files) + _ROOMY - chain.limit,
     )
 
 
@@ -124,7 +127,9 @@ def _skipped_by_claude(repo: Repo, setup: Setup) -> Iterator[Finding]:
     for path in dict.fromkeys(step.path for step in graph.walk(starts, skipped) if step.outcome == "repeat"):
         if path in skipped:
             message = "Claude Code skips this file whole, because it is over 4 MiB"
-            yield found(_CHECK, Place(path), "4 MiB", message, remedy="shorten it", size=len(repo.tree.read(path)))
+            yield found(
+                _CHECK, Place(path), "4 MiB", message, remedy="shorten it", size=len(repo.tree.read(path).split())
+            )
     yield from (unreadable(_CHECK, error) for error in graph.unreadable.values())
 
 

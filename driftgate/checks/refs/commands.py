@@ -86,14 +86,8 @@ def _dead_names(repo: Repo) -> Iterator[Output]:
 def _reaches(repo: Repo) -> Iterator[Reach]:
     """Any line of a manifest may decide whether a name exists, and a lock file tells the package manager."""
     for name, path in repo.change.names.items():
-        # A Taskfile may include any YAML file.
-        may_be_included = name.endswith((".yml", ".yaml")) and _has_a_taskfile(repo)
-        if (
-            repo.change.sweeping
-            or is_manifest(name)
-            or may_be_included
-            or (path not in repo.tree.entries and may_be_settings(repo, name))
-        ):
+        is_lost_or_read = may_be_settings(repo, name) and (path not in repo.tree.entries or name in _included(repo))
+        if repo.change.sweeping or is_manifest(name) or is_lost_or_read:
             yield everywhere
             return
         if may_drop_an_option(repo, path):
@@ -101,8 +95,12 @@ def _reaches(repo: Repo) -> Iterator[Reach]:
 
 
 @memoized
-def _has_a_taskfile(repo: Repo) -> bool:
-    return bool(Manifests(repo.tree).paths("task"))
+def _included(repo: Repo) -> set[str]:
+    """These tools take tasks from files of any name."""
+    now = Manifests(repo.tree)
+    return {
+        part.path for tool in ("make", "just", "task") for path in now.paths(tool) for part in now.parts(tool, path)
+    }
 
 
 def _is_denied(claim: CommandClaim) -> bool:

@@ -12,7 +12,8 @@ Reach = Callable[[str], bool]  # of a file's text
 
 _FOR_THEIR_FOLDER = ("__init__", "__main__", "mod", "index", "skill", "readme")
 _RUN = regex(r"[a-z0-9]++")  # what no escape or change of case alters
-_GLOB = regex(r"/\*|(?<!\*)\*[./\w]|\*\*/|[\w/.]\{|\w\?[\w.]")
+# Any `*`, `?` or `{` but that of a bullet, of bold text, of a question or of a placeholder.
+_GLOB = regex(r"/[^\s/*?{]*+[*?{]|\*/|(?<![*\s])\*(?!\*)|(?<!\*)\*(?![*\s])|\?\S|\{[^\s{,]*+,")
 
 
 def everywhere(text: str) -> bool:

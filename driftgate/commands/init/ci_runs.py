@@ -22,7 +22,7 @@ PRE_COMMIT_CI = "pre-commit.ci"
 _RECENT_COMMITS = 200
 _ACTION = regex(r"(?i)(?:pre-commit/action|j178/prek-action|tox-dev/action-pre-commit-uv)@")
 _NAMED_WORKFLOW = regex(r"/workflows/(?!.*update)[^/@]*(?:pre[-_]?commit|prek)[^/@]*@")
-_CALL = regex(r"""(?i)(?<![\w.-])(?:pre[-_]commit|prek)(?:@[\w.]+)?[)}]* +((?:run\b|-)[^\n;&|#>`]*)""")
+_CALL = regex(r"""(?i)(?<![\w.-])(?:pre[-_]commit|prek)(?:(?:@|[=~]=)[\w.*]+)?[)}"']* +((?:run\b|-)[^\n;&|#>`]*)""")
 _ONLY_SHOWN = regex(r"(?m)\b(?:echo|printf?|Write-Host)\b[^\n;&|]*|^[ \t-]*(?:name|description|desc|help) *[:=].*")
 _NOT_OURS = regex(
     r"--from-ref|--source|--last-commit|(?<!\S)-s |--(?:hook-)?stage[ =](?:commit-msg|post|prepare|pre-reb)"

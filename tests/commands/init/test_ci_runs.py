@@ -23,6 +23,7 @@ SEEN = {
     "directly": (step(run="uv run pre-commit run --color always --all-files --hook-stage manual"), WORKFLOW),
     "as a module": (step(run="pip install pre-commit && python -m pre_commit run -a || exit 1"), WORKFLOW),
     "some files": (step(run="pre-commit run --files $(git diff --name-only main)"), WORKFLOW),
+    "pinned by pipx": (step(run="pipx run pre-commit==3.7.0 run --all-files"), WORKFLOW),
     "prek alone": (step(run="uvx prek@0.6 -a"), WORKFLOW),
     "action": (step(uses="pre-commit/action@v3"), WORKFLOW),
     "prek's action": (step(uses="j178/prek-action@v1", with_={"extra-args": "--all-files --skip a"}), WORKFLOW),
