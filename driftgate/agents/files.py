@@ -25,6 +25,7 @@ Kind = Literal[
     "memory",
 ]
 
+USUAL_NAMES = ("CLAUDE.md", "AGENTS.md")  # one is often renamed to the other
 CONSTITUTION = ".specify/memory/constitution.md"
 _RULE_FOLDERS: dict[str, Kind] = {"/.cursor/rules/": "cursor-rule", "/.github/instructions/": "copilot-scoped"}
 

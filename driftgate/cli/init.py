@@ -104,7 +104,7 @@ def run(arguments: argparse.Namespace) -> int:
         is_first_run = hook.content is not None or config_path(tree) is None
         planned = [plan_config(repo, hub, release), hook]
         planned += plan_workflows(tree, arguments.action or (release and release.action), ticks=arguments.ticks)
-        planned += plan_agent_hooks(repo, root, arguments.agent)
+        planned += plan_agent_hooks(tree, arguments.agent)
         planned = [with_wanted_line_ends(file, tree) for file in planned]
         if arguments.new_hub and not is_started(arguments.new_hub):
             start_hub(arguments.new_hub, clone_at(location, tree, repo.config.own.get("repo")))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from driftgate.core.errors import DriftgateError
 from driftgate.github.client import Client
 from driftgate.github.hosts import is_served, mismatch
-from driftgate.github.issues import Frame, Issue, MarkedIssues, Parts, explaining_failures, slug_for_issues
+from driftgate.github.issues import UNMARKED, Frame, Issue, MarkedIssues, explaining_failures, slug_for_issues
 from driftgate.github.visibility import visible_from
 from driftgate.repo.git import slug_of
 from driftgate.repo.remote import token_in
@@ -18,7 +18,6 @@ DASHBOARD = Frame("the fleet's dashboard", MARKER, re.escape(END_MARKER))
 TITLE = "driftgate: fleet dashboard"
 
 _MIN_ROOM = 5000
-_EMPTY = Parts("", [], "", "")
 
 
 def keep_dashboard(sweep: Sweep) -> dict[str, str]:
@@ -97,7 +96,7 @@ class _Dashboard:
         return "reopened"
 
     def _body(self, earlier: str) -> str:
-        above, _, _, below = DASHBOARD.split(earlier) or _EMPTY
+        above, _, _, below = DASHBOARD.split(earlier) or UNMARKED
         room = BODY_LIMIT - size(above) - size(below)
         if room < _MIN_ROOM:
             raise DriftgateError("the text that was added to it leaves no room; move that text to a comment")
@@ -105,5 +104,5 @@ class _Dashboard:
 
 
 def _substance(body: str) -> list[str]:
-    parts = DASHBOARD.split(body) or _EMPTY
+    parts = DASHBOARD.split(body) or UNMARKED
     return [row for row in (*parts.rows, parts.last) if not row.startswith(STAMP_START)]

@@ -11,7 +11,7 @@ from driftgate.core.report import Report
 from driftgate.github.client import ApiError
 from driftgate.github.pulls import WITHDRAWN, Pull, Pulls, RefusedByRule, State, advice, read_state, with_text
 from driftgate.inputs import Repo
-from driftgate.repo.git import Git, decode_path
+from driftgate.repo.git import Git, decode_path, rows_of
 from driftgate.repo.history import History
 from driftgate.repo.tree import Changes, Draft, Tree, commit_tree
 
@@ -241,7 +241,7 @@ def _has_foreign_commits(git: Git, tip: str, settled: Iterable[str]) -> bool:
 
 def _changed_files(git: Git, base: str, tip: str) -> list[str]:
     """What a pull request from `tip` shows."""
-    return decode_path(git.run("diff", "--name-only", "--no-renames", "-z", f"{base}...{tip}", "--")).split("\0")[:-1]
+    return rows_of(git.run("diff", "--name-only", "--no-renames", "-z", f"{base}...{tip}", "--"))
 
 
 def _makes_exactly(git: Git, tip: str, base: str, tree: Tree, changes: Changes) -> bool:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from driftgate.core.check import check_of
 from driftgate.core.config import BASELINE_PATH
-from driftgate.core.finding import Finding, Fingerprint, split_known, worst_first
+from driftgate.core.finding import Finding, Fingerprint, worst_first
 from driftgate.engine.judge import Judgment
 from driftgate.engine.runner import has_finding, run_checks
-from driftgate.engine.silence import as_baseline, by_baseline
+from driftgate.engine.silence import by_baseline, surplus_of
 from driftgate.inputs import Repo
 
 
@@ -38,10 +38,10 @@ class _Known(NamedTuple):
     renames: Mapping[str, str]
 
     def merged(self, theirs: "_Known", shared: "_Known", *, replaced: bool) -> "_Known":
-        findings = self.findings + _surplus(theirs.findings, shared.findings)
+        findings = self.findings + surplus_of(theirs.findings, shared.findings)
         sizes = self.sizes + (theirs.sizes - shared.sizes)
         if replaced:
-            findings, sizes = findings + _surplus(theirs.findings, findings), sizes | theirs.sizes
+            findings, sizes = findings + surplus_of(theirs.findings, findings), sizes | theirs.sizes
         return _Known(findings, self.unaccepted + theirs.unaccepted, sizes, {**self.renames, **theirs.renames})
 
 
@@ -91,17 +91,13 @@ def _saying(finding: Finding, why: str) -> Finding:
     return finding._replace(evidence="; ".join(filter(None, [why, finding.evidence])))
 
 
-def _surplus(findings: list[Finding], known: list[Finding]) -> list[Finding]:
-    return split_known(findings, as_baseline(known))[1]
-
-
 def _unexplained(findings: list[Finding], known: list[Finding], renames: Mapping[str, str]) -> list[Finding]:
-    surplus = _surplus(findings, known)
+    surplus = surplus_of(findings, known)
     if not (surplus and renames):
         return surplus
     from driftgate.engine.moves import not_just_respelled
 
-    return not_just_respelled(surplus, _surplus(known, findings), renames)
+    return not_just_respelled(surplus, surplus_of(known, findings), renames)
 
 
 def _candidates_for(surplus: list[Finding], candidates: list[Finding]) -> list[Finding]:

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from driftgate.agents.files import USUAL_NAMES
 from driftgate.core.finding import Finding, Fingerprint, anchor_of, subject_across_moves
 from driftgate.repo.edits import lines_of
 from driftgate.repo.tree import Tree
@@ -11,7 +12,6 @@ from driftgate.repo.tree import Tree
 Entry = tuple[Fingerprint, str]
 
 _MAX_STUB_LINES = 10
-_USUAL_NAMES = {"CLAUDE.md", "AGENTS.md"}  # one is often renamed to the other
 
 
 class Whereabouts:
@@ -41,10 +41,9 @@ class Whereabouts:
         """The new file has one of the old one's accepted lines, or its name, or takes its place in the folder."""
         if new not in self._tree.entries or not self.gave_way(old, new):
             return False
-        is_beside, is_namesake = (a == b for a, b in zip(posixpath.split(old), posixpath.split(new), strict=True))
-        if is_namesake or (
-            is_beside and (whole_file or {posixpath.basename(old), posixpath.basename(new)} == _USUAL_NAMES)
-        ):
+        (old_folder, old_name), (new_folder, new_name) = posixpath.split(old), posixpath.split(new)
+        takes_its_place = old_folder == new_folder and (whole_file or {old_name, new_name} == set(USUAL_NAMES))
+        if old_name == new_name or takes_its_place:
             return True
         return not self._accepted[old].isdisjoint(self.anchors(new).keys() - self._accepted[new])
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 
 from driftgate.core.check import check_of
-from driftgate.core.finding import Finding, split_known, subject_across_moves
-from driftgate.engine.silence import as_baseline
+from driftgate.core.finding import Finding, subject_across_moves
+from driftgate.engine.silence import surplus_of
 from driftgate.repo.edits import Edits, lines_of, wording
 from driftgate.repo.git import Git
 from driftgate.repo.tree import Tree
@@ -28,9 +28,9 @@ def at_present_places(known: list[Finding], present: list[Finding], edits: Edits
     come = [finding for finding in present if gone and _is_on(finding, lambda path: edits.leading_to(path).gained)]
     for index, new in _on_the_same_lines(gone, come, edits):
         placed[index] = _in_place_of(new, known[index])
-    vanished = {id(finding) for finding in split_known(placed, as_baseline(present))[1]}
+    vanished = {id(finding) for finding in surplus_of(placed, present)}
     surplus: dict[Hashable, dict[str, list[Finding]]] = defaultdict(dict)
-    for new in split_known(present, as_baseline(placed))[1]:
+    for new in surplus_of(present, placed):
         surplus[new.check, _gist(new)].setdefault(new.path or "", []).append(new)
     for index, old in enumerate(known):
         # The rest of a file that mostly went to another is counted there, as after a rename. A stub that imports

@@ -138,6 +138,11 @@ def as_baseline(findings: Iterable[Finding]) -> Baseline:
     return [(finding.fingerprint, finding.anchor) for finding in findings]
 
 
+def surplus_of(findings: list[Finding], known: list[Finding]) -> list[Finding]:
+    """Those that a baseline of the known ones would not accept."""
+    return split_known(findings, as_baseline(known))[1]
+
+
 def dump_baseline(baseline: Baseline) -> str:
     from driftgate.formats.jsonfile import dump_by_line  # which a hook should not pay for
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from driftgate.core.errors import DriftgateError
 from driftgate.core.lazy import regex
-from driftgate.github.issues import Frame, Parts
+from driftgate.github.issues import UNMARKED, Frame
 from driftgate.reports.issue_marks import MARKER, Box, Row, read_boxes, read_rows
 
 VERSION = 1
@@ -55,7 +55,7 @@ EMPTY = Body("", "", State([], {}, []), [], {})
 
 
 def read_body(text: str) -> Body:
-    above, lines, last, below = CONVERGENCE.split(text) or Parts("", [], "", "")
+    above, lines, last, below = CONVERGENCE.split(text) or UNMARKED
     rows = list(read_rows(lines))
     # If an edit broke the state, the visible lines still say what was found.
     listed = [Held(finding_id, row.check, row.level, None, ()) for row in rows for finding_id in row.ids]

@@ -38,6 +38,9 @@ class Parts(NamedTuple):
     below: str
 
 
+UNMARKED = Parts("", [], "", "")
+
+
 class Frame(NamedTuple):
     """The hidden comments that begin and end driftgate's part of a body."""
 
@@ -157,7 +160,7 @@ class MarkedIssues:
         """Racing runs all choose the same one. The others lose their marker, so that none is ever reopened."""
         oldest, *twins = sorted(issues, key=lambda issue: issue["number"])
         for twin in twins:
-            above, _, _, below = self._frame.split(twin["body"]) or Parts("", [], "", "")
+            above, _, _, below = self._frame.split(twin["body"]) or UNMARKED
             text = f"{above}Duplicate of #{oldest['number']}\n{below}"
             self.edit(twin, body=text, state="closed", state_reason="not_planned")
         return oldest

@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from driftgate.repo.git import Git, decode_path
+from driftgate.repo.git import Git, decode_path, rows_of
 
 _LOCAL, _ORIGIN = "refs/heads/", "refs/remotes/origin/"
 
@@ -56,7 +56,7 @@ def incoming(git: Git, head: str) -> list[Side]:
 
 
 def resolved_conflicts(git: Git) -> set[str]:
-    rows = decode_path(git.run("ls-files", "-z", "--resolve-undo")).split("\0")[:-1]
+    rows = rows_of(git.run("ls-files", "-z", "--resolve-undo"))
     return {row.partition("\t")[2] for row in rows}
 
 

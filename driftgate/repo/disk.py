@@ -6,7 +6,7 @@ from functools import cached_property
 
 from driftgate.formats.document import Document, is_binary
 from driftgate.repo.attributes import Attributes
-from driftgate.repo.git import MAX_FILE_BYTES, BlobError, Git, TooLarge, decode_path
+from driftgate.repo.git import MAX_FILE_BYTES, BlobError, Git, TooLarge, rows_of
 from driftgate.repo.tree import FILE, SUBMODULE, SYMLINK, Tree, TreeEntry, blob_id, is_inside
 
 
@@ -70,7 +70,7 @@ class WorkingTree(_DiskTree):
         self._ignored: dict[str, Document] = {}
         entries, prefix = {}, os.path.join(git.folder, "")
         listing = git.run("ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
-        for row in decode_path(listing).split("\0")[:-1]:
+        for row in rows_of(listing):
             if row[0] == "?":
                 path, staged = row[2:].rstrip("/"), TreeEntry(SUBMODULE if row.endswith("/") else FILE, "")
             else:

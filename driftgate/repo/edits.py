@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from driftgate.core.lazy import regex
 from driftgate.repo.git import Git
-from driftgate.repo.tree import StoredTree, Tree, differs
+from driftgate.repo.tree import Tree, differing_paths, differs
 
 _FOLDER = regex(r"(?<![\w.-])[\w.-]*+/")
 
@@ -45,7 +45,7 @@ class Edits:
     def sources_of(self, new_paths: Iterable[str], git: Git | None) -> set[str]:
         """The earlier files that lost a line which one of these gained."""
         gained = {text for path in new_paths for text in self.leading_to(path).gained.values() if text}
-        changed = [path for path in self.before.files if self._differs(path)] if gained else []
+        changed = [path for path in self.before.files if differs(self.before, self.after, path)] if gained else []
         if git:
             entries = (tree.entries.get(path) for tree in (self.before, self.after) for path in changed)
             git.expect(entry.object_id for entry in entries if entry and entry.regular)
@@ -57,14 +57,9 @@ class Edits:
         del moved[""]
         return bool(moved) and 2 * moved.total() >= sum(bool(line.strip()) for line in lines_of(self.before, old_path))
 
-    def _differs(self, path: str) -> bool:
-        if isinstance(self.after, StoredTree):
-            return self.before.entries.get(path) != self.after.entries.get(path)
-        return differs(self.before, self.after, path)
-
     def _edit(self, old_path: str, new_path: str) -> Edit:
         if (old_path, new_path) not in self._edits:
-            is_same = old_path == new_path and not self._differs(old_path)
+            is_same = old_path == new_path and not differs(self.before, self.after, old_path)
             old, new = ([], []) if is_same else (lines_of(self.before, old_path), lines_of(self.after, new_path))
             # Most lines are equal as they stand, and only the rest are worth rewording.
             differing = _unshared(dict(enumerate(old, 1)), dict(enumerate(new, 1)))
@@ -82,10 +77,8 @@ def taken_over(
     """
     shared, theirs, index = brought.before.entries, brought.after.entries, staged.after.entries
     taken, rewritten = set[str](), set[str]()
-    for path in {*shared, *theirs}:
+    for path in differing_paths(shared, theirs):
         now = renames.get(path, path)
-        if shared.get(path) == theirs.get(path):
-            continue
         if now in resolved or index.get(now) == theirs.get(path):
             taken.add(path)
         elif index.get(now) != staged.before.entries.get(now):

@@ -73,6 +73,11 @@ def decode_path(raw: bytes) -> str:
     return raw.decode("utf-8", "surrogateescape")
 
 
+def rows_of(listing: bytes) -> list[str]:
+    """Of a command that was given `-z`."""
+    return decode_path(listing).split("\0")[:-1]
+
+
 def naming_commit(ref: str) -> tuple[str, ...]:
     return "rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}"
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from driftgate.core.errors import ALLOW, RELINK, REPAIR, Unreadable
 from driftgate.formats.document import Document
-from driftgate.repo.git import LIST_INDEX, LIST_STAGED, BlobError, Git, decode_path
+from driftgate.repo.git import LIST_INDEX, LIST_STAGED, BlobError, Git, decode_path, rows_of
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _MAX_LINK_HOPS = 40
@@ -226,7 +226,7 @@ class Staged(NamedTuple):
 def read_staged(git: Git) -> Staged:
     """HEAD's tree is the index with the staged changes undone, which spares listing it."""
     commit, entries, conflicts = git.head(), {}, set()
-    for row in decode_path(git.run(*LIST_INDEX)).split("\0")[:-1]:
+    for row in rows_of(git.run(*LIST_INDEX)):
         details, _, path = row.partition("\t")
         mode, object_id, stage = details.split(" ")
         if stage != "0":
@@ -265,7 +265,7 @@ def _only_announced(git: Git, changed: dict[str, TreeEntry]) -> set[str]:
 
 def _entries(listing: bytes) -> dict[str, TreeEntry]:
     entries = {}
-    for row in decode_path(listing).split("\0")[:-1]:
+    for row in rows_of(listing):
         details, _, path = row.partition("\t")
         fields = details.split(" ")
         entries[path] = TreeEntry(fields[0], fields[2])
@@ -277,7 +277,7 @@ def differs(base: Tree, tree: Tree, path: str) -> bool:
     if path not in base.entries or path not in tree.entries:
         return True
     old = base.entries[path]
-    if tree.commit or not old.regular:
+    if isinstance(tree, StoredTree) or not old.regular:
         return tree.entries[path] != old
     try:  # a working tree's entry tells what is staged, not what is on disk
         return blob_id(tree.stored(path), old.object_id) != old.object_id

@@ -3,27 +3,18 @@
 import base64
 import os
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from tests.fake_github import TOKEN
+from tests.loopback import LoopbackServer
 
 
-class GitServer(ThreadingHTTPServer):
+class GitServer(LoopbackServer):
     def __init__(self, root):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.root = root
         self.tokens = {}  # by slug; TOKEN opens the rest
         self.fetches = 0
-        self.url = f"http://127.0.0.1:{self.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from driftgate.agents.files import Role, instruction_files, rule_folder_pages
+from driftgate.agents.files import USUAL_NAMES, Role, instruction_files, rule_folder_pages
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.walk import ImportGraph, folders_down_to
 from driftgate.checks.refs.wiring import wires, wiring_of
@@ -23,7 +23,6 @@ from driftgate.repo.tree import is_within
 _MAX_NEARBY = 2000  # characters
 
 _IMPORTING = ("claude", "claude-local", "claude-rule", "agents", "gemini", "copilot")
-_USUAL_NAMES = ("CLAUDE.md", "AGENTS.md")  # one is often renamed to the other
 
 
 class SourceDocument(NamedTuple):
@@ -47,7 +46,7 @@ class SourceDocument(NamedTuple):
     @property
     def other_names(self) -> list[str]:
         """Paths at which the same text may once have been."""
-        usual = (posixpath.join(self.folders[0], name) for name in _USUAL_NAMES if self.kind == "instructions")
+        usual = (posixpath.join(self.folders[0], name) for name in USUAL_NAMES if self.kind == "instructions")
         return [*(role.name for role in self.roles), *usual]
 
     @property

@@ -14,7 +14,6 @@ from driftgate.formats.subset.filling import filled
 from driftgate.formats.subset.gaps import Gap
 from driftgate.formats.subset.labels import Way
 from driftgate.formats.subset.reading import children
-from driftgate.inputs import Repo
 from driftgate.repo.tree import Tree
 
 AGENTS = tuple(sorted(known.AGENTS))
@@ -22,9 +21,9 @@ AGENTS = tuple(sorted(known.AGENTS))
 _ON_PATH = "An agent's hook runs the driftgate on each person's PATH, and does nothing for one who has none."
 
 
-def plan_agent_hooks(repo: Repo, root: str, agents: Sequence[str]) -> list[PlannedFile]:
+def plan_agent_hooks(tree: Tree, agents: Sequence[str]) -> list[PlannedFile]:
     try:
-        planned = [_plan(repo.tree, known.AGENTS[name]) for name in dict.fromkeys(agents)]
+        planned = [_plan(tree, known.AGENTS[name]) for name in dict.fromkeys(agents)]
     except Unreadable as error:
         raise DriftgateError(f"{error}; nothing was changed, so mend that and run this again") from None
     paths = [file.path for file in planned]

@@ -1,9 +1,10 @@
 """A scripted model on loopback, which speaks as much of four vendors' streaming APIs as their agents need."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import NamedTuple
+
+from tests.loopback import LoopbackServer
 
 
 class Call(NamedTuple):
@@ -11,22 +12,13 @@ class Call(NamedTuple):
     arguments: dict
 
 
-class ModelServer(ThreadingHTTPServer):
+class ModelServer(LoopbackServer):
     """`script` is called with each request that offers tools, and returns a `Call` or the words that end the turn."""
 
     def __init__(self, script):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.script = script
         self.replies = 0
-        self.url = f"http://127.0.0.1:{self.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 def _anthropic(step, name):
