@@ -47,8 +47,9 @@ def _judge(
         if target.whole and batch.may_be_followed and groups is None:
             judged = target._replace(paths=target.tree.entries.keys())
         repo, judgment, failures = verdict = verdict_on(judged, location, stack, selectors, groups)
-        batch.record(judged.paths, failures + verdict.unverified, on_disk=target.whole)
-        own, elsewhere = share_of(failures + verdict.unverified, target, passed, hook_id)
+        reported = failures + verdict.unverified
+        batch.record(judged.paths, reported, on_disk=target.whole)
+        own, elsewhere = share_of(reported, target, passed, hook_id)
         left, offer = own, None
         if any(finding.blocking and check_of(finding.check).safe for finding in own):
             from .fixer import fix, offer_of_fixes

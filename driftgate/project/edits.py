@@ -57,10 +57,11 @@ def earlier_version(repo: Repo, path: str) -> Document | None:
     return base.document_or_none(path) if base and base.real_file(path) == path else None
 
 
-def _unlike(document: Document, other: Document | None) -> Iterator[Passage]:
+@memoized
+def _unlike(document: Document, other: Document | None) -> list[Passage]:
     """The passages that the other version has less often, or only in other surroundings."""
     surplus = Counter(_settings(document)) - Counter(_settings(other) if other else ())
-    return (passage for passage, key in zip(passages(document), _settings(document), strict=True) if key in surplus)
+    return [passage for passage, key in zip(passages(document), _settings(document), strict=True) if key in surplus]
 
 
 @memoized

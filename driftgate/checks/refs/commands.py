@@ -69,7 +69,7 @@ def _dead_names(repo: Repo) -> Iterator[Output]:
     def misses_in(source: SourceDocument) -> Iterator[UnresolvedName]:
         return filter(None, (look_up(now, use) for use in scan.within_limit(source, call_sites(source))))
 
-    reaches = [*naming_what_went(repo), *_reaches(repo)]
+    reaches = [*naming_what_went(repo), *_reaches(repo, now)]
     sources = scan.within_reach(*reaches, suspects=misses_in)
     misses = (miss for source in sources for miss in misses_in(source))
     claims: list[CommandClaim] = [
@@ -83,10 +83,12 @@ def _dead_names(repo: Repo) -> Iterator[Output]:
     yield from (unreadable(_CHECK, error) for error in now.obstacles.values())
 
 
-def _reaches(repo: Repo) -> Iterator[Reach]:
+def _reaches(repo: Repo, now: Manifests) -> Iterator[Reach]:
     """Any line of a manifest may decide whether a name exists, and a lock file tells the package manager."""
     for name, path in repo.change.names.items():
-        is_lost_or_read = may_be_settings(repo, name) and (path not in repo.tree.entries or name in _included(repo))
+        is_lost_or_read = may_be_settings(repo, name) and (
+            path not in repo.tree.entries or name in _included(repo, now)
+        )
         if repo.change.sweeping or is_manifest(name) or is_lost_or_read:
             yield everywhere
             return
@@ -95,9 +97,8 @@ def _reaches(repo: Repo) -> Iterator[Reach]:
 
 
 @memoized
-def _included(repo: Repo) -> set[str]:
+def _included(repo: Repo, now: Manifests) -> set[str]:
     """These tools take tasks from files of any name."""
-    now = Manifests(repo.tree)
     return {
         part.path for tool in ("make", "just", "task") for path in now.paths(tool) for part in now.parts(tool, path)
     }
