@@ -2,14 +2,14 @@
 
 import base64
 import subprocess
-import threading
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from tests.action.git_server import GitServer
 from tests.fake_github import TOKEN
+from tests.loopback import LoopbackServer
 
 
 class _Recorder(BaseHTTPRequestHandler):
@@ -31,10 +31,8 @@ def host(monkeypatch):
     with ExitStack() as stack:
 
         def start(onward=""):
-            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), _Recorder))
-            server.seen, server.onward, server.url = [], onward, f"http://127.0.0.1:{server.server_port}"
-            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-            stack.callback(server.shutdown)
+            server = stack.enter_context(LoopbackServer(_Recorder))
+            server.seen, server.onward = [], onward
             return server
 
         yield start
