@@ -19,7 +19,7 @@ lint: .venv/.dev
 
 docs: .venv/.run
 	$(BIN)/python -m tools.index
-	$(BIN)/driftgate explain --format markdown > docs/checks.md
+	$(BIN)/python -m tools.reference
 	$(BIN)/python -m tools.editor_schema > driftgate.schema.json
 	$(BIN)/python tools/picture.py > docs/audit.svg
 	cp $(patsubst %,examples/workflows/driftgate-%.yml,pull-request schedule ticks) driftgate/commands/init/

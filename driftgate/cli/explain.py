@@ -20,7 +20,10 @@ def run(arguments: argparse.Namespace) -> int:
     wanted = DECLARING[group_of(arguments.id)].id if is_declared(arguments.id or "") else arguments.id
     checks = [check for check in CHECKS.values() if not wanted or covers(wanted, check.id)]
     if arguments.format == "markdown":
-        print(manual.markdown_page(checks), end="")
+        groups = dict.fromkeys(check.group for check in checks)
+        print("\n".join(manual.markdown_page([c for c in checks if c.group == group]) for group in groups), end="")
+    elif wanted:
+        print(manual.text_page(checks, whole_group=wanted not in CHECKS), end="")
     else:
-        print("\n".join(map(manual.text_entry, checks)) if arguments.id else manual.listing(), end="")
+        print(manual.listing(), end="")
     return 0

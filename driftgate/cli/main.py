@@ -35,6 +35,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         from driftgate.cli.agent_hook import answer
 
         return answer(words[1:])
+    arguments = parser_for(words[:1]).parse_args(words)
+    return guarded(lambda: arguments.run(arguments))
+
+
+def parser_for(chosen: Sequence[str]) -> argparse.ArgumentParser:
+    """It lists every command, and knows the options of those that are chosen."""
     parser = argparse.ArgumentParser(
         prog="driftgate",
         description="Keeps a repository true to what it says about itself.",
@@ -45,10 +51,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, (module_name, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary + ".", allow_abbrev=False)
-        if words[:1] == [name]:
+        if name in chosen:
             module = import_module(module_name)
             module.add_arguments(command)
             command.epilog = f"example: {module.EXAMPLE}"
             command.set_defaults(run=module.run)
-    arguments = parser.parse_args(words)
-    return guarded(lambda: arguments.run(arguments))
+    return parser

@@ -12,11 +12,6 @@ def test_the_index_is_current():
     assert (ROOT / "driftgate/core/index.py").read_text(encoding="utf-8") == index_text(), "run `make docs`"
 
 
-def test_the_checks_page_is_current(repo):
-    page = (ROOT / "docs" / "checks.md").read_text(encoding="utf-8")
-    assert page == repo.driftgate("explain", "--format", "markdown").out, "run `make docs`"
-
-
 @pytest.mark.parametrize("check", CHECKS.values(), ids=CHECKS)
 def test_a_check_has_a_manual_and_lies_in_its_group(check):
     assert check.title and definition_of(check.id).why
