@@ -113,8 +113,8 @@ def unprotected(repo: Repo) -> Iterator[Finding]:
 def behind(repo: Repo) -> Iterator[Finding]:
     """develop lacks changes that the released branch has.
 
-    New work starts from files that were since fixed. Content is compared, so a merge commit or a cherry-pick is no
-    finding.
+    New work starts from files that were since fixed. Only content is compared, so it does not matter whether a change
+    arrives by a merge or by a cherry-pick.
 
     Applies: The hub's registry gives this repository a `develop` branch.
     """
@@ -139,7 +139,7 @@ def behind(repo: Repo) -> Iterator[Finding]:
 def diverged(repo: Repo) -> Iterator[Finding]:
     """develop and the released branch changed the same files differently.
 
-    The next promotion may conflict, or undo a change that was released.
+    The next merge of `develop` into the released branch may conflict, or undo a change that was released.
 
     Applies: The hub's registry gives this repository a `develop` branch.
     """

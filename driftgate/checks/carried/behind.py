@@ -82,8 +82,8 @@ def lock_behind(repo: Repo) -> Iterator[Finding]:
 def trailing(repo: Repo) -> Iterator[Finding]:
     """The hub changed a file after this repository last touched its adapted copy.
 
-    An adapted copy cannot be compared word for word, so the dates are the only hint that it missed a change. The
-    confidence is medium, and it fails nothing.
+    A copy in the repository's own words cannot be compared with the hub's, so the dates are the only hint that it
+    missed a change. The finding has medium confidence and fails nothing.
 
     Applies: The hub declares an `intent` file that this repository has. The hub itself is exempt.
     """

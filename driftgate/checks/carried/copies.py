@@ -56,10 +56,11 @@ def is_decided(repo: Repo, finding: Finding) -> bool:
 def not_stood_up(repo: Repo) -> Iterator[Finding]:
     """The repository has next to none of the files that the hub requires.
 
-    They never arrived, so there is no drift to measure. This one finding replaces the list of absences, and the
-    checks that would write that list are n/a.
+    The repository has not been set up yet, so a list of every absent file would not help. You get this one finding
+    instead, and the checks that would write that list are `n/a`.
 
-    Applies: The hub requires six or more files and folders here. A quarter of them or fewer is next to nothing.
+    Applies: The hub requires six or more files and folders here. The check fails if the repository has a quarter of
+    them or fewer.
     """
     standard = repo.standard
     # A tree counts once, however many files it holds.
@@ -89,8 +90,9 @@ def not_stood_up(repo: Repo) -> Iterator[Finding]:
 def missing(repo: Repo) -> Iterator[Finding]:
     """A file, section, job, folder, key or line that the hub requires is absent.
 
-    Agents and CI rely on the baseline being there. An absent file is a defect. An absent section or interface workflow
-    is drift, since it may only have been renamed. So is a key or a line of a `subset` file.
+    Coding agents and CI rely on the shared files being there. An absent file is a defect. An absent section or
+    `interface` workflow is only drift, since it may have been renamed. An absent key or line of a `subset` file is
+    drift too.
 
     Applies: The hub's `spec/files.json` declares something for this repository.
     """
@@ -134,8 +136,8 @@ def stale(repo: Repo) -> Iterator[Finding]:
 def modified(repo: Repo) -> Iterator[Finding]:
     """A verbatim copy, or a value of a `subset` file, matches no revision of the hub's.
 
-    Someone changed shared text in one repository. The change belongs in the hub, or nowhere. Each further edit
-    of a verbatim copy is new drift.
+    Someone changed shared text in one repository. Make the change in the hub so that every member gets it, or undo it.
+    Each further edit of a verbatim copy is reported as new drift.
 
     Applies: The hub declares something `verbatim` or `subset` for this repository.
     """
@@ -159,7 +161,7 @@ def modified(repo: Repo) -> Iterator[Finding]:
 def differs(repo: Repo) -> Iterator[Finding]:
     """A verbatim copy differs, and the hub lacks the history to say whether it is stale or modified.
 
-    The difference is certain and its cause is not, so the copy must be read before it is replaced.
+    The copy may only be out of date, or someone may have edited it on purpose. Read it before you replace it.
 
     Applies: The hub is a shallow clone or a plain folder, or the lock was written from one.
     """

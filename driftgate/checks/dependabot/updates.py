@@ -114,7 +114,8 @@ def example_config(*entries: str) -> dict[str, str]:
 def directory(repo: Repo) -> Iterator[Finding]:
     """A Dependabot entry names a folder with no manifest.
 
-    Dependabot does not search below the folder. The update fails where few people look, and versions age.
+    Dependabot does not search below the folder. Its run fails in a log that few people read, and the dependencies get
+    no updates.
 
     Applies: Repositories with a .github/dependabot.yml.
     """

@@ -65,10 +65,12 @@ def _run(repo: Repo, check_id: str) -> Iterator[Finding | Decision]:
 def readable(repo: Repo) -> Iterator[Finding]:
     """A check that the hub or the config declares is not met.
 
-    A missed `letter` is drift, and a defect if `intent` is missed too. A check that no file can decide is `manual`.
+    If the check's `letter` is false, the finding is drift. If its `intent` is false too, it is a defect. A check that
+    only a person can decide ends as `manual`.
 
     Applies: The hub lists checks for the repository's types, or the config has `checks`. Each one is reported under its
-    own id, such as `hub.docker.cache.registry`; this entry says only whether the hub's could be read.
+    own id, such as `hub.docker.cache.registry`; the result of `hub.declared` itself says only whether the hub could be
+    read.
     """
     repo.hub  # noqa: B018 - makes this `n/a` or `unverified` where there is no hub to read
     yield from ()

@@ -94,7 +94,7 @@ def ground_truth(repo: Repo) -> Iterator[Finding]:
 def manifests(repo: Repo) -> Iterator[Finding]:
     """The hub's manifests disagree with each other.
 
-    A name that resolves to nothing silently switches a rule off for the whole fleet. No member can repair it.
+    A misspelled name in the hub silently switches a rule off for every member, and only the hub can correct it.
 
     Applies: The repository is the hub.
     """

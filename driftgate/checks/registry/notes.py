@@ -39,7 +39,8 @@ _PINNED = {
 def citations(repo: Repo) -> Iterator[Finding]:
     """A drift note cites a check that cannot retire it.
 
-    A check that the hub lacks, or that belongs to another type, never runs here, so the note would stay for good.
+    A check that the hub lacks, or that belongs to another type, never runs for this repository, so driftgate could
+    never tell you that the note is out of date.
 
     Applies: A drift note cites a check id in parentheses.
     """
@@ -76,9 +77,9 @@ def citations(repo: Repo) -> Iterator[Finding]:
 def stale(repo: Repo, statuses: Mapping[str, str]) -> Iterator[Finding]:
     """A drift note describes finished work.
 
-    A note records a current deviation. Once its check passes, or the audit is clean, it misleads.
+    A drift note describes a current shortcoming. Once its check passes, or the audit is clean, it misleads its readers.
 
-    Applies: A drift note cites a check or claims open work, and the run does not judge a change.
+    Applies: A drift note cites a check or claims open work, and the run is not for a commit or a pull request.
     """
     notes = [note for note in _notes(repo) if _cited(repo, note) or _OPEN_WORK.search(note)]
     if not notes:

@@ -53,7 +53,8 @@ class _MarkerMatch(NamedTuple):
 def declared(repo: Repo) -> Iterator[Finding | Decision]:
     """A declared type is not in the tree.
 
-    A type switches checks, files and secrets on. One that the tree does not back asks for the wrong things.
+    A type brings checks, shared files and secrets with it, so a wrong type makes the hub ask for things that the
+    repository does not need.
 
     Applies: The entry has types that the hub gives `detect` markers for.
     """
@@ -98,7 +99,8 @@ def declared(repo: Repo) -> Iterator[Finding | Decision]:
 def undeclared(repo: Repo) -> Iterator[Finding]:
     """The tree shows a type that the entry lacks.
 
-    The type's checks do not run until it is declared. A drift note that names the type settles it too.
+    The type's checks do not run until it is declared. If you leave the type out on purpose, add a drift note that names
+    it.
 
     Applies: The repository is classified, and the hub has project types.
     """
@@ -133,7 +135,8 @@ def undeclared(repo: Repo) -> Iterator[Finding]:
 def classification(repo: Repo) -> Iterator[Finding]:
     """The repository awaits classification.
 
-    The types that the tree shows are proposed. They never block, and never take effect until the registry has them.
+    The finding proposes the types that the repository's files suggest. It never fails a run, and the types take effect
+    only when you add them to the registry.
 
     Applies: The repository is unlisted, `backlog` or `classificationPending`.
     """

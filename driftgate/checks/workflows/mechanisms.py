@@ -29,10 +29,10 @@ _CHECK = "workflows.mechanism"
 def workflow_needs(repo: Repo) -> Iterator[Finding]:
     """No workflow has what a secret mechanism needs.
 
-    The registry says how the repository publishes. Workflows that lack the mechanism's parts do it another way, or not
-    at all.
+    The registry says how the repository publishes. If its workflows lack what that takes, they publish in another way
+    or not at all.
 
-    Applies: The repository has workflows, and claims a mechanism with `workflowNeeds`.
+    Applies: The repository has workflows, and a mechanism with `workflowNeeds` applies to it.
     """
     needs: dict[str, str] = {}
     for name, mechanism in claimed_mechanisms(repo.hub, repo.member).items():
