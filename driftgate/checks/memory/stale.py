@@ -49,8 +49,8 @@ def stale_claims(repo: Repo) -> Iterator[Finding]:
 
     An agent takes its memory for fact, and builds on a version, a file or a function that has gone.
 
-    Applies: MEMORY.md in its usual places, and a memory bank's activeContext.md and progress.md. In a working tree,
-    git-ignored ones too. A commit or pull request never answers for a recorded branch, HEAD or CI result.
+    Applies: A project with a memory file. A hook or a pull request skips claims about a branch, a commit or CI, because
+    any new commit can outdate them.
     """
     errors = unreadable_files(repo, "memory.stale")
     verdicts = [verdict for verdict in checked_claims(repo) if verdict.status != "unverifiable" or verdict.lacking]

@@ -77,8 +77,7 @@ class _LinkTarget(NamedTuple):
 def dead_links(repo: Repo) -> Iterator[Output]:
     """A relative link leads to no file, or to no heading.
 
-    Whoever follows it misses the instructions that it was meant to bring in. The rules up to `dead-link` judge a link
-    whose file is missing, and the rest judge one whose anchor is.
+    An agent that follows the link misses the instructions that it was meant to read.
 
     Applies: The repository has an agent instruction file, or `refs.include` names other documents.
     """

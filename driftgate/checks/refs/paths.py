@@ -43,9 +43,8 @@ from driftgate.project.reads import has_in_other_case, is_miswritten, miswritten
 def dead_paths(repo: Repo) -> Iterator[Output]:
     """An instruction file, a guide or a CI step names a file, folder or glob that is not there.
 
-    An agent searches for it, guesses at a substitute, or creates it again in the old place. A step fails, or a hook
-    stops guarding. The rules up to `no-evidence` judge a path in text, and the rest judge one in CI, build or agent
-    settings.
+    An agent searches for the missing file, guesses at a substitute, or creates it again in the old place. A CI step
+    that needs the file fails, and a hook that runs it stops protecting anything.
 
     Applies: The repository has an agent instruction file or such settings, or `refs.include` names other documents.
     """

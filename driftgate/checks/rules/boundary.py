@@ -50,11 +50,10 @@ _WORKING_RULE = "## Workflow\n\n- Run `make test` before each commit.\n"
 def misplaced(repo: Repo) -> Iterator[Finding]:
     """A rule lies outside the file that owns its kind.
 
-    Spec-kit checks plans against the constitution, and agents take their working rules from AGENTS.md. A rule in the
-    other file is missed. The category is a guess, so this check never fails a run.
+    Spec Kit checks plans against the constitution, and agents take their working rules from AGENTS.md, so a rule in the
+    wrong one of the two is missed. The kind of a rule is a guess, so this check never fails a run.
 
-    Applies: With a `.specify` folder, to a command that only the constitution gives. Selected by its full id, to every
-    rule of any project.
+    Applies: A project with a `.specify` folder, or any project that selects this check by its full id.
     """
     projects = {posixpath.dirname(f) for f in repo.tree.folders if posixpath.basename(f) == ".specify"}
     if one_home := wants_one_home(repo):

@@ -71,7 +71,7 @@ class _MapRow(NamedTuple):
 def stale_context(repo: Repo) -> Iterator[Finding]:
     """Generated context is older than its sources.
 
-    Agents follow AGENTS.md, not the workspace specs that it was made from.
+    Agents read the generated AGENTS.md, so a change to a spec does not reach them until that file is regenerated.
 
     Applies: A LiveSpec project whose AGENTS.md is marked as generated. It never blocks.
     """

@@ -104,7 +104,7 @@ def _parsed(document: Document, name: str) -> Registry:
 def registry_integrity(repo: Repo) -> Iterator[Finding]:
     """A registry is missing, or its index and body disagree.
 
-    Agents read the index alone, so an entry that it lacks is lost to them.
+    Agents read only the index, so they miss an entry that is not listed there.
 
     Applies: A LiveSpec project that keeps `registries/`. An overdue review is a note.
     """

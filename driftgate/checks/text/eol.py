@@ -211,7 +211,7 @@ def defaults(repo: Repo) -> Iterator[Finding]:
 
     With only one of the two, line ends depend on each contributor's editor or git settings.
 
-    Applies: Every repository, once the config or a hub asks for it. The registry's `lineEndings` names the end.
+    Applies: Every repository, once the config or a hub asks for it.
     """
     editors, git = _for_editors(repo, _ANY_FILE), _for_git(repo, _ANY_FILE)
     registered = repo.member.entry.get("lineEndings") if repo.membership.hub else None

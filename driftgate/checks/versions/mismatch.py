@@ -54,8 +54,8 @@ def mismatch(repo: Repo) -> Iterator[Finding]:
     A release that changes one copy of its version ships under two numbers, and a stale lock file fails `--locked`
     builds.
 
-    Applies: Groups under `versions` in the config; the files that a release tool lists; a manifest and its lock file's
-    own entry; a plugin and its marketplace entry; and a package's version files that agreed until a commit parted them.
+    Applies: A package's manifest, lock file and other version files, the files that a release tool lists, and groups
+    under `versions` in the config.
     """
     applies = False
     findings: dict[object, Finding] = {}
