@@ -12,7 +12,7 @@
   minimum_pre_commit_version: "3.2.0"
 - id: verbatim-drift
   name: verbatim-drift
-  description: Files, sections, jobs and trees match the hub's canonicals.
+  description: Shared files, and the shared parts of files, match the hub's copies.
   entry: driftgate-hook verbatim-drift
   language: python
   always_run: true

@@ -3,7 +3,7 @@ REPO ?= .
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH := .venv-bench/bin/python
 
-.PHONY: audit test lint docs issue-picture bench
+.PHONY: audit test lint docs issue-picture dist bench
 
 audit: .venv/.run
 	@$(BIN)/driftgate audit "$(REPO)" $(ARGS)
@@ -26,6 +26,11 @@ docs: .venv/.run
 
 issue-picture: .venv/.dev
 	$(BIN)/python tools/issue_picture.py tests/reports/__snapshots__/test_issue/test_with_boxes_after_a_change.txt docs/issue.png
+
+# The wheel is built from the sdist, and then run with nothing but what it declares.
+dist: .venv/.dev
+	$(BIN)/uv build --clear --no-build-isolation --python $(BIN)/python
+	$(BIN)/uv tool run --isolated --constraints constraints.txt --from dist/*.whl driftgate audit --fail-on never
 
 # setuptools would pack a deleted module that is still in build/lib.
 bench: .venv-bench/.peers

@@ -63,4 +63,4 @@ def test_an_installed_copy_audits_and_blocks_a_commit(kind, wheels, repo, tmp_pa
     assert "notes.md:1: text.spelling" in run(scripts / "driftgate-hook", "spelling", "notes.md", cwd=repo, status=1)
     assert "CLAUDE.md:1: defect imports.syntax" in run(scripts / "driftgate", "audit", cwd=repo, status=1)
     live = run(scripts / "driftgate", "audit", "--live", "--repo", "acme/shop", cwd=repo, status=2)
-    assert "install `driftgate[github]`" in live
+    assert "driftgate[github] @" in live

@@ -1,4 +1,4 @@
-"""Writes docs/reference/ from the checks, the commands' options, the config's schema and action.yml. `make docs` runs it."""
+"""Writes docs/reference/ from the checks, the commands, the config's schema and action.yml. `make docs` runs it."""
 
 import argparse
 import json

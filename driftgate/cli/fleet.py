@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--hub-ref", metavar="REF", help="the hub's branch, tag or commit (default: its tip)")
     add("--checkouts", metavar="DIR", help="read clones named as in the registry, and fetch nothing")
     add("--cache", metavar="DIR", help="keep the clones here (default: the user's cache folder)")
-    add("--branch", metavar="REF", type=ref_argument, help="audit this in place of each ground-truth branch")
+    add("--branch", metavar="REF", type=ref_argument, help="audit this branch in every repository")
     add("--live", action="store_true", help="also compare settings, rulesets, secrets and the registry with GitHub")
     add("--issues", action="store_true", help="keep each repository's convergence issue, and the hub's dashboard")
     add("--converge", action="store_true", help="open a pull request in each repository that is behind the hub")

@@ -11,7 +11,6 @@ from driftgate.engine.audit import opened_audit
 from driftgate.engine.judge import judge
 from driftgate.engine.policy import Options
 from driftgate.engine.silence import as_baseline, can_be_baselined, dump_baseline, read_baseline
-from driftgate.engine.verdict import can_run
 from driftgate.inputs import Repo
 from driftgate.repo.hook_config import hook_configs
 from driftgate.reports.output import replace_file, warn
@@ -35,7 +34,7 @@ def fails_on_all_files(options: Options) -> bool:
     """Whether the hooks would fail on the files as they stand."""
     with opened_audit(options) as (_, repo, report):
         findings = _with_hooked_checks(report, repo).findings
-        return any(finding.blocking and can_run(check_of(finding.check)) for finding in findings)
+        return any(finding.blocking and check_of(finding.check).runs_in_hooks for finding in findings)
 
 
 def write_baseline(options: Options) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from driftgate.checks.carried.locking import lock_for, with_merged
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import DriftgateError, Unreadable, did_you_mean
+from driftgate.core.wording import plural
 from driftgate.engine.arguments import add_hub_arguments, hub_options
 from driftgate.engine.audit import open_subject
 from driftgate.engine.policy import Options, open_policy
@@ -53,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     replace_file(lock.root, LOCK_PATH, lock.text)
     at_commit = f" at hub commit {lock.commit[:7]}" if lock.commit else ""
-    print(f"Wrote {LOCK_PATH}: {lock.units} shared files or parts of files{at_commit}.")
+    print(f"Wrote {LOCK_PATH}: {plural(lock.units, 'shared item')}{at_commit}.")
     for path in lock.unmerged:
         print(
             terminal(

@@ -108,6 +108,11 @@ class Check(NamedTuple):
         return group_of(self.id)
 
     @property
+    def runs_in_hooks(self) -> bool:
+        """The lock is all that a hook has besides the tree."""
+        return set(self.needs) <= {"standard"}
+
+    @property
     def per_file(self) -> bool:
         return any(read.kind == "each" for read in self.reads)
 

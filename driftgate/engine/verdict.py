@@ -4,7 +4,7 @@ from collections.abc import Set
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from driftgate.core.check import CHECKS, Check, any_covers, check_of, group_of
+from driftgate.core.check import CHECKS, any_covers, check_of, group_of
 from driftgate.core.finding import Finding
 from driftgate.engine.judge import Judgment, judge
 from driftgate.engine.policy import Options, Policy, open_policy
@@ -73,9 +73,4 @@ def check_ids_for(selectors: tuple[str, ...] | None, repo: Repo) -> list[str]:
         enabled = config.enabled(among=known_checks(repo))
     else:
         enabled = [check_id for check_id in CHECKS if any_covers(selectors, check_id) and not config.ignores(check_id)]
-    return [check_id for check_id in enabled if can_run(check_of(check_id))]
-
-
-def can_run(check: Check) -> bool:
-    """The lock is all that a hook has besides the tree."""
-    return set(check.needs) <= {"standard"}
+    return [check_id for check_id in enabled if check_of(check_id).runs_in_hooks]

@@ -35,6 +35,11 @@ MAX_REDIRECTS = 5
 MAX_PAGES = 1000
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+# With a bare name, pip would look on PyPI, where driftgate is not published.
+_NEEDS_EXTRA = (
+    "talking to GitHub needs the extra `github`: install driftgate again from where you got it, as "
+    '"driftgate[github] @ git+URL" or "PATH[github]"'
+)
 
 
 class ApiError(DriftgateError):
@@ -271,7 +276,7 @@ def require_extra() -> None:
         import requests  # noqa: F401
         from github import Auth  # noqa: F401
     except ImportError:
-        raise DriftgateError("talking to GitHub needs an extra package: install `driftgate[github]`") from None
+        raise DriftgateError(_NEEDS_EXTRA) from None
 
 
 def _origin(url: str) -> tuple[str, str, int] | None:

@@ -1,6 +1,6 @@
 """Reads and writes what the convergence issue remembers in its body.
 
-Later releases must read that state: see docs/reference/issue.md.
+Later releases must read that state: see docs/issue.md.
 """
 
 import base64

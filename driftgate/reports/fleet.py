@@ -66,7 +66,7 @@ def _in_common(message: str, finding: Data) -> str:
 
 
 class Sweep:
-    """`folder` is scratch space. docs/reference/fleet.md describes the entries."""
+    """`folder` is scratch space. docs/fleet.md describes the entries."""
 
     def __init__(self, folder: str, stamp: Data, shard: Data | None = None) -> None:
         self.stamp = stamp

@@ -1,4 +1,4 @@
-"""The hidden comments by which a later run finds its way in the convergence issue. See docs/reference/issue.md."""
+"""The hidden comments by which a later run finds its way in the convergence issue. See docs/issue.md."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple

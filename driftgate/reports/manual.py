@@ -13,13 +13,8 @@ from driftgate.core.check import CHECKS, Check, Definition, Example, definition_
 from driftgate.core.index import SUBJECTS
 from driftgate.reports.escape import markdown_block
 
-_NEEDS = {
-    "history": "git history",
-    "standard": "the hub or the lock",
-    "hub": "the hub",
-    "live": "`--live`",
-    "base": "a base to compare with",
-}
+# What a check wants of a hub is in its docstring, since several can do without one.
+_NEEDS = {"history": " It reads git history.", "live": " It needs `--live`."}
 # Where a file of an example is.
 _PLACES = {
     "": "{path}",
@@ -30,7 +25,8 @@ _PLACES = {
     "hub-earlier": "{path}, in the hub one commit earlier",
     "github": "On GitHub, {path}",
     "docker": "On Docker Hub, the description of {path}",
-    "run": "Run {path}",
+    "run:earlier": "A command that was run one commit earlier",
+    "run:now": "A command to run",
 }
 _VERDICTS = {"block": "blocks", "advise": "advice", "unverified": "unverified", "pass": "passes"}
 _RULES = "The first rule that applies decides:"
@@ -144,7 +140,7 @@ def _files(example: Example) -> str:
 def _file(name: str, text: str | None) -> str:
     place, _, path = name.rpartition(":")
     kind, _, branch = place.partition(" ")
-    label = _PLACES[kind].format(path=path, branch=branch)
+    label = _PLACES[name if kind == "run" else kind].format(path=path, branch=branch)
     if not text:
         return f"{label} ({'absent' if text is None else 'empty'})"
     # Some examples are about characters that no reader could see.
@@ -153,6 +149,7 @@ def _file(name: str, text: str | None) -> str:
 
 
 def _facts(check: Check) -> str:
-    needs = f" Needs {' and '.join(_NEEDS[need] for need in check.needs)}." if check.needs else ""
+    needs = "".join(_NEEDS.get(need, "") for need in check.needs)
+    needs += " Commit hooks do not run it." * (not check.runs_in_hooks)
     fix = " `driftgate fix --write` mends it where that is safe." * check.safe
     return f"Level: {check.level}. {'House style: off' if check.house_style else 'On'} by default.{needs}{fix}"

@@ -40,7 +40,7 @@ jobs:
           mode: fleet
           token: ${{ steps.app.outputs.token }}
           args: --issues --format html --output fleet.html
-          # live: true # docs/reference/fleet.md lists the permissions to add above
+          # live: true # docs/fleet.md lists the permissions to add above
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ !cancelled() }}
         with:

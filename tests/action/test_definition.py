@@ -42,11 +42,6 @@ def test_each_output_comes_from_the_step_output_of_its_name():
     assert [step["id"] for step in ACTION["runs"]["steps"]] == ["install", "run"]
 
 
-def test_the_manual_lists_every_input_and_output():
-    rows = re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/action.md").read_text(), re.MULTILINE)
-    assert set(rows) >= {*ACTION["inputs"], *ACTION["outputs"]}
-
-
 @pytest.mark.skipif(os.name == "nt", reason="needs symlinks")
 def test_a_runner_without_python_is_told_what_to_do(tmp_path):
     (tmp_path / "mktemp").symlink_to(shutil.which("mktemp"))

@@ -10,7 +10,7 @@ from tests.checks import examples
 from tests.fake_github.state import READS_EVERYTHING
 from tests.support import GitRepo
 
-HOOKED = [check for check in CHECKS.values() if hook.can_run(check) and check.level != "note"]
+HOOKED = [check for check in CHECKS.values() if check.runs_in_hooks and check.level != "note"]
 
 
 class Case:

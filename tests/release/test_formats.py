@@ -127,7 +127,7 @@ def test_the_shards_still_merge(repo):
 
 
 def held(body):
-    """The ids that hold the issue open, read as docs/reference/issue.md describes."""
+    """The ids that hold the issue open, read as docs/issue.md describes."""
     packed = re.search(r"<!-- driftgate:state v\d+ (\S+) -->", body)[1]
     return {row[0] for row in json.loads(zlib.decompress(base64.b64decode(packed)))["held"]}
 

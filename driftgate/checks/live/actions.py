@@ -80,6 +80,6 @@ def actions(repo: Repo) -> Iterator[Finding]:
 
     They decide whose code may run in the repository, and what that code can change.
 
-    Applies: The hub has a `repo-config/actions.json`, or `.github/settings.yml` has `actions`. Needs `--live`.
+    Applies: The hub has a `repo-config/actions.json`, or `.github/settings.yml` has `actions`.
     """
     return audit(repo, ACTIONS_POLICY)

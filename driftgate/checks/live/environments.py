@@ -169,6 +169,5 @@ def environments(repo: Repo) -> Iterator[Finding]:
     Without its reviewers and branch rules, any branch can deploy and read the environment's secrets.
 
     Applies: `.github/settings.yml` has `environments`, or the hub has a `repo-config/environments.json`.
-    Needs `--live`.
     """
     return audit(repo, ENVIRONMENT)

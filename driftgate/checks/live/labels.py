@@ -73,6 +73,6 @@ def labels(repo: Repo) -> Iterator[Finding]:
 
     Issue forms, release notes and bots find labels by name, and do nothing when one is gone.
 
-    Applies: `.github/settings.yml` has `labels`, or the hub has a `repo-config/labels.json`. Needs `--live`.
+    Applies: `.github/settings.yml` has `labels`, or the hub has a `repo-config/labels.json`.
     """
     return audit(repo, LABEL)

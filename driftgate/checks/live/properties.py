@@ -66,6 +66,5 @@ def properties(repo: Repo) -> Iterator[Finding]:
     An organization's rulesets choose repositories by these values, so a change can take one out from under its rules.
 
     Applies: `.github/settings.yml` has `custom_properties`, or the hub has a `repo-config/custom_properties.json`.
-    Needs `--live`.
     """
     return audit(repo, PROPERTY)

@@ -197,6 +197,6 @@ def protection(repo: Repo) -> Iterator[Finding]:
 
     A rule that was loosened for one merge and never restored leaves the branch unprotected.
 
-    Applies: `.github/settings.yml` has `branches`, or the hub has a `repo-config/branches.json`. Needs `--live`.
+    Applies: `.github/settings.yml` has `branches`, or the hub has a `repo-config/branches.json`.
     """
     return audit(repo, BRANCH_PROTECTION)

@@ -42,7 +42,7 @@ def rulesets(repo: Repo) -> Iterator[Finding]:
 
     A rule that was loosened for one merge and never restored leaves the branch unprotected.
 
-    Applies: The hub's `repo-config/` holds a ruleset, or `.github/settings.yml` has `rulesets`. Needs `--live`.
+    Applies: The hub's `repo-config/` holds a ruleset, or `.github/settings.yml` has `rulesets`.
     """
     wanted, whole_list = _declared(repo)
     live = repo.live

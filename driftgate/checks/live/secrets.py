@@ -33,7 +33,7 @@ def secrets(repo: Repo) -> Iterator[Finding]:
 
     A missing secret fails on release day, and a forgotten one is a credential that nobody watches.
 
-    Applies: The hub has a `spec/secrets.json`, or otherwise names secrets for this repository. Needs `--live`.
+    Applies: The hub has a `spec/secrets.json`, or otherwise names secrets for this repository.
     """
     policy = secret_policy(repo.hub, repo.member)
     if not (policy.required or policy.forbidden or policy.exhaustive):

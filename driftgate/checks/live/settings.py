@@ -72,7 +72,7 @@ def settings(repo: Repo) -> Iterator[Finding]:
     Settings change with one click and leave no commit, yet they decide how every pull request is merged.
 
     Applies: The hub has a `repo-config/settings.json`, there is a `.github/settings.yml`, or the config has
-    `live.settings`. Needs `--live`.
+    `live.settings`.
     """
     ignored = repo.config.options("live").get("ignore-settings", ())
     from_files, unknown = _in_settings_files(repo)

@@ -46,6 +46,6 @@ def variables(repo: Repo) -> Iterator[Finding]:
 
     A workflow reads a missing variable as empty text, and goes on.
 
-    Applies: `.github/settings.yml` has `variables`, or the hub has a `repo-config/variables.json`. Needs `--live`.
+    Applies: `.github/settings.yml` has `variables`, or the hub has a `repo-config/variables.json`.
     """
     return audit(repo, VARIABLE)

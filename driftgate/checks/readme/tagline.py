@@ -212,7 +212,7 @@ def about(repo: Repo) -> Iterator[Finding]:
 
     Search results show the About text, and no commit updates it.
 
-    Applies: The hub has a `spec/readme-sections.json`, or its registry gives a `description`. Needs `--live`.
+    Applies: The hub has a `spec/readme-sections.json`, or its registry gives a `description`.
     """
     canonical = _mirrored_description(repo)
     actual = repo.live.fields.get("description") or ""

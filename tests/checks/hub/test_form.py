@@ -167,7 +167,7 @@ def test_weakening(repo, settings, messages):
 
 
 def test_the_manual_s_examples_run(repo):
-    blocks = (ROOT / "docs/reference/declared.md").read_text(encoding="utf-8").split("```yaml\n")[1:]
+    blocks = (ROOT / "docs/reference/hub.md").read_text(encoding="utf-8").split("```yaml\n")[1:]
     configs = [block.partition("```")[0] for block in blocks if not block.startswith("# spec/")]
     checks = "".join(config.partition("checks:\n")[2] for config in configs)
     repo.commit({CI: WORKFLOW, ".driftgate.yml": "checks:\n" + checks})

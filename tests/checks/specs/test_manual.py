@@ -1,6 +1,6 @@
 import re
 
-from tests.test_docs import PAGES, code_in, help_of
+from tests.manual.test_pages import PAGES, code_in, help_of
 
 
 def test_the_manual_names_every_mode_and_no_other():

@@ -9,7 +9,6 @@ import pytest
 from driftgate.commands.agent_hook.touched import touched_paths
 from driftgate.commands.agent_hook.working import working_target
 from driftgate.core.check import CHECKS, definition_of
-from driftgate.engine.verdict import can_run
 from driftgate.repo.disk import WorkingTree
 from driftgate.repo.git import Git
 from tests.checks import examples
@@ -73,7 +72,10 @@ def by_the_audit(repo, *words):
     return sorted(
         f"{f['path']}:{f['line'] or 1} {f['check']}"
         for f in report["findings"]
-        if f["confidence"] == "high" and f["level"] in ("defect", "drift") and f["path"] and can_run(CHECKS[f["check"]])
+        if f["confidence"] == "high"
+        and f["level"] in ("defect", "drift")
+        and f["path"]
+        and CHECKS[f["check"]].runs_in_hooks
     )
 
 
@@ -100,7 +102,7 @@ def test_a_change_is_judged_as_the_audit_judges_it(repo, change):
 
 
 @pytest.mark.parametrize(
-    "check", [c.id for c in CHECKS.values() if can_run(c) and c.level != "note" and not c.declared_in]
+    "check", [c.id for c in CHECKS.values() if c.runs_in_hooks and c.level != "note" and not c.declared_in]
 )
 def test_each_checks_bad_example_is_judged_as_the_audit_judges_it(repo, hub, monkeypatch, check):
     monkeypatch.setattr("driftgate.engine.verdict.check_ids_for", lambda *_: [check])  # house style too

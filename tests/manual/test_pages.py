@@ -10,6 +10,7 @@ from driftgate.core.check import CHECKS, GROUPS
 from driftgate.core.index import OPTIONS
 from driftgate_hooks.main import HOOKS
 from tests.support import ROOT, call
+from tools.reference import pages
 
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
@@ -69,9 +70,24 @@ def test_a_wrong_name_would_be_noticed():
     assert unknown_words(text) == ["scan", "utf", "--force", "xml"]
 
 
-def test_every_command_is_in_the_manual():
-    manual = "".join(PAGES.values())
-    assert [command for command in COMMANDS if f"driftgate {command}" not in manual] == []
+def test_the_reference_is_current():
+    written = {page.removeprefix("docs/reference/"): text for page, text in PAGES.items() if "/reference/" in page}
+    assert written == pages(), "run `make docs`"
+
+
+def test_the_reference_has_every_command_check_and_key():
+    reference = pages()
+    assert [command for command in COMMANDS if f"\n## {command}\n" not in reference["commands.md"]] == []
+    assert [c.id for c in CHECKS.values() if reference[f"{c.group}.md"].count(f"\n## {c.id}\n") != 1] == []
+    assert [key for key in CONFIG_KEYS if f"| `{key}` |" not in reference["settings.md"]] == []
+
+
+def test_explain_gives_a_check_its_own_part_of_the_groups_manual(repo):
+    group, check = (repo.driftgate("explain", name).out for name in ("refs", "refs.link"))
+    assert group.startswith("# Dead references\n") and check in group
+    assert "dangling symlink" in check and "Which documents are read" not in check
+    assert "](../" not in group, "a terminal cannot follow a link"
+    assert repo.driftgate("explain", "refs", "--format", "markdown").out in PAGES["docs/reference/refs.md"]
 
 
 def test_every_page_is_linked_from_another():
