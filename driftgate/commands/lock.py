@@ -9,7 +9,6 @@ from typing import NamedTuple
 from driftgate.checks.carried.locking import lock_for, with_merged
 from driftgate.core.config import LOCK_PATH
 from driftgate.core.errors import DriftgateError, Unreadable, did_you_mean
-from driftgate.core.wording import plural
 from driftgate.engine.arguments import add_hub_arguments, hub_options
 from driftgate.engine.audit import open_subject
 from driftgate.engine.policy import Options, open_policy
@@ -22,6 +21,7 @@ from driftgate.repo.remote import is_url
 from driftgate.repo.settings import read_settings
 from driftgate.repo.tree import Tree
 from driftgate.reports.escape import terminal
+from driftgate.reports.lines import plural
 from driftgate.reports.output import replace_file, warn
 
 EXAMPLE = "driftgate lock --hub https://github.com/acme/standards"

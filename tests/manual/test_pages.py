@@ -48,7 +48,7 @@ def unknown_words(text):
     unknown = []
     for code in code_in(text):
         unknown += [hook for hook in re.findall(r"driftgate-hook ([a-z][\w-]*)", code) if hook not in HOOKS]
-        for command, rest in re.findall(r"(?:^|[ /])driftgate ([a-z][a-z-]*)([^|&;>]*)", code):
+        for command, rest in re.findall(r"(?:^|[ /])driftgate (?!driftgate)([a-z][a-z-]*)([^|&;>]*)", code):
             if command not in COMMANDS:
                 unknown += [] if command in REMOVABLE else [command]
                 continue

@@ -1,10 +1,10 @@
 import re
 
-from tests.manual.test_pages import PAGES, code_in, help_of
+from tests.manual.test_pages import PAGES, help_of
 
 
 def test_the_manual_names_every_mode_and_no_other():
-    lines = [code for text in PAGES.values() for code in code_in(text)]
-    named = {mode for line in lines for mode in re.findall(r"driftgate specs ([a-z]+)(?!\S)", line)}
+    table = PAGES["docs/reference/specs.md"].partition("\n| Mode |")[2].partition("\n\n")[0]
+    named = set(re.findall(r"(?m)^\| \[?`([a-z]+)`", table))
     offered = set(re.findall(r"(?:MODE|;)\s+([a-z]+):\s", help_of("specs")))
-    assert named | {"status"} == offered
+    assert named == offered
