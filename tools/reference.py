@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import yaml
 from driftgate.cli.main import COMMANDS, parser_for
 from driftgate.core.check import CHECKS
 from driftgate.core.index import SUBJECTS
-from driftgate.reports.manual import markdown_page
+from driftgate.reports.manual import markdown_page, plain_table
 from tools.editor_schema import schema_text
 
 ROOT = Path(__file__).parent.parent
@@ -41,7 +41,7 @@ Look up the [commands and their options](commands.md), the [keys of the config](
 Each check has an id such as `refs.path`, whose first part is its group. `driftgate explain refs.path` prints a check's
 manual in the terminal, and `driftgate explain refs` prints the group's.
 
-{_table(("Group", "What it checks"), rows)}"""
+{plain_table(("Group", "What it checks"), rows)}"""
 
 
 def _commands() -> str:
@@ -50,12 +50,17 @@ def _commands() -> str:
     parts = [
         "# Commands",
         "`driftgate COMMAND --help` prints the same options.",
-        _table(("Command", "What it does"), rows),
+        plain_table(("Command", "What it does"), rows),
     ]
     for name, command in commands.items():
         options = [_option(action) for action in command._actions if action.dest != "help"]
         example = f"```sh\n{command.epilog.removeprefix('example: ')}\n```"
-        parts += [f"## {name}", command.description, example, *[_table(("Option", "Meaning"), options)] * bool(options)]
+        parts += [
+            f"## {name}",
+            command.description,
+            example,
+            *[plain_table(("Option", "Meaning"), options)] * bool(options),
+        ]
     return "\n\n".join(parts)
 
 
@@ -72,7 +77,7 @@ def _settings() -> str:
 Every key of [`.driftgate.yml`](../config.md) is optional. Below, `text.locale` stands for the key `locale` inside
 `text`, and `[]` for each item of a list. The page of each [group](README.md) has examples of its keys.
 
-{_table(("Key", "Meaning"), _keys(json.loads(schema_text()), ""))}"""
+{plain_table(("Key", "Meaning"), _keys(json.loads(schema_text()), ""))}"""
 
 
 def _keys(schema: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
@@ -91,17 +96,12 @@ def _action() -> str:
 
 [The Action's page](../action.md) says what each mode does.
 
-{_table(("Input", "Default", "Meaning"), inputs)}
+{plain_table(("Input", "Default", "Meaning"), inputs)}
 
 The outputs describe the full audit, on a pull request too, and they are set even when findings fail the step. If the
 audit could not be made, `complete` is `false` and the others are empty.
 
-{_table(("Output", "Value"), outputs)}"""
-
-
-def _table(head: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in (head, *rows)]
-    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
+{plain_table(("Output", "Value"), outputs)}"""
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dry-run", action="store_true", help="with --converge: print the changes, and write nothing to GitHub")
     add_approval_argument(parser)
     add_selection_arguments(parser)
-    add("--jobs", metavar="N", type=_positive, help="audits at a time (default: one for each core)")
+    add("--jobs", metavar="N", type=_positive, help="audits at a time (default: one a core, up to 8)")
     add("--shard", metavar="I/N", help="sweep only the I-th of N parts of the fleet")
     add("--merge", metavar="FILE", nargs="+", help="join the JSON of every shard, and audit nothing")
     add("--reports", metavar="DIR", default="reports", help="write REPO/audit.md here (default: reports)")

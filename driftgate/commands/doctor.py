@@ -1,4 +1,4 @@
-"""`driftgate doctor`: holds this machine's tools against their floors. Nothing else runs a program other than git."""
+"""`driftgate doctor`: holds this machine's tools against their floors."""
 
 import argparse
 import contextlib

@@ -70,7 +70,7 @@ def add_approval_argument(parser: argparse.ArgumentParser) -> None:
         action="extend",
         type=lambda ids: ids.replace(",", " ").split(),
         default=[],
-        help="also take the fix of this finding, or of every finding of this check",
+        help="also take the fix of this finding, or of this check's proven ones",
     )
 
 

@@ -6,12 +6,14 @@ It joins what each `@check` says of itself with the `manual.md` in its group's f
 import posixpath
 import re
 import textwrap
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
 from driftgate.core.check import CHECKS, Check, Definition, Example, definition_of
 from driftgate.core.index import SUBJECTS
 from driftgate.reports.escape import markdown_block
+from driftgate.reports.lines import table
 
 # What a check wants of a hub is in its docstring, since several can do without one.
 _NEEDS = {"history": " It reads git history.", "live": " It needs `--live`."}
@@ -95,10 +97,15 @@ def markdown_page(checks: list[Check]) -> str:
     """Of one group. Its links are those of a page in docs/reference/."""
     group = checks[0].group
     guide = _guide(group)
-    rows = [f"| [`{c.id}`](#{c.id.replace('.', '')}) | {c.level} | {_default(c)} | {c.title} |" for c in checks]
-    table = "\n".join(["| Check | Level | By default | Finds |", "|---|---|---|---|", *rows])
-    page = "\n\n".join([guide.opening, table, *guide.shared, *(_markdown_entry(check, guide) for check in checks)])
+    rows = [(f"[`{c.id}`](#{c.id.replace('.', '')})", c.level, _default(c), c.title) for c in checks]
+    listed = plain_table(("Check", "Level", "By default", "Finds"), rows)
+    page = "\n\n".join([guide.opening, listed, *guide.shared, *(_markdown_entry(check, guide) for check in checks)])
     return _CODE_OR_LINK.sub(lambda m: f"[{m[1]}]({_relinked(m[2], group)})" if m[1] else m[0], page) + "\n"
+
+
+def plain_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Of the project's own Markdown, in which only a bar needs escaping."""
+    return table(header, ([cell.replace("|", "\\|") for cell in row] for row in rows))
 
 
 def _relinked(target: str, group: str) -> str:
@@ -115,8 +122,8 @@ def _default(check: Check) -> str:
 def _markdown_entry(check: Check, guide: Guide) -> str:
     manual = definition_of(check.id)
     examples = [f"{name}:\n\n{markdown_block(text, 'text')}" for name, text in _examples(manual)]
-    rows = [f"| `{rule.name}` | {_VERDICTS[rule.verdict]} | {rule.reason} |" for rule in manual.rules()]
-    rules = [_RULES, "\n".join(["| Rule | Result | When |", "|---|---|---|", *rows])] if rows else []
+    rows = [(f"`{rule.name}`", _VERDICTS[rule.verdict], rule.reason) for rule in manual.rules()]
+    rules = [_RULES, plain_table(("Rule", "Result", "When"), rows)] if rows else []
     head = [f"## {check.id}", f"{check.title}. {_facts(check)}"]
     details = [guide.of_checks[check.id]] if check.id in guide.of_checks else []
     return "\n\n".join([*head, *_applies(manual), manual.why, *examples, *details, *rules])

@@ -40,6 +40,6 @@ def _retitled(cause: Cause) -> Cause:
 
 
 def _details(finding: Finding, in_full: bool) -> Details:
-    why = " ".join(filter(None, [finding.evidence, f"[{finding.rule}]" if in_full and finding.rule else ""]))
+    why = finding.evidence + f" [{finding.rule}]" * bool(in_full and finding.evidence and finding.rule)
     related = [f"see: {p.path}{f':{p.line}' if p.line else ''}: {p.message}" for p in finding.related if in_full]
     return *[f"why: {why}"] * bool(why), *related, f"fix: {finding.remedy}"

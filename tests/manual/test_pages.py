@@ -90,6 +90,12 @@ def test_explain_gives_a_check_its_own_part_of_the_groups_manual(repo):
     assert repo.driftgate("explain", "refs", "--format", "markdown").out in PAGES["docs/reference/refs.md"]
 
 
+@pytest.mark.parametrize("page", PAGES)
+def test_each_row_of_a_table_has_as_many_cells_as_its_head(page):
+    for table in re.findall(r"(?m)(?:^\|.*\n)+", FENCE.sub("", PAGES[page])):
+        assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}) == 1, table
+
+
 def test_every_page_is_linked_from_another():
     linked = {
         (ROOT / page).parent.joinpath(target).resolve()

@@ -17,7 +17,7 @@ from driftgate.hub.units import Unit
 from driftgate.inputs import Repo
 from driftgate.repo.tree import is_within
 from driftgate.reports.escape import terminal
-from driftgate.reports.lines import location, plural
+from driftgate.reports.lines import location
 from driftgate.reports.output import EXIT_FINDINGS
 
 NAME = "diff"
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         for unit, findings in differing.items():
             print("\n".join(map(terminal, _described(repo, unit, findings, standing))), end="\n\n")
     paths, unsettled = {unit.path for unit in units}, {unit.path for unit in differing}
-    print(f"{len(paths - unsettled)} of {plural(len(paths), 'shared file')} as the hub asks.")
+    print(f"Shared files that are as the hub asks: {len(paths - unsettled)} of {len(paths)}.")
     fails = any(finding.fingerprint in standing for findings in differing.values() for finding in findings)
     return EXIT_FINDINGS if fails else 0
 

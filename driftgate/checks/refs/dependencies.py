@@ -72,7 +72,7 @@ RULES: tuple[Rule[DependencyClaim], ...] = (
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
     Rule("said-past", "pass", lambda c: "past" in c.excuses or is_told_as_gone(c.site), "the text speaks of the past"),
     STILL_IN_USE,
-    Rule("since", "pass", _dates_a_feature, "the version only says when something came or went"),
+    Rule("since", "pass", _dates_a_feature, "the version only says when something was added or removed"),
     Rule("patch", "advise", _patch_only, "only the patch number differs"),
     Rule("outlived", "block", lambda c: c.outlived, "a manifest or lock agreed until a commit after the line"),
     Rule("once-there", "advise", lambda c: c.ending, "it once agreed, and the line is newer than the change"),

@@ -212,7 +212,7 @@ def lacks_proof(reference: Reference) -> bool:
 
 
 NEEDS_PROOF = Rule(
-    "needs-proof", "pass", lacks_proof, "outside instruction files, it takes an outlived line with no excuse"
+    "needs-proof", "pass", lacks_proof, "it is outside an instruction file, and is not outlived or is excused"
 )
 
 

@@ -116,15 +116,15 @@ def _is_a_passing_mention(claim: SymbolClaim) -> bool:
 
 RULES: tuple[Rule[SymbolClaim], ...] = (
     Rule("said-absent", "pass", _is_denied, "the file says that it need not be there, or must not be used"),
-    Rule("told-as-gone", "pass", _is_told_as_gone, "the line says that it went, or gives its new name too"),
+    Rule("told-as-gone", "pass", _is_told_as_gone, "the line says that it is gone, or gives its new name too"),
     Rule("record", "pass", said("record"), "it stands in a changelog, or under a date"),
-    Rule("conventional", "pass", _is_conventional, "a tool or a framework lays the name down"),
+    Rule("conventional", "pass", _is_conventional, "a tool or a framework defines the name"),
     STILL_IN_USE,
     Rule("provided", "pass", _may_be_provided, "git now ignores its file, or the file takes its names from elsewhere"),
     Rule("submodule", "pass", lambda c: c.ending and could_be_in_a_submodule(c), "a submodule may define it"),
     Rule("outlived", "block", _defined, "the line was there when a commit took the definition away"),
     Rule("said-past", "pass", said("past"), "the text speaks of the past"),
-    Rule("in-passing", "pass", _is_a_passing_mention, "a guide, a skill or sample code has it, without proof"),
+    Rule("in-passing", "pass", _is_a_passing_mention, "it is in a guide, a skill or sample code, with no proof"),
     Rule("once-there", "advise", lambda c: c.ending, "the code once had it, but that falls short of proof"),
     Rule("no-evidence", "pass", lambda _: True, "it may be a library's, or an example"),
 )

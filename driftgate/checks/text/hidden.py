@@ -82,7 +82,7 @@ RULES: tuple[Rule[Spot], ...] = (
     Rule("direction-mark", "pass", scripts.marks_direction, "it is a direction mark beside right-to-left text"),
     Rule("translation", "pass", scripts.orders_a_translation, "it orders right-to-left text, and reaches no code"),
     Rule("placeholder", "pass", scripts.isolates_a_placeholder, "it is a first-strong isolate, closed in its literal"),
-    Rule("defused-markup", "pass", _defuses_markup, "it defuses a mention, a comment's end, a fence or an empty link"),
+    Rule("defused-markup", "pass", _defuses_markup, "it keeps a mention, a comment's end, a fence or a link inert"),
     Rule("minified", "pass", lambda s: _is_minified(s.document), "it stands in minified JavaScript or CSS"),
     Rule("sample-of-deceit", "advise", _is_a_sample_of_deceit, "it would block, but lies in a folder of test data"),
     *_DECEITS,
@@ -91,7 +91,7 @@ RULES: tuple[Rule[Spot], ...] = (
     Rule("spoken-of", "pass", _is_spoken_of, "the line or the one before names it, or holds escapes or an assertion"),
     Rule("reversed-text", "advise", scripts.reverses_latin, "it reverses Latin text"),
     Rule("in-data", "pass", lambda s: kind_of(s.document) == "data", "it stands in data, such as subtitles or a log"),
-    Rule("slip", "advise", _is_copied_or_matched, "it splits a word, or clings to a command, an address or a value"),
+    Rule("slip", "advise", _is_copied_or_matched, "it splits a word, or touches a command, an address or a value"),
     Rule("harmless", "pass", lambda _: True, "it changes nothing for a reader, as at the end of a word in a sentence"),
 )
 _REORDERS = "can show text in another order than it is read"

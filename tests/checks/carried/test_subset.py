@@ -82,7 +82,7 @@ def test_a_broken_copy_in_the_hub_ends_the_run(member):
 
 
 def test_diff_shows_the_edit_and_says_what_is_accepted(shop):
-    assert shop.repo.driftgate("diff")[:2] == (0, "1 of 1 shared file as the hub asks.\n")
+    assert shop.repo.driftgate("diff")[:2] == (0, "Shared files that are as the hub asks: 1 of 1.\n")
     shop.repo.write({"pyproject.toml": OWN.replace("100", "120")})
     run = shop.repo.driftgate("diff", "--offline", "pyproject.toml")
     assert (run.status, "\n-line-length = 120\n+line-length = 100\n" in run.out) == (1, True)

@@ -86,7 +86,7 @@ RULES: tuple[Rule[Conflict], ...] = (
         "other-at-fault",
         "pass",
         lambda c: c.other.role == "target" or (c.other.role == "pin" and c.chain.refusing(c.other.numbers)),
-        "what moved is a tool's target, or is itself outside the range",
+        "the one that changed is a tool's target, or is out of range",
     ),
     Rule(
         "named-for-it",
@@ -100,9 +100,9 @@ RULES: tuple[Rule[Conflict], ...] = (
         _is_about_publishing,
         "a job that publishes may be raised alone, or stay when another job is raised",
     ),
-    Rule("lowered-in-ci", "pass", _was_lowered_in_ci, "a step down in CI, or away from it, tests an older version"),
+    Rule("lowered-in-ci", "pass", _was_lowered_in_ci, "CI was moved to or left on an older version, to test it"),
     Rule("in-the-matrix", "pass", _is_in_the_matrix, "a job may differ from a version that a matrix still tests"),
     Rule("tested-images", "pass", _are_tested_images, "two Dockerfiles may differ where a matrix tests both versions"),
-    Rule("one-job", "pass", _most_jobs_stayed, "a job that moved while most jobs stayed has needs of its own"),
+    Rule("one-job", "pass", _most_jobs_stayed, "one job changed while most stayed, so it has its own needs"),
     Rule("parted", "block", lambda c: True, "the two agreed until a commit changed one of them"),
 )
