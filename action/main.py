@@ -30,11 +30,12 @@ example: DRIFTGATE_INPUT_MODE=audit driftgate-action"""
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if words:
-        asked = words[0] in ("-h", "--help")
-        print(_USAGE, file=sys.stdout if asked else sys.stderr)
-        return 0 if asked else EXIT_ERROR
-    return guarded(_run)
+    return guarded(lambda: _show_usage(asked=words[0] in ("-h", "--help")) if words else _run())
+
+
+def _show_usage(*, asked: bool) -> int:
+    print(_USAGE, file=sys.stdout if asked else sys.stderr)
+    return 0 if asked else EXIT_ERROR
 
 
 @trusting_checkout()

@@ -30,16 +30,17 @@ example: driftgate-hook ascii README.md"""
 def main(argv: Sequence[str] | None = None) -> int:
     # No argparse: it is slow to import, and pre-commit passes a file named `--help` as it is.
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        collect_rarely()
+    return guarded(lambda: _run(words))
+
+
+def _run(words: Sequence[str]) -> int:
     if not words or words[0] in ("-h", "--help"):
         print(_USAGE, file=sys.stdout if words else sys.stderr)
         return 0 if words else EXIT_ERROR
     fixing = words[1:2] == ["--fix"]
-    if argv is None:
-        collect_rarely()
-    return guarded(lambda: _run(words[0], words[1 + fixing :], fixing=fixing))
-
-
-def _run(hook_id: str, files: Sequence[str], *, fixing: bool) -> int:
+    hook_id, files = words[0], words[1 + fixing :]
     if hook_id not in HOOKS:
         raise DriftgateError(f"no hook is named {hook_id}{did_you_mean(hook_id, HOOKS)}")
     location = locate(".", in_hook=True)

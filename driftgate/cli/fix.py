@@ -1,7 +1,6 @@
 """`driftgate fix`."""
 
 import argparse
-import io
 import os
 import stat
 import sys
@@ -78,7 +77,7 @@ def _print_patch(lines: Iterable[str]) -> None:
         exact, lines = lines, [_harmless(line) for line in lines]
         if lines != exact:
             print("Some characters are shown escaped; redirect the diff to a file to apply it.", file=sys.stderr)
-    elif isinstance(sys.stdout, io.TextIOWrapper):
+    elif hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
     sys.stdout.writelines(lines)
 

@@ -35,8 +35,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         from driftgate.cli.agent_hook import answer
 
         return answer(words[1:])
+    return guarded(lambda: _run(words))
+
+
+def _run(words: Sequence[str]) -> int:
     arguments = parser_for(words[:1]).parse_args(words)
-    return guarded(lambda: arguments.run(arguments))
+    status: int = arguments.run(arguments)
+    return status
 
 
 def parser_for(chosen: Sequence[str]) -> argparse.ArgumentParser:
