@@ -74,6 +74,5 @@ class Batch:
             import json
 
             note = self._note._replace(left=[path for path in self._note.left if path not in self._passed])
-            with suppress(OSError, DriftgateError):
-                os.makedirs(self._folder, exist_ok=True)
+            with suppress(DriftgateError):
                 replace_file(self._folder, self._name, json.dumps(note))

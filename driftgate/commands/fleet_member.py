@@ -25,7 +25,7 @@ from driftgate.reports import markdown
 from driftgate.reports.dimensions import dimensions
 from driftgate.reports.fleet import Data
 from driftgate.reports.json import as_data
-from driftgate.reports.output import make_folder
+from driftgate.reports.output import make_repository_folder
 
 _MAX_DIFF_LINES = 200
 _MAX_LINE_LENGTH = 500
@@ -149,7 +149,7 @@ def _fresh_clone(member: FleetMember, cache: str, stack: ExitStack) -> str:
         raise DriftgateError("the registry gives it no `url`, and has no `owner`")
     shown = without_credentials(member.url)
     folder = os.path.join(cache, f"{member.name.rpartition('/')[2]}-{short_digest(shown, 8)}.git")
-    make_folder(folder)
+    make_repository_folder(folder)
     try:
         return cached_clone(member.url, folder, token_in("GITHUB_TOKEN"), stack).folder
     except GitError as error:

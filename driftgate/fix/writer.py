@@ -3,9 +3,7 @@
 import contextlib
 import difflib
 import os
-import shutil
 import signal
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +11,7 @@ from typing import NamedTuple
 from driftgate.core.errors import DriftgateError
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.tree import Changes, File, Tree, is_inside
+from driftgate.reports.output import hand_over, make_folders, put
 
 _STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -90,53 +89,24 @@ def _as_checked_out(new: bytes, stored: bytes, on_disk: bytes) -> bytes:
 def _take(step: _Step, undo: list[Callable[[], object]]) -> None:
     location, old, new = step
     if old is None:
-        _make_folders(os.path.dirname(location), undo)
+        make_folders(os.path.dirname(location), lambda folder: undo.append(partial(os.rmdir, folder)))
         restore = partial(os.unlink, location)
     elif os.path.islink(location):
-        restore = partial(_relink, location, os.readlink(location))
+        restore = partial(_relink, location, os.readlink(location), os.lstat(location))
     else:
-        restore = partial(_put_back, location, old, os.stat(location).st_mode)
+        restore = partial(put, location, [old], like=os.stat(location))
     if new is None:
         os.unlink(location)
     else:
-        _put(location, new)
+        put(location, [new.content], executable=new.executable)
     undo.append(restore)
 
 
-def _put(location: str, file: File) -> None:
-    """In one step, so that even a crash leaves the old file or the new one."""
-    handle, draft = tempfile.mkstemp(prefix=".driftgate-", dir=os.path.dirname(location))
-    try:
-        with os.fdopen(handle, "wb") as stream:
-            stream.write(file.content)
-        if os.path.isfile(location) and not os.path.islink(location):
-            shutil.copymode(location, draft)
-        else:
-            os.umask(mask := os.umask(0o022))
-            os.chmod(draft, (0o777 if file.executable else 0o666) & ~mask)
-        os.replace(draft, location)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            os.unlink(draft)
-        raise
-
-
-def _put_back(location: str, content: bytes, mode: int) -> None:
-    _put(location, File(content))
-    os.chmod(location, mode)
-
-
-def _relink(location: str, target: str) -> None:
+def _relink(location: str, target: str, like: os.stat_result) -> None:
     if os.path.lexists(location):
         os.unlink(location)
     os.symlink(target, location)
-
-
-def _make_folders(folder: str, undo: list[Callable[[], object]]) -> None:
-    if not os.path.isdir(folder):
-        _make_folders(os.path.dirname(folder), undo)
-        os.mkdir(folder)
-        undo.append(lambda: os.rmdir(folder))
+    hand_over(location, like)
 
 
 def _prune(folder: str, root: str) -> None:

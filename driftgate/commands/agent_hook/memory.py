@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from driftgate.core.finding import Finding, short_digest, split_known
+from driftgate.reports.output import hand_over, make_folders, put
 
 MAX_CONVERSATIONS = 50
 _FINDINGS = "findings"
@@ -32,10 +33,11 @@ class Memory:
 
     def claim(self, findings: Sequence[Finding]) -> bool:
         """Takes the next message for these. False if another process has just taken it."""
-        self._folder.mkdir(parents=True, exist_ok=True)
+        make_folders(str(self._folder))
         draft, message = Path(tempfile.mkdtemp(dir=self._folder)), self._folder / str(self.messages)
         try:
-            (draft / _FINDINGS).write_text("".join(f"{_digest(one)} {one.anchor}\n" for one in findings), "ascii")
+            hand_over(str(draft))
+            put(str(draft / _FINDINGS), (f"{_digest(one)} {one.anchor}\n".encode() for one in findings))
             # On every system this is one step, which fails if the name is taken, and no lock outlives a crash.
             draft.rename(message)
         except OSError:

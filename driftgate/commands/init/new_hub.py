@@ -25,7 +25,7 @@ from driftgate.repo.git import Git
 from driftgate.repo.remote import is_url
 from driftgate.repo.tree import EXECUTABLE, File
 from driftgate.reports.lines import plural
-from driftgate.reports.output import make_folder
+from driftgate.reports.output import make_repository_folder
 
 # Files that say nothing about one project, so that every member can hold the same copy.
 _VERBATIM = (
@@ -151,7 +151,7 @@ def _write_hub(
 
 
 def _commit(folder: str, files: Mapping[str, File], *options: str) -> None:
-    make_folder(folder)
+    make_repository_folder(folder)
     write_changes(folder, FolderTree(folder), files)
     git = Git(folder)
     git.run("init", "--quiet")
