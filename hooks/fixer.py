@@ -8,6 +8,7 @@ from driftgate.engine.reach import MAX_PATHS
 from driftgate.engine.target import Target
 from driftgate.fix.plan import plan_once, safely_fixed
 from driftgate.fix.repairs import with_repairs
+from driftgate.fix.splices import why_off_disk
 from driftgate.inputs import Repo
 from driftgate.repo.disk import WorkingTree
 from driftgate.repo.tree import read_staged
@@ -27,12 +28,14 @@ def fix(repo: Repo, target: Target, root: str, findings: list[Finding]) -> list[
     )
     edited = {edit.path for finding in safe for edit in finding.edits}
     unstaged = {path for path in edited if on_disk.stored_or_none(path) != staged.stored_or_none(path)}
-    plan = plan_once(repo.tree, [f for f in safe if unstaged.isdisjoint(edit.path for edit in f.edits)], ())
+    held = dict.fromkeys(unstaged, "it has unstaged changes")
+    held |= {path: reason for path in edited if (reason := why_off_disk(on_disk, [path]))}
+    plan = plan_once(repo.tree, [f for f in safe if held.keys().isdisjoint(edit.path for edit in f.edits)], ())
     write_changes(root, repo.tree, plan.changes)
     for path in plan.changes:
         print(terminal(f"Fixing {path}"))
-    for path in sorted(unstaged):
-        print(terminal(f"Not fixing {path}: it has unstaged changes"))
+    for path in sorted(held):
+        print(terminal(f"Not fixing {path}: {held[path]}"))
     fixed = {finding.id for finding in plan.fixed if any(edit.path in plan.changes for edit in finding.edits)}
     return [finding for finding in findings if finding.id not in fixed]
 
@@ -45,14 +48,18 @@ def offer_of_fixes(repo: Repo, target: Target, findings: list[Finding]) -> Fixab
     fixed = safely_fixed(repo, findings, retried=base is None)
     compared = target.paths if len(target.paths) <= MAX_PATHS else ()  # the offer is not worth reading thousands
     paths = {*compared, *(edit.path for finding in fixed for edit in finding.edits)}
-    if not fixed or not (target.whole or _same_on_disk(target, paths)):
+    if fixed and not target.whole:
+        on_disk = WorkingTree(target.git)
+        fixed = [finding for finding in fixed if not why_off_disk(on_disk, (edit.path for edit in finding.edits))]
+        if not _same_on_disk(on_disk, target, paths):
+            return None
+    if not fixed:
         return None
     since = base and (base[:12] if target.new_commit else "HEAD")
     return offer_by_a_hook(fixed, since, has_hub=repo.membership.hub_named)
 
 
-def _same_on_disk(target: Target, paths: set[str]) -> bool:
-    on_disk = WorkingTree(target.git)
+def _same_on_disk(on_disk: WorkingTree, target: Target, paths: set[str]) -> bool:
     for path in paths:
         with suppress(Unreadable):  # such as a submodule, which no fix reads either
             if on_disk.stored_or_none(path) != target.tree.stored_or_none(path):

@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import posixpath
 import re
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,7 @@ from driftgate.core.finding import Edit, Finding
 from driftgate.core.wording import shared_length
 from driftgate.formats.document import Document
 from driftgate.repo.tree import File, Tree
+from driftgate.reports.escape import shell
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -124,6 +126,9 @@ def combine(tree: Tree, findings: Iterable[Finding]) -> Combined:
     result = Combined({}, [], [], [])
     splices: dict[str, list[Splice]] = {}
     for finding in findings:
+        if reason := why_off_disk(tree, (edit.path for edit in finding.edits)):
+            result.refused.append((finding, reason))
+            continue
         try:
             own = [(edit.path, _checked(tree, edit)) for edit in _line_edits(tree, finding)]
         except Unreadable as error:
@@ -141,6 +146,14 @@ def combine(tree: Tree, findings: Iterable[Finding]) -> Combined:
     for path in splices.keys() - result.changes.keys():  # a file that is removed needs no edits
         result.changes[path] = File(spliced(tree.document(path), tree.read(path), splices[path]))
     return result
+
+
+def why_off_disk(tree: Tree, paths: Iterable[str]) -> str:
+    """Why one of these files is not there to be changed, with the cure. Empty if all are."""
+    for path in filter(tree.outside_checkout, paths):
+        cure = shell(["git", "sparse-checkout", "add", posixpath.dirname(path) or f"/{path}"])
+        return f"{path} is outside the sparse checkout; run `{cure}` at the root, and try again"
+    return ""
 
 
 def _line_edits(tree: Tree, finding: Finding) -> Iterator[Edit]:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from driftgate.core.errors import DriftgateError
+from driftgate.fix.splices import why_off_disk
 from driftgate.repo.attributes import Attributes
 from driftgate.repo.tree import Changes, File, Tree, is_inside
 from driftgate.reports.output import hand_over, make_folders, put
@@ -51,6 +52,8 @@ def _step(root: str, tree: Tree, attributes: Attributes, path: str, file: File |
     folder = os.path.dirname(location)
     if not is_inside(path) or os.path.normcase(os.path.realpath(folder)) != os.path.normcase(folder):
         raise DriftgateError(f"{path} is not a place inside the repository; nothing was changed")
+    if reason := why_off_disk(tree, [path]):
+        raise DriftgateError(f"{reason}; nothing was changed")
     try:
         old = _read(location)
     except OSError as error:

@@ -97,6 +97,9 @@ class WorkingTree(_DiskTree):
         real = os.path.relpath(location, root).replace(os.sep, "/")
         return None if ".git" in real.lower().split("/") else real
 
+    def outside_checkout(self, path: str) -> bool:
+        return path in self._not_checked_out and self.entries[path].mode != SUBMODULE
+
     def ignored_document(self, path: str) -> Document | None:
         real = self.on_disk(path)
         if real is None:

@@ -150,6 +150,10 @@ class Tree(ABC):
         """The folder on the way to a path whose files could not be listed, if there is one."""
         return None
 
+    def outside_checkout(self, path: str) -> bool:
+        """Whether a sparse checkout leaves this file off the disk."""
+        return False
+
     def read(self, path: str) -> bytes:
         real = self._require(path)
         return self._read_entry(real, self.entries[real])
@@ -319,6 +323,9 @@ class Draft(Tree):
     def _content(self, path: str, entry: TreeEntry) -> bytes:
         file = self._changes.get(path)
         return file.content if file else self._base.stored(path)
+
+    def outside_checkout(self, path: str) -> bool:
+        return self._base.outside_checkout(path)
 
 
 def mode_of(base: Tree, path: str, file: File) -> str:
