@@ -171,8 +171,10 @@ def _cells(text: str) -> int:
 def _closing(report: Report, problems: list[Finding], last_line: str, paint: Paint) -> Iterator[str]:
     if silencing := how_to_silence(problems):
         yield terminal(f"{silencing}.")
-        explain = f"`driftgate explain {problems[0].check}`"
-        yield terminal(f"`driftgate baseline` accepts all that is wrong today, and {explain} describes the check.")
+        # A baseline holds no size, so it cannot excuse a change that makes a finding worse.
+        is_acceptable = report.introduced is None or not any(finding.size for finding in problems)
+        baseline = "`driftgate baseline` accepts all that is wrong today, and " * is_acceptable
+        yield terminal(f"{baseline}`driftgate explain {problems[0].check}` describes the check.")
         yield ""
     yield paint("faint", terminal(lines.stamp(report.stamp)))
     found = f" | findings: {lines.counts(report)}" if report.findings or report.suppressed else ""

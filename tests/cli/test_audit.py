@@ -144,3 +144,11 @@ def test_an_empty_ref_is_refused(repo, flag):
         2,
         f"driftgate audit: error: argument {flag}: name a branch, tag or commit",
     )
+
+
+def test_no_baseline_is_offered_for_a_finding_that_grew(repo):
+    repo.commit({".codex/config.toml": "project_doc_max_bytes = 8\n", "AGENTS.md": "Indent with tabs.\n"})
+    repo.write({"AGENTS.md": "Indent with tabs.\nNever log a card number.\n"})
+    grown = repo.driftgate("audit", "--since", "HEAD").out
+    assert ("per-file-ignores" in grown, "driftgate baseline" in grown) == (True, False)
+    assert "driftgate baseline" in repo.driftgate("audit").out
