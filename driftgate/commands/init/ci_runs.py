@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from driftgate.checks.refs.manifests import READERS
 from driftgate.commands.init.hook_python import is_too_old
+from driftgate.commands.init.manager import manager_of
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import regex
 from driftgate.formats.tasks import FILE_NAMES
@@ -22,7 +23,7 @@ PRE_COMMIT_CI = "pre-commit.ci"
 _RECENT_COMMITS = 200
 _ACTION = regex(r"(?i)(?:pre-commit/action|j178/prek-action|tox-dev/action-pre-commit-uv)@")
 _NAMED_WORKFLOW = regex(r"/workflows/(?!.*update)[^/@]*(?:pre[-_]?commit|prek)[^/@]*@")
-_CALL = regex(r"""(?i)(?<![\w.-])(?:pre[-_]commit|prek)(?:(?:@|[=~]=)[\w.*]+)?[)}"']* +((?:run\b|-)[^\n;&|#>`]*)""")
+_CALL = regex(r"""(?i)(?<![\w.-])(pre[-_]commit|prek)(?:(?:@|[=~]=)[\w.*]+)?[)}"']* +((?:run\b|-)[^\n;&|#>`]*)""")
 _ONLY_SHOWN = regex(r"(?m)\b(?:echo|printf?|Write-Host)\b[^\n;&|]*|^[ \t-]*(?:name|description|desc|help) *[:=].*")
 _NOT_OURS = regex(
     r"--from-ref|--source|--last-commit|(?<!\S)-s |--(?:hook-)?stage[ =](?:commit-msg|post|prepare|pre-reb)"
@@ -58,7 +59,8 @@ def whole_file_runs(repo: Repo, config: str) -> list[Run]:
     except Unreadable:
         return []
     commands = [one._replace(text=_as_shell(one.text)) for one in pipeline.commands if one.path not in HOOK_CONFIGS]
-    runs = [Run(one.path, _python_of(one)) for one in _reached(repo.tree, commands) if _runs_hooks(one, config)]
+    reached = _reached(repo.tree, commands)
+    runs = [Run(one.path, _python_of(one)) for one in reached if _runs_hooks(repo.tree, one, config)]
     # Another repository's workflow cannot be read, so its name has to do.
     runs += [Run(uses.partition("@")[0]) for uses in pipeline.unread if _NAMED_WORKFLOW.search(uses)]
     runs += [Run(PRE_COMMIT_CI)] * (config == PRE_COMMIT_CONFIG and _uses_service(repo))
@@ -122,29 +124,43 @@ def _names_task(name: str, text: str) -> bool:
     return re.search(rf"(?<![\w./-]){re.escape(name)}(?![\w./-]| run\b)", text) is not None
 
 
-def _runs_hooks(commands: Commands, config: str) -> bool:
+def _runs_hooks(tree: Tree, commands: Commands, config: str) -> bool:
+    return any(
+        _takes_whole_files(arguments) and tree.follow(_config_read(tree, program, arguments)) == tree.follow(config)
+        for program, arguments in _calls(commands)
+    )
+
+
+def _calls(commands: Commands) -> list[tuple[str, str]]:
+    """Each hook manager that they start, with its arguments less what is only known as they run."""
     step = commands.part.node if commands.part else None
-    if step and _ACTION.match("".join(scalars(step.get("uses")))):
+    if step and (action := _ACTION.match("".join(scalars(step.get("uses"))))):
         given = step.get("with", "extra_args") or step.get("with", "extra-args")
         installs_only = scalars(step.get("with", "install-only")) == ["true"]
-        return not installs_only and _takes_whole_files(given.text if given else "--all-files", config)
+        return [] if installs_only else [(action[0], _literal(given.text) if given else "--all-files")]
     text = commands.text
     # A noxfile often builds the arguments first.
-    if re.search(r"""["'](?:pre-commit|prek)["'],\s*\*""", text):
-        text = re.sub(r"""\[\s*["']run """, "pre-commit run ", text)
-    return any(_takes_whole_files(arguments, config) for arguments in _CALL.findall(text))
+    if built := re.search(r"""["'](pre-commit|prek)["'],\s*\*""", text):
+        text = re.sub(r"""\[\s*["']run """, f"{built[1]} run ", text)
+    return [(program, _literal(arguments)) for program, arguments in _CALL.findall(text)]
 
 
-def _takes_whole_files(arguments: str, config: str) -> bool:
-    """Whether they would run our hook too, which they do not if they name another hook or another config."""
+def _literal(arguments: str) -> str:
     arguments = re.sub(r"""\$\{\{ *matrix\..*?\}\}""", "a-hook", arguments)
-    arguments = re.sub(r"""\$\{\{.*?\}\}|\$\(.*?\)|\$\S+|\{\{.*?\}\}|["']\s*[,\])].*|["']""", "", arguments)
-    other = re.search(r"(?<!\S)(?:-c|--config)[ =]+(\S+)", arguments)
-    if (
-        _NOT_OURS.search(arguments)
-        or not _WHOLE.search(arguments)
-        or (other and posixpath.normpath(other[1]) != config)
-    ):
+    return re.sub(r"""\$\{\{.*?\}\}|\$\(.*?\)|\$\S+|\{\{.*?\}\}|["']\s*[,\])].*|["']""", "", arguments)
+
+
+def _config_read(tree: Tree, program: str, arguments: str) -> str:
+    """Where pre-commit's own file is absent, what goes by its name can only be prek."""
+    if named := re.search(r"(?<!\S)(?:-c|--config)[ =]+(\S+)", arguments):
+        return named[1]
+    is_pre_commit = "prek" not in program.lower() and tree.is_file(PRE_COMMIT_CONFIG)
+    return PRE_COMMIT_CONFIG if is_pre_commit else manager_of(tree).config
+
+
+def _takes_whole_files(arguments: str) -> bool:
+    """Whether they would run our hook too, which they do not if they name another hook."""
+    if _NOT_OURS.search(arguments) or not _WHOLE.search(arguments):
         return False
     words = _WHOLE.sub("", _WITH_VALUE.sub("", arguments)).split()
     hooks = [word for word in words if word != "run" and word[0].isalpha()]

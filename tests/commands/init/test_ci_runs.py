@@ -112,3 +112,21 @@ def test_an_entry_that_ci_cannot_run_is_told(repo, monkeypatch, skip, told):
     monkeypatch.setattr("driftgate.commands.init.release._installed", lambda: None)
     _, out = init(repo.write({**step(run="pre-commit run -a"), HOOKS: f"ci: {{skip: [{skip}]}}\n"}), "--no-baseline")
     assert ("pre-commit.ci cannot run that entry" in out, f"{WORKFLOW} cannot run that entry" in out) == (told, True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "runs_ours"),
+    [
+        ({"uses": "pre-commit/action@v3"}, False),
+        ({"run": "pre-commit run -a"}, False),
+        ({"uses": "j178/prek-action@v1"}, True),
+        ({"run": "prek run -a"}, True),
+    ],
+)
+def test_only_a_manager_that_reads_our_config_runs_the_hook(repo, monkeypatch, keys, runs_ours):
+    monkeypatch.setattr("driftgate.commands.init.release._installed", lambda: None)
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    repo.write({**FAULTY, **step(**keys), HOOKS: "repos: []\n", "prek.toml": "repos = []\n"})
+    out = repo.driftgate("init").out
+    assert f"The hook is not in {HOOKS}" in out
+    assert ("whole files" in out, "cannot run that entry" in out) == (runs_ours, runs_ours)
