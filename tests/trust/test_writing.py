@@ -1,5 +1,6 @@
 """A full disk, and a tree that belongs to another user."""
 
+import errno
 import json
 import os
 import stat
@@ -83,6 +84,16 @@ def test_a_report_keeps_its_links_and_its_mode(repo, tmp_path, link):
     link(real, tmp_path / "report")
     repo.driftgate("audit", "--output", tmp_path / "report")
     assert ("checks:" in real.read_text(), stat.S_IMODE(real.stat().st_mode)) == (True, 0o600)
+
+
+def test_a_report_goes_into_a_mounted_file(repo, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EBUSY, "Device or resource busy")
+
+    repo.commit({"report": "old"})
+    monkeypatch.setattr(os, "replace", refuse)
+    repo.driftgate("audit", "--output", "report")
+    assert ("checks:" in repo.read("report"), repo.git("status", "--porcelain")) == (True, "M report")
 
 
 def owners(repo):
