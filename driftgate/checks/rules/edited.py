@@ -13,6 +13,8 @@ from driftgate.inputs import Repo
 from driftgate.project.copied_text import SPEC_KIT_CONFIG
 from driftgate.project.edits import earlier_version, edited_passages, may_load_other_text
 
+_MAX_SEARCHES = 50
+
 
 def rules_at_stake(repo: Repo) -> list[Rule]:
     """Outside a hook, all of them."""
@@ -25,8 +27,11 @@ def rules_at_stake(repo: Repo) -> list[Rule]:
     rules = [rule for file in edited for rule in rules_in(repo, file, edited_passages(repo, file.document))]
     claims = list(claims_of(rules, frozenset()))
     repeats = Counter(claim.requirement.topic for claim in claims)
+    # Each search for a rival reads every passage, so past a few it is cheaper to judge all the rules.
     contested = {
-        claim.folder for claim in claims if repeats[claim.requirement.topic] > 1 or _may_have_a_rival(claim, files)
+        claim.folder
+        for claim in claims
+        if len(claims) > _MAX_SEARCHES or repeats[claim.requirement.topic] > 1 or _may_have_a_rival(claim, files)
     }
     involved = (file for file in files if any(_has_rules_for(file, folder) for folder in contested))
     return [rule for file in involved for rule in rules_in(repo, file)]
