@@ -58,8 +58,7 @@ def session(setup: Setup) -> Session:
 
 def too_large(tree: Tree, path: str) -> bool:
     try:
-        # A character is at most 4 bytes, so a short text needs no second read.
-        return len(tree.document(path).raw_text) * 4 > _MAX_FILE_BYTES and len(tree.read(path)) > _MAX_FILE_BYTES
+        return tree.document(path).size > _MAX_FILE_BYTES
     except Unreadable:
         return False
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from driftgate.core.errors import Unreadable
+from driftgate.core.errors import REDUCE, Unreadable
 from driftgate.core.lazy import memoized, regex
+from driftgate.formats.document import Document
 from driftgate.repo.tree import SYMLINK, Tree
 
 Kind = Literal[
@@ -24,6 +25,9 @@ Kind = Literal[
     "constitution",
     "memory",
 ]
+
+# Real instruction files stay under 100 KB, and the guides that they name under 400 KB.
+MAX_INSTRUCTION_BYTES = 512 * 1024
 
 USUAL_NAMES = ("CLAUDE.md", "AGENTS.md")  # one is often renamed to the other
 CONSTITUTION = ".specify/memory/constitution.md"
@@ -83,6 +87,16 @@ def instruction_files(tree: Tree) -> list[InstructionFile]:
         InstructionFile(path, tuple(sorted(roles[path], key=lambda role: (role.name != path, role.name))))
         for path in sorted(roles)
     ]
+
+
+def as_instructions(document: Document) -> Document:
+    """Text that agents read passes here before it is parsed, which takes seconds for each megabyte."""
+    if document.size > MAX_INSTRUCTION_BYTES:
+        limit = f"{MAX_INSTRUCTION_BYTES:,} ({MAX_INSTRUCTION_BYTES >> 10} KiB)"
+        raise document.error(
+            f"it has {document.size:,} bytes, over the limit of {limit} for instructions", remedy=REDUCE
+        )
+    return document
 
 
 def rule_folder_pages(tree: Tree) -> Iterator[Role]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from driftgate.agents.files import as_instructions
 from driftgate.core.errors import REDUCE
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
@@ -183,7 +184,7 @@ def extension(path: str) -> str:
 
 def imports_of(tree: Tree, loader: Loader, name: str, mount: Mount | None = None) -> list[Import]:
     """Everything that the loader tries on opening this file, in order. Raises `Unreadable`."""
-    document = tree.document(name)
+    document = as_instructions(tree.document(name))
     mentions = loader.mentions(document)
     if len(mentions) > MAX_MENTIONS:
         raise document.error(f"it has more than {MAX_MENTIONS:,} @ mentions", remedy=REDUCE)

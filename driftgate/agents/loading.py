@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from driftgate.agents.files import Kind, Role
+from driftgate.agents.files import MAX_INSTRUCTION_BYTES, Kind, Role
 from driftgate.agents.loaders import Import, Loader, extension
 from driftgate.agents.scopes import SCOPE_KEYS, Glob, frontmatter_field
 from driftgate.agents.session import LoadedFile, Scope, Setup, When
@@ -164,6 +164,8 @@ def without_comments(document: Document) -> str:
     text = document.text
     if "<!--" not in text:
         return without_frontmatter(document)
+    if document.size > MAX_INSTRUCTION_BYTES:  # unparsed, so no comment counts
+        return HTML_COMMENT.sub("", without_frontmatter(document))
     parts, start = [], frontmatter_end(text)
     for block in comment_blocks(document):
         rest = HTML_COMMENT.sub(lambda comment: "" if comment[1] else comment[0], text[block.start : block.end])

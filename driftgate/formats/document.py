@@ -55,6 +55,7 @@ class Document:
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
+        self.size = len(data)  # in bytes
         self.raw_text, self.encoding = _decode(path, data)
         text = self.raw_text
         if "\r" in text:

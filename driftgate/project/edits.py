@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
+from driftgate.agents.files import MAX_INSTRUCTION_BYTES, as_instructions
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
@@ -28,7 +29,7 @@ def may_load_other_text(repo: Repo) -> bool:
 def _edits_an_import(repo: Repo, path: str) -> bool:
     if path not in repo.tree.entries:
         return True
-    now, before = repo.tree.document(path), earlier_version(repo, path)
+    now, before = as_instructions(repo.tree.document(path)), earlier_version(repo, path)
     if not any(document and AT_WORD.search(document.text) for document in (now, before)):
         return False
     changed = [(now, _unlike(now, before)), *([(before, _unlike(before, now))] if before else ())]
@@ -54,7 +55,8 @@ def _paths_in(passage: Passage, document: Document) -> Iterator[str]:
 
 def earlier_version(repo: Repo, path: str) -> Document | None:
     base = repo.change.base
-    return base.document_or_none(path) if base and base.real_file(path) == path else None
+    document = base.document_or_none(path) if base and base.real_file(path) == path else None
+    return document if document and document.size <= MAX_INSTRUCTION_BYTES else None
 
 
 @memoized

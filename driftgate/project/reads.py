@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from driftgate.agents.files import instruction_files, rule_folder_pages
+from driftgate.agents.files import MAX_INSTRUCTION_BYTES, instruction_files, rule_folder_pages
 from driftgate.core.check import Files, Names
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
@@ -236,7 +236,8 @@ def _agent_settings(tree: Tree) -> str:
 
 def _readable(tree: Tree, paths: Iterable[str]) -> list[Document]:
     """A commit can break nothing in a file that cannot be read."""
-    return list(filter(None, map(tree.document_or_none, sorted(paths))))
+    documents = filter(None, map(tree.document_or_none, sorted(paths)))
+    return [document for document in documents if document.size <= MAX_INSTRUCTION_BYTES]
 
 
 def _with_imports(tree: Tree, starts: list[str]) -> tuple[set[str], bool]:
@@ -245,8 +246,8 @@ def _with_imports(tree: Tree, starts: list[str]) -> tuple[set[str], bool]:
     seen = {(tree.follow(posixpath.dirname(name)), posixpath.basename(name)): name for name in starts}
     pending, loose = list(seen.values()), False
     while pending:
-        document = tree.document_or_none(name := pending.pop())
-        if not (document and AT_WORD.search(document.text)):
+        name = pending.pop()
+        if not any(AT_WORD.search(document.text) for document in _readable(tree, [name])):
             continue
         from driftgate.agents.loaders import CLAUDE, GEMINI, imports_of
 

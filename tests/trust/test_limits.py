@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from driftgate.formats import markdown
 from tests.support import brief
 
 resource = pytest.importorskip("resource")
@@ -91,7 +92,7 @@ def test_findings_past_the_limit_are_said_to_be_left_out(repo):
 DEEP = "/".join("a" * 60)
 ODD_SHAPES = {
     "long lead": lambda: "word `x` " * 20_000 + "\n\n" + numbered("- [a](#b{})\n", 300),
-    "long name": lambda: "`make " + "a/" * 300_000 + "a`\n",
+    "long name": lambda: "`make " + "a/" * 250_000 + "a`\n",
     "many folders": lambda: "```sh\n" + "cd a\n" * 3000 + "```\n",
     "flag": lambda: "`tool --" + "out" * 100_000 + "! x`\n",
     "port": lambda: "[a](a" + ":1" * 200_000 + "x)\n",
@@ -109,3 +110,60 @@ def test_an_odd_shape_is_read_to_its_end(repo, shape):
     done = capped(repo, "--select", "refs")
     assert done.returncode == 0, done.stderr
     assert ("refs.link", "guide.md") in brief(json.loads(done.stdout)["findings"], "check", "subject")
+
+
+def padded(size):
+    text = "# Notes\n\n<!-- a -->\n\nSee @gone.md and [it](gone.md).\n\n"
+    return text + "a" * (size - len(text))
+
+
+READ_BY_AGENTS = {
+    "AGENTS.md": {},
+    "CLAUDE.md": {"MEMORY.md": "Version: 1\n"},
+    "MEMORY.md": {},
+    ".claude/rules/a.md": {},
+    ".claude/skills/a/SKILL.md": {},
+    ".claude/commands/a.md": {},
+    ".cursor/rules/a.mdc": {},
+    "docs/imported.md": {"CLAUDE.md": "@docs/imported.md\n", "MEMORY.md": "Version: 1\n"},
+    "docs/guide.md": {"AGENTS.md": "Read [the guide](docs/guide.md).\n"},
+}
+REFUSAL = "it has 524,289 bytes, over the limit of 524,288 (512 KiB) for instructions"
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The length of each text that the Markdown parser was given."""
+    lengths, parse = [0], markdown._parse
+    monkeypatch.setattr(markdown, "_parse", lambda text, tables: lengths.append(len(text)) or parse(text, tables))
+    return lengths
+
+
+@pytest.mark.parametrize("path", READ_BY_AGENTS)
+def test_long_instructions_are_refused_unparsed(repo, parsed, path):
+    repo.commit({**READ_BY_AGENTS[path], "a.py": "", path: "See `a.py`.\n"})
+    repo.stage({path: padded(2**19 + 1), "a.py": None})
+    refused = [finding for finding in repo.report()["findings"] if REFUSAL in finding["message"]]
+    assert brief(refused, "path", "level") == [(path, "unverified")]
+    assert REFUSAL in repo.hook("driftgate").out
+    for command in "context", "memory", "fix":
+        assert repo.driftgate(command).status != 2
+    repo.commit()
+    assert REFUSAL not in repo.stage({path: "See @a.md.\n"}).hook("driftgate").out
+    assert max(parsed) < 1000
+
+
+def test_instructions_at_the_limit_are_checked(repo):
+    assert brief(repo.write({"AGENTS.md": padded(2**19)}).findings("refs.link"), "subject") == [("gone.md",)]
+
+
+def test_what_takes_only_a_size_is_still_found(repo):
+    repo.write(
+        {"AGENTS.md": padded(2**19 + 1), ".codex/config.toml": "", ".driftgate.yml": "context: {fail-tokens: 9}"}
+    )
+    assert (repo.status("context.truncated"), repo.status("context.budget")) == ("fail", "fail")
+
+
+def test_other_long_files_are_not_instructions(repo):
+    repo.write({"MEMORY.md": "See `out/run.log`.\n", ".gitignore": "out/\n", "out/run.log": "a" * 2**20})
+    assert repo.write({"CHANGELOG.md": padded(2**20), "AGENTS.md": "[News](CHANGELOG.md#notes)\n"}).report()["complete"]

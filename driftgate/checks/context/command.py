@@ -279,7 +279,9 @@ def _load_tables(session: Session) -> Iterator[_Table]:
         ]
         yield _Table(_WHEN[when], ("Tokens", "Lines", "File"), rows, 2)
     yield _Table(_WHEN["never"], ("File",), [(_label(item),) for item in session.loaded("never")])
-    yield _Table("Could not be read, so not counted", ("File",), [(str(error),) for error in session.unreadable])
+    yield _Table(
+        "Could not be read, so the count may be too low", ("File",), [(str(error),) for error in session.unreadable]
+    )
 
 
 def _label(item: LoadedFile) -> str:

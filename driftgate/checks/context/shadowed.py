@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.agents.files import Role, instruction_files
+from driftgate.agents.files import Role, as_instructions, instruction_files
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.session import Setup
 from driftgate.agents.walk import ImportGraph, claude_starts, folders_down_to
@@ -145,7 +145,7 @@ def _by_claude(repo: Repo, role: Role, hidden: _Hidden) -> Iterator[Finding]:
 
 def _loss_beside(repo: Repo, role: Role, hidden: _Hidden, instead: str) -> _Loss | None:
     """Two full files are most often kept for two agents on purpose, so it takes a sign that Claude Code misses out."""
-    document = repo.tree.document(role.name)
+    document = as_instructions(repo.tree.document(role.name))
     text, size = document.text, len(_joined(repo, hidden.own))
     if _copied(text, instead):
         lacking = _sections_lacking(document, instead)

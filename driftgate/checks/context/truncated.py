@@ -24,7 +24,7 @@ _CHECK = "context.truncated"
 # A cut's size goes by words, so that correcting a path makes it no worse. Only its rise or fall has a meaning.
 _WORD_BYTES, _ROOMY = 8, 1 << 32
 
-_NAME = regex(r"(?<![\w-])Codex\b")  # not a model's name, such as GPT-5-Codex
+_NAME = regex(r"Codex(?<![\w-]Codex)\b")  # not a model's name, such as GPT-5-Codex
 _PACKAGE = regex(r"\bopenai/codex")
 
 

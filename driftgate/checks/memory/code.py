@@ -6,7 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from driftgate.checks.memory.claims import is_path, recorded_claims
-from driftgate.checks.memory.model import Claim, Verdict, fresh, read_named, stale, unseen, unverifiable
+from driftgate.checks.memory.model import Claim, Verdict, fresh, named_file, stale, unseen, unverifiable
 from driftgate.core.finding import Related
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document, is_binary
@@ -164,7 +164,7 @@ def check_renamed(repo: Repo, claim: Claim) -> Verdict:
 
 def check_link(repo: Repo, claim: Claim) -> Verdict:
     target = posixpath.normpath(posixpath.join(posixpath.dirname(claim.place.path or ""), claim.value))
-    if repo.tree.resolve(target) or repo.tree.resolve(claim.value) or read_named(repo, target):
+    if repo.tree.resolve(target) or repo.tree.resolve(claim.value) or named_file(repo, target):
         return fresh(claim)
     if repo.tree.opaque(target) or (claim.place.path in repo.tree.entries and repo.gitignore.ignores(target)):
         return unverifiable(claim, "git does not track that place")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftgate.agents.files import MEMORY_FILES, is_private
+from driftgate.agents.files import MEMORY_FILES, as_instructions, is_private
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.walk import ImportGraph
 from driftgate.checks.memory import may_have_memory_file
@@ -73,7 +73,7 @@ def _claude_md(repo: Repo) -> list[Document]:
     tracked = [path for path in documents if repo.tree.is_file(path)]
     for step in ImportGraph(repo.tree, CLAUDE).walk(tracked):
         if step.path.endswith(".md") and not is_private(step.path):
-            documents[step.path] = repo.tree.document(step.path)
+            documents[step.path] = as_instructions(repo.tree.document(step.path))
     return list(documents.values())
 
 

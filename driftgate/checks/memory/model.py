@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from driftgate.agents.files import MEMORY_FILES
+from driftgate.agents.files import MEMORY_FILES, as_instructions
 from driftgate.core.errors import RELINK, NotApplicable, Unreadable
 from driftgate.core.finding import Confidence, Finding, Place, Related, found, unreadable
 from driftgate.core.lazy import memoized
@@ -37,6 +37,12 @@ class MemoryFiles(NamedTuple):
 
 
 def read_named(repo: Repo, path: str) -> Document | None:
+    """A page that is to be parsed."""
+    document = named_file(repo, path)
+    return document and as_instructions(document)
+
+
+def named_file(repo: Repo, path: str) -> Document | None:
     """A git-ignored file too, unless a change is being judged: such a file is no part of one."""
     if repo.change.base is not None and not repo.tree.is_file(path):
         return None

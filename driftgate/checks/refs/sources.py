@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from driftgate.agents.files import USUAL_NAMES, Role, instruction_files, rule_folder_pages
+from driftgate.agents.files import USUAL_NAMES, Role, as_instructions, instruction_files, rule_folder_pages
 from driftgate.agents.loaders import CLAUDE
 from driftgate.agents.walk import ImportGraph, folders_down_to
 from driftgate.checks.refs.wiring import wires, wiring_of
@@ -138,7 +138,7 @@ def wiring_files_of(repo: Repo) -> Sources:
         if ".claude/" in path or not (in_folder(path, SCAFFOLDS, TESTS) or has_placeholder(path))
     )
     sources, errors = Sources([], [])
-    for document in _documents(repo, own, errors):
+    for document in _documents(repo, own, errors, is_prose=False):
         try:
             if wires(document):
                 sources.append(SourceDocument(document, (), folders[document.path], False, "wiring"))
@@ -147,10 +147,13 @@ def wiring_files_of(repo: Repo) -> Sources:
     return Sources(sources, errors)
 
 
-def _documents(repo: Repo, paths: Iterable[str], errors: list[Unreadable]) -> Iterator[Document]:
+def _documents(
+    repo: Repo, paths: Iterable[str], errors: list[Unreadable], *, is_prose: bool = True
+) -> Iterator[Document]:
     for path in sorted(path for path in paths if _is_read(repo, path)):
         try:
-            yield repo.tree.document(path)
+            document = repo.tree.document(path)
+            yield as_instructions(document) if is_prose else document
         except Unreadable as error:
             errors.append(error)
 

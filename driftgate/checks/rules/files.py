@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from driftgate.agents.files import InstructionFile, Kind, instruction_files, rule_folder_pages
+from driftgate.agents.files import InstructionFile, Kind, as_instructions, instruction_files, rule_folder_pages
 from driftgate.agents.loaders import CLAUDE, COPILOT, GEMINI
 from driftgate.agents.loading import mode_of
 from driftgate.agents.scopes import scope_globs
@@ -86,13 +86,20 @@ def rule_files(repo: Repo) -> RuleFiles:
     for kind, folder, path in sorted(rule_folder_pages(repo.tree)):
         if kind == "cursor-rule" and path.endswith(".md") and repo.tree.entries[path].regular and in_force(repo, path):
             try:
-                plain = RuleFile(repo.tree.document(path), "cursor", folder, (), frozenset({"cursor"}), optional=True)
+                plain = RuleFile(
+                    as_instructions(repo.tree.document(path)),
+                    "cursor",
+                    folder,
+                    (),
+                    frozenset({"cursor"}),
+                    optional=True,
+                )
                 files.setdefault(path, plain)
             except Unreadable as error:
                 errors[path] = error
     for path, agent, importer in list(_imports(repo, files)):
         try:
-            imported = RuleFile(repo.tree.document(path), "import", importer.folder, importer.globs)
+            imported = RuleFile(as_instructions(repo.tree.document(path)), "import", importer.folder, importer.globs)
         except Unreadable as error:
             errors[path] = error
             continue
@@ -109,7 +116,7 @@ def _rule_file(repo: Repo, file: InstructionFile, for_claude: set[str]) -> RuleF
     roles = [role for role in file.roles if role.kind in _READERS]
     if not roles:
         return None
-    document = repo.tree.document(file.path)
+    document = as_instructions(repo.tree.document(file.path))
     agents = {agent for role in roles for agent in _READERS[role.kind][1]}
     if any(role.name in for_claude for role in roles):
         agents.add("claude")
