@@ -29,8 +29,8 @@ issue-picture: .venv/.dev
 
 # The wheel is built from the sdist, and then run with nothing but what it declares.
 dist: .venv/.dev
-	$(BIN)/uv build --clear --no-build-isolation --python $(BIN)/python
-	$(BIN)/uv tool run --isolated --constraints constraints.txt --from dist/*.whl driftgate audit --fail-on never
+	$(BIN)/uv build --quiet --clear --no-build-isolation --python $(BIN)/python
+	$(BIN)/uv tool run --quiet --isolated --constraints constraints.txt --from dist/*.whl driftgate audit --fail-on never
 
 # setuptools would pack a deleted module that is still in build/lib.
 bench: .venv-bench/.peers

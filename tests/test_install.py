@@ -54,7 +54,7 @@ def test_an_installed_copy_audits_and_blocks_a_commit(kind, wheels, repo, tmp_pa
         assert files_in(site / package) == files_in(source.path / folder)
 
     repo.commit({"STYLE.md": "Be brief.\n", "CLAUDE.md": "@STYLE.md\n"})
-    assert "Today's audit: No problems" in run(scripts / "driftgate", "init", cwd=repo)
+    assert "Today's audit of the files: No problems" in run(scripts / "driftgate", "init", cwd=repo)
     [entry] = yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"]
     pinned = (str(source.path.resolve()), source.git("rev-parse", "HEAD")) if kind == "git" else ("local", None)
     assert (entry["repo"], entry.get("rev")) == pinned

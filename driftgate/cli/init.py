@@ -14,6 +14,7 @@ from driftgate.commands.init.family import clone_at
 from driftgate.commands.init.files import (
     TICKS_WORKFLOW,
     PlannedFile,
+    has_own_schedule,
     plan_config,
     plan_workflows,
     with_wanted_line_ends,
@@ -21,7 +22,7 @@ from driftgate.commands.init.files import (
 from driftgate.commands.init.hook import plan_hook
 from driftgate.commands.init.manager import manager_here
 from driftgate.commands.init.new_hub import is_started, start_family_hub, start_hub
-from driftgate.commands.init.release import find_release, may_be_short_id
+from driftgate.commands.init.release import Release, find_release, may_be_short_id
 from driftgate.commands.lock import from_root, make_lock
 from driftgate.commands.own_workflows import ticks_inputs
 from driftgate.core.config import BASELINE_PATH, LOCK_PATH, Config
@@ -34,15 +35,15 @@ from driftgate.fix.writer import write_changes
 from driftgate.inputs import Membership, Repo
 from driftgate.repo.remote import for_runners, is_url, needs_ssh_key, without_credentials
 from driftgate.repo.settings import config_path, read_settings
-from driftgate.repo.tree import File
+from driftgate.repo.tree import File, Tree
 from driftgate.reports.closing import conclusion
 from driftgate.reports.escape import terminal
 
 EXAMPLE = "driftgate init --hub https://github.com/acme/standards"
 
-_TICKS_NOTES = (
-    "Turn on `Allow GitHub Actions to create and approve pull requests` under Settings > Actions > General.",
-    "Give the ticks workflow the same inputs as the scheduled one, and the scheduled one `pull-requests: read`.",
+_ALLOW_PULLS = "Turn on `Allow GitHub Actions to create and approve pull requests` under Settings > Actions > General."
+_SAME_INPUTS = (
+    "Give the ticks workflow any inputs that you added to the scheduled one, and that one `pull-requests: read`."
 )
 
 
@@ -101,6 +102,8 @@ def run(arguments: argparse.Namespace) -> int:
         manager = manager_here(tree, location.git, root)
         runs = whole_file_runs(repo, manager.config)
         hook, hook_notes = plan_hook(tree, release, manager, runs, root)
+        if hook.content is None and release and (arguments.hook_repo or arguments.hook_rev):
+            hook_notes += [_not_repinned(tree, hook.path, release)]
         is_first_run = hook.content is not None or config_path(tree) is None
         planned = [plan_config(repo, hub, release), hook]
         planned += plan_workflows(tree, arguments.action or (release and release.action), ticks=arguments.ticks)
@@ -111,18 +114,25 @@ def run(arguments: argparse.Namespace) -> int:
             _say(f"Started a hub in {arguments.new_hub}")
         planned += _plan_lock(options, repo, hub)
         planned = [_minding_gitignore(file, repo, root) for file in planned]
+        ticks_notes = [_ALLOW_PULLS, _SAME_INPUTS * has_own_schedule(tree)] * arguments.ticks
         write_changes(root, tree, {file.path: File(file.content) for file in planned if file.content is not None})
     for file in planned:
         _say(f"{'Kept' if file.content is None else 'Updated' if file.path in tree.entries else 'Wrote'} {file.path}")
     baseline_note = _settle_baseline(options, root, arguments.baseline, runs, is_first_run=is_first_run)
     notes = [*hook_notes, *(file.to_do for file in planned), baseline_note, *_address_notes(arguments, hub)]
-    notes += _TICKS_NOTES * arguments.ticks
+    notes += ticks_notes
     if to_do := dict.fromkeys(filter(None, notes)):
         _say("", "Left for you:", *(f"- {text}" for text in to_do))
     if not (ticks_inputs(tree) or any(file.path.endswith(TICKS_WORKFLOW) for file in planned)):
         _say("", "Optional: `driftgate init --ticks` lets you open a fix's pull request by ticking a box in the issue.")
     _say("", f"Next: {manager.install_command}, then commit these files")
     return 0
+
+
+def _not_repinned(tree: Tree, path: str, release: Release) -> str:
+    if all(word in tree.document(path).text for word in release):
+        return ""
+    return f"{path} has the hook already. To move it, set its `repo` to {release.repo} and its `rev` to {release.rev}."
 
 
 def _hub_to_name(arguments: argparse.Namespace, repo: Repo, root: str) -> str | None:
@@ -203,7 +213,7 @@ def _settle_baseline(options: Options, root: str, wanted: bool | None, runs: lis
 
 def _offer_baseline(options: Options) -> bool:
     report = run_audit(options)
-    _say("", f"Today's audit: {conclusion(report, DEFAULT_GATE)}.")
+    _say("", f"Today's audit of the files: {conclusion(report, DEFAULT_GATE)}.")
     if not report.fails("drift"):
         return False
     _say("`driftgate audit` lists them. They block no commit, but they fail an audit until fixed or accepted.")
@@ -234,4 +244,6 @@ def _folder(text: str) -> str:
 def _action(text: str) -> str:
     if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./+-]+", text, re.ASCII):
         raise argparse.ArgumentTypeError(f"write it as OWNER/NAME@REF, not {text}")
+    if text.startswith("OWNER/") or text.endswith("@COMMIT"):
+        raise argparse.ArgumentTypeError(f"in {text}, put the account for OWNER and a full commit id for COMMIT")
     return text

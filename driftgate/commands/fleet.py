@@ -141,7 +141,9 @@ def _read_members(hub: Hub) -> list[FleetMember]:
     """Every entry of the registry, once, by name."""
     registry = read_registry(hub)
     if registry is None:
-        raise HubError(f"the hub {hub.source} has no {REGISTRY}.json, so it has no fleet")
+        raise HubError(
+            f"{hub.source} has no {REGISTRY}.yml or .json that lists members; run this in a hub, or pass --hub"
+        )
     names = {entry["name"].casefold(): entry["name"] for entry in reversed(registry.get("repos", ()))}
     return [_fleet_member(hub, names[key], registry.get("owner")) for key in sorted(names)]
 

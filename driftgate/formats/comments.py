@@ -7,9 +7,9 @@ A pattern that has begun always matches, if need be to the end of the line or fi
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from driftgate.core.lazy import memoized
+from driftgate.core.lazy import memoized, regex
 from driftgate.formats.document import Document
 
 
@@ -87,6 +87,18 @@ _LANGUAGES: dict[str, tuple[str, ...]] = {
     "xml vue svelte": (_block("<!--", "-->"), r"<!\[CDATA\[.*?(?:\]\]>|\Z)"),
 }
 _BY_TAG = {tag: "|".join(patterns) for tags, patterns in _LANGUAGES.items() for tag in tags.split()}
+# After other text, a comment would become part of a pattern or a value.
+_OWN_LINE_ONLY = regex(r"ini|editorconfig|git\w+|docker\w+|java-properties|batch|makefile|dotenv")
+
+
+def place_for_a_comment(path: str) -> Literal["line-end", "own-line"] | None:
+    """Where one can be added and change nothing else. None if the file has no comments, or is of an unknown kind."""
+    from identify.identify import tags_from_filename
+
+    tags = tags_from_filename(path) & _BY_TAG.keys()
+    if not tags or path.endswith(".json"):
+        return None
+    return "own-line" if any(map(_OWN_LINE_ONLY.fullmatch, tags)) else "line-end"
 
 
 @memoized

@@ -62,14 +62,21 @@ def how_to_silence(problems: Sequence[Finding]) -> str:
         check = find_check(finding.check)
         if check is None or "base" in check.needs:  # such a check judges the silencers, and they have no say over it
             continue
-        directive = f"driftgate: ignore[{finding.check}] REASON"
-        if not finding.path:
-            way = f"list {finding.check} under `ignore` in .driftgate.yml"
-        elif finding.size or not finding.anchor or finding.path.endswith(".json"):
-            way = f"list its file and {finding.check} under `per-file-ignores` in .driftgate.yml"
-        elif finding.path.endswith((".md", ".mdc")):
-            way = f"end its line with <!-- {directive} -->"
-        else:
-            way = f"put `{directive}` in a comment on its line"
-        return f"If {'it' if len(problems) == 1 else 'one'} is meant, {way}"
+        way = _way_to_silence(finding, is_shared="standard" in check.needs)
+        return f"If {'it' if len(problems) == 1 else 'one'} is intended, {way}"
     return ""
+
+
+def _way_to_silence(finding: Finding, *, is_shared: bool) -> str:
+    """A comment in a shared file would be one more difference from the hub's copy."""
+    from driftgate.formats.comments import place_for_a_comment
+
+    if not finding.path:
+        return f"list {finding.check} under `ignore` in .driftgate.yml"
+    directive = f"driftgate: ignore[{finding.check}] REASON"
+    if finding.anchor and not finding.size and not is_shared:
+        if finding.path.endswith((".md", ".mdc")):
+            return f"end its line with <!-- {directive} -->"
+        if place := place_for_a_comment(finding.path):
+            return f"put `{directive}` in a comment {'on its line' if place == 'line-end' else 'above its line'}"
+    return f"list its file and {finding.check} under `per-file-ignores` in .driftgate.yml"

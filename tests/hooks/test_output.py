@@ -67,3 +67,26 @@ def test_no_command_is_named_where_the_working_tree_differs(shop):
 def test_no_command_is_named_where_the_fix_needs_approval(shop):
     run = shop.stage({"a.py": 'DASH = "\u2014"\n'}).hook("ascii")
     assert (run.status, run.offered) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("path", "way"),
+    [
+        ("load.py", "in a comment on its line"),
+        (".gitignore", "in a comment above its line"),
+        ("Dockerfile", "in a comment above its line"),
+        (".nvmrc", "under `per-file-ignores`"),
+        ("data.json", "under `per-file-ignores`"),
+    ],
+)
+def test_a_comment_is_offered_only_where_it_does_no_harm(repo, path, way):
+    assert way in repo.stage({path: "a\u202eb\n"}).hook("driftgate").out
+
+
+def test_no_comment_is_offered_in_a_shared_file(shop, hub):
+    hub.commit(
+        {"lint.toml": "a = 1\nb = 2\n", "spec/files.json": {"baseline": [{"path": "lint.toml", "fidelity": "subset"}]}}
+    )
+    shop.write({"lint.toml": "a = 1\nb = 2\n", ".driftgate.yml": "hub: ../standards\n"}).driftgate("lock")
+    shop.commit()
+    assert "under `per-file-ignores`" in shop.stage({"lint.toml": "a = 1\n"}).hook("driftgate").out

@@ -31,6 +31,7 @@ def test_a_family_under_one_hub(member, account):
     shop = GitRepo(member.here, init=False)
     assert shop.read(".gitignore") == "__pycache__/\ndist/\n.ruff_cache/\nmedia/\n"
     assert shop.read("pyproject.toml").endswith('line-length = 100\n\n[tool.ruff.lint]\nselect = ["E", "F"]\n')
+    shop.commit()
     assert shop.stage({".gitignore": "media/\n"}).hook("driftgate").status == 1
 
 

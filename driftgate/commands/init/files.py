@@ -119,6 +119,15 @@ def plan_workflows(tree: Tree, action: str | None, *, ticks: bool = False) -> li
     return planned
 
 
+def has_own_schedule(tree: Tree) -> bool:
+    """Whether a workflow keeps the issue that is not as `init` writes it, apart from where the Action is."""
+    name, event = next(item for item in WORKFLOWS.items() if "schedule" in item[0])
+    path = _other_workflow_for(tree, event) or f"{_FOLDER}/{name}"
+    document = tree.document_or_none(path)
+    stock = _UNKNOWN_STEP.sub(lambda step: step[1] + (pinned_action(tree) or ""), _template(name))
+    return document is not None and document.text not in (stock, _template(name))
+
+
 def _template(name: str) -> str:
     text = resources.files("driftgate.commands.init").joinpath(name).read_text(encoding="utf-8")
     return text.replace(f" Copy this file to {_FOLDER}/.", "")

@@ -115,7 +115,7 @@ def test_progress_is_shown_on_a_terminal_alone(fleet):
         (["--shard", "3/2"], "`--shard` takes I/N with I from 1 to N, such as 2/4, not 3/2"),
         (["--checkouts", "nowhere"], "nowhere: no such folder"),
         (["--issues"], "`--issues` needs a token in GITHUB_TOKEN"),
-        ([], "the hub . has no registry/repos.json, so it has no fleet"),
+        ([], ". has no registry/repos.yml or .json that lists members; run this in a hub, or pass --hub"),
     ],
 )
 def test_a_sweep_that_cannot_be_made_is_one_error(fleet, monkeypatch, words, message):

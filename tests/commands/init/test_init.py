@@ -42,7 +42,7 @@ def test_it_sets_a_repository_up_once(repo):
     assert init(repo).splitlines() == [
         *(f"Wrote {path}" for path in (".driftgate.yml", HOOKS, PULL_REQUEST, SCHEDULE)),
         "",
-        "Today's audit: No problems.",
+        "Today's audit of the files: No problems.",
         "",
         "Optional: `driftgate init --ticks` lets you open a fix's pull request by ticking a box in the issue.",
         "",
@@ -236,3 +236,22 @@ def test_a_new_hub_may_be_named_from_the_home_folder(repo, tmp_path, monkeypatch
     repo.commit({"README.md": "# Shop\n"})
     init(repo, "--new-hub=~/made")  # a shell leaves the tilde alone in this form
     assert ((tmp_path / "made/spec/files.yml").is_file(), (repo.path / "~").exists()) == (True, False)
+
+
+@pytest.mark.parametrize("action", ["acme/driftgate@COMMIT", f"OWNER/driftgate@{SHA}"])
+def test_a_placeholder_that_is_half_filled_is_refused(repo, action):
+    run = repo.driftgate("init", "--action", action)
+    assert (run.status, "a full commit id for COMMIT" in run.err, snapshot(repo)) == (2, True, {})
+
+
+def test_another_address_for_a_hook_that_is_there_is_not_dropped_silently(repo):
+    init(repo)
+    assert "has the hook already" not in init(repo, "--hook-repo", URL, "--hook-rev", SHA)
+    assert "and its `rev` to v2." in init(repo, "--hook-repo", URL, "--hook-rev", "v2")
+
+
+def test_ticks_asks_for_the_same_inputs_only_where_they_may_differ(repo):
+    init(repo)
+    assert "Give the ticks workflow" not in init(repo, "--ticks")
+    repo.write({SCHEDULE: repo.read(SCHEDULE) + "          args: --extend-select text\n"})
+    assert "Give the ticks workflow" in init(repo, "--ticks")
