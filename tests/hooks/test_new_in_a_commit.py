@@ -26,7 +26,7 @@ def test_a_failure_says_where_which_check_what_and_what_to_do(repo):
     run = repo.stage({"a.md": f"one\ntwo {DASH}\n"}).hook("ascii")
     assert run.status == 1
     assert re.fullmatch(
-        r"a\.md:2: text\.ascii .*em dash.*\n    fix: .+\nIf it is meant.+\n1 problem .+\n", run.out, re.IGNORECASE
+        r"a\.md:2: text\.ascii .*em dash.*\n    fix: .+\nIf it is intended.+\n1 problem .+\n", run.out, re.IGNORECASE
     )
 
 

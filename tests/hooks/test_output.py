@@ -80,7 +80,7 @@ def test_no_command_is_named_where_the_fix_needs_approval(shop):
     ],
 )
 def test_a_comment_is_offered_only_where_it_does_no_harm(repo, path, way):
-    assert way in repo.stage({path: "a\u202eb\n"}).hook("driftgate").out
+    assert way in repo.stage({path: "a \u2014 b\n"}).hook("ascii").out
 
 
 def test_no_comment_is_offered_in_a_shared_file(shop, hub):
