@@ -13,13 +13,10 @@ from driftgate.engine.policy import Options
 from driftgate.engine.silence import as_baseline, can_be_baselined, dump_baseline, read_baseline
 from driftgate.engine.verdict import can_run
 from driftgate.inputs import Repo
-from driftgate.repo.hook_config import hook_configs
+from driftgate.project.hooked import hooked_checks
 from driftgate.reports.output import replace_file, warn
 
 EXAMPLE = "driftgate baseline --extend-select text.ascii,text.spelling"
-
-# By hook id. A test holds this to the hooks' own table, which lies in a layer above.
-HOUSE_STYLE_HOOKS = {"ascii": "text.ascii", "spelling": "text.spelling"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -78,10 +75,8 @@ def _with_hooked_checks(report: Report, repo: Repo) -> Report:
 
 
 def _hooked_checks(repo: Repo) -> list[str]:
-    """The house style that a repository asks for through its pre-commit hooks alone."""
     try:
-        ids = [hook.get("id") for config in hook_configs(repo.tree) for _, hook in config.hooks()]
+        return hooked_checks(repo)
     except Unreadable as error:
         warn(f"{error}; the checks that its hooks switch on are left out")
         return []
-    return [check for hook, check in HOUSE_STYLE_HOOKS.items() if hook in ids and not repo.config.ignores(check)]

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from driftgate.commands.baseline import HOUSE_STYLE_HOOKS
 from driftgate.core.check import CHECKS, any_covers
+from driftgate.project.hooked import HOUSE_STYLE_HOOKS
 from driftgate_hooks.main import HOOKS
 from tests.support import brief
 
