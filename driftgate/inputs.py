@@ -74,6 +74,7 @@ class Repo:
         lookups: "Lookups | None" = None,
         change: Change = NO_CHANGE,
         verbose: bool = False,
+        strict: bool = False,
     ) -> None:
         self.tree = tree
         self.config = config
@@ -83,6 +84,7 @@ class Repo:
         self.lookups = lookups
         self.change = change
         self.verbose = verbose  # checks also say what they let pass
+        self.strict = strict  # checks heed no exceptions that are kept for another tool, which shows what those hide
         self.attributes = Attributes(tree)
         self.gitignore = GitIgnore(tree)
         self.memo: dict[Any, Any] = {}

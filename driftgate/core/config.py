@@ -38,11 +38,11 @@ class Config:
         self.hub_defaults = hub_defaults or {}
         self.settings: Settings = _merge(self.hub_defaults, own)
         self._layers = [_selection(self.hub_defaults), _selection(own)]
-        self._command_line = command_line or Selection()
+        self.command_line = command_line or Selection()
 
     def selects_by_id(self, check_id: str) -> bool:
         """For a check that waits for a kind of project unless someone asks for that very check."""
-        layers = _selection(self.settings), self._command_line
+        layers = _selection(self.settings), self.command_line
         return any(check_id in (*(layer.select or ()), *layer.extend) for layer in layers)
 
     def options(self, group: str) -> Settings:

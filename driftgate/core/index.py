@@ -92,7 +92,7 @@ CHECKS: list[dict[str, Any]] = [
     {'id': 'registry.stale-note', 'module': 'driftgate.checks.registry.notes', 'title': 'A drift note describes finished work', 'level': 'drift', 'reads': (('files', ('*',), '', '', ''),), 'needs': ('hub',), 'runs_last': True},
     {'id': 'registry.manifests', 'module': 'driftgate.checks.registry.entry', 'title': "The hub's manifests disagree with each other", 'level': 'drift', 'reads': (('files', ('*',), '', '', ''),), 'needs': ('hub',)},
     {'id': 'workflows.mechanism', 'module': 'driftgate.checks.workflows.mechanisms', 'title': 'No workflow has what a secret mechanism needs', 'level': 'drift', 'reads': (('files', ('*',), '', '', ''),), 'needs': ('hub',), 'unless': ('carried.not-stood-up', 'the repository is not set up')},
-    {'id': 'policy.weakened', 'module': 'driftgate.checks.policy.weakened', 'title': 'A change loosens the config, the baseline or the lock', 'level': 'drift', 'reads': (('files', ('*',), '', '', ''),), 'needs': ('base',)},
+    {'id': 'policy.weakened', 'module': 'driftgate.checks.policy.weakened', 'title': 'A change loosens the config, the baseline or the lock, or silences a finding', 'level': 'drift', 'reads': (('files', ('*',), '', '', ''),), 'needs': ('base',)},
     {'id': 'hub.declared', 'module': 'driftgate.checks.hub.declared', 'title': 'A check that the hub or the config declares is not met', 'level': 'drift', 'reads': (('files', ('*',), '', '', ''),), 'needs': ('hub',), 'unless': ('carried.not-stood-up', 'the repository is not set up'), 'declared_in': 'checks'},
 ]
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from driftgate.core.check import CHECKS, any_covers
 from driftgate.core.config import BASELINE_PATH
@@ -31,12 +32,27 @@ _ENTRY = schema.record(
 _SCHEMA = schema.record(("version", "findings"), version={"type": "integer"}, findings=schema.list_of(_ENTRY))
 
 
+class Comment(NamedTuple):
+    """A `driftgate: ignore` comment."""
+
+    start: int
+    selectors: tuple[str, ...]
+    reason: str
+
+
 def inline_reason(document: Document, finding: Finding) -> str | None:
     """The reason that a comment gives for silencing this finding (perhaps ""), or None if none does."""
-    if _judges_the_change(finding):
-        return None
-    comments = _ignore_comments(document).get(finding.line or 0, ())
-    return next((reason for selectors, reason in comments if any_covers(selectors, finding.check)), None)
+    return next((comment.reason for comment in comments_on(document, finding)), None)
+
+
+def comments_on(document: Document, finding: Finding) -> list[Comment]:
+    """Those that silence this finding."""
+    comments = () if _judges_the_change(finding) else _ignore_comments(document).get(finding.line or 0, ())
+    return [comment for comment in comments if any_covers(comment.selectors, finding.check)]
+
+
+def comments_in(document: Document) -> set[Comment]:
+    return {comment for comments in _ignore_comments(document).values() for comment in comments}
 
 
 def by_config(repo: Repo, findings: Iterable[Finding]) -> tuple[list[Finding], list[Suppressed]]:
@@ -102,9 +118,9 @@ def _silenced_by_path(repo: Repo, finding: Finding) -> Suppressed | None:
 
 
 @memoized
-def _ignore_comments(document: Document) -> dict[int, list[tuple[list[str], str]]]:
-    """Selectors and reason, by the line that they govern: a comment's own, and the next if it stands alone."""
-    comments: dict[int, list[tuple[list[str], str]]] = {}
+def _ignore_comments(document: Document) -> dict[int, list[Comment]]:
+    """By the line that they govern: a comment's own, and the next if it stands alone."""
+    comments: dict[int, list[Comment]] = {}
     for match in _DIRECTIVE.finditer(document.text) if "driftgate:" in document.text else ():
         number = document.line_at(match.start())
         line, start = document.lines[number - 1], document.line_starts[number - 1]
@@ -113,10 +129,10 @@ def _ignore_comments(document: Document) -> dict[int, list[tuple[list[str], str]
         if _COMMENT_OPENER.search(before) and before.count("`") % 2 == 0:
             reason, *rest = _COMMENT_CLOSER.split(after, maxsplit=1)
             alone = not re.search(r"[\w\x80-\U0010ffff]", re.sub(r"(?i)^\s*@?rem\b", "", before) + "".join(rest))
-            selectors = re.split(r"[\s,]+", match[1].strip())
+            comment = Comment(match.start(), tuple(re.split(r"[\s,]+", match[1].strip())), reason.strip(" \t:-"))
             for governed in (number, number + 1) if alone and len(line) <= _REACH else (number,):
                 if len(comments.setdefault(governed, [])) < _MAX_COMMENTS:
-                    comments[governed].append((selectors, reason.strip(" \t:-")))
+                    comments[governed].append(comment)
     return comments
 
 

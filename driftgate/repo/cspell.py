@@ -2,9 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from driftgate.core.finding import Place
+from driftgate.core.lazy import memoized
 from driftgate.formats.data import parse_data
 from driftgate.formats.document import Document
 from driftgate.formats.globs import expand_braces
@@ -37,7 +39,15 @@ _PLACES = (*CSPELL_NAMES, *(f"{folder}/{name}" for folder in (".config", ".vscod
 _INLINE = r"(?:cspell|cSpell|spell-checker): ?(?:ignore|words?)\s(.*)"
 
 
+class Entry(NamedTuple):
+    """A word or a glob, where it is written."""
+
+    text: str
+    place: Place
+
+
 class _Settings(NamedTuple):
+    config: str
     prefix_length: int
     words: frozenset[str]
     ignores: Callable[[str], bool]
@@ -62,6 +72,28 @@ class CSpell:
         """The files that this one's words and ignored paths come from."""
         return {source for settings in self._settings_in(posixpath.dirname(path)) for source in settings.sources}
 
+    def entry_for_word(self, path: str, word: str) -> Entry | None:
+        """The one that accepts this word in this file."""
+        layers = (settings for settings in self._settings_in(posixpath.dirname(path)) if word in settings.words)
+        for document, root in (file for settings in layers for file in self._with_imports(settings.config)):
+            for node in _strings(root, "words") + _strings(root, "ignoreWords"):
+                if node.text.strip().lower() == word:
+                    return Entry(word, document.place(node.start))
+            for dictionary in self._dictionaries(document, root):
+                if word in (listed := _listed(self._tree.document(dictionary))):
+                    return Entry(word, Place(dictionary, listed.index(word) + 1))
+        return None
+
+    def entry_for_path(self, path: str) -> Entry | None:
+        """The one of `ignorePaths` that takes this file out."""
+        for settings in self._settings_in(posixpath.dirname(path)):
+            if settings.ignores(inside := path[settings.prefix_length :]):
+                for document, root in self._with_imports(settings.config):
+                    for node in _strings(root, "ignorePaths"):
+                        if _matcher(expand_braces(node.text))(inside):
+                            return Entry(node.text, document.place(node.start))
+        return None
+
     def _settings_in(self, folder: str) -> list[_Settings]:
         if folder not in self._settings:
             inherited = self._settings_in(posixpath.dirname(folder)) if folder else []
@@ -76,16 +108,15 @@ class CSpell:
         sources = set()
         for document, root in self._with_imports(path):
             sources.add(document.path)
-            words += _texts(root, "words") + _texts(root, "ignoreWords")
+            words += [word.strip().lower() for word in _texts(root, "words") + _texts(root, "ignoreWords")]
             for dictionary in self._dictionaries(document, root):
                 sources.add(dictionary)
-                words += [line.partition("#")[0] for line in self._tree.document(dictionary).lines]
+                words += _listed(self._tree.document(dictionary))
             try:
                 globs += [glob for written in _texts(root, "ignorePaths") for glob in expand_braces(written)]
             except ValueError as error:
                 raise document.error(f"an entry of `ignorePaths` cannot be matched: {error}") from None
-        ignores = matcher(tuple(re.sub(r"^\./", "/", glob) for glob in globs))
-        return _Settings(prefix_length, frozenset(word.strip().lower() for word in words), ignores, sources)
+        return _Settings(path, prefix_length, frozenset(words), _matcher(globs), sources)
 
     def _with_imports(self, path: str) -> Iterator[tuple[Document, Node]]:
         """Imports of packages and scripts are passed over."""
@@ -115,11 +146,30 @@ class CSpell:
 
 def inline_words(document: Document) -> frozenset[str]:
     """Those that a comment in the file accepts for the whole file."""
-    lists = re.findall(_INLINE, document.text) if "pell" in document.text else []
-    return frozenset(re.findall(r"\w+", " ".join(lists).lower()))
+    return frozenset(word for words in inline_lists(document).values() for word in words)
+
+
+@memoized
+def inline_lists(document: Document) -> dict[Place, list[str]]:
+    """The words of each such comment, by where it starts. It runs to the end of its line."""
+    lists = re.finditer(_INLINE, document.text) if "pell" in document.text else ()
+    return {document.place(found.start(), found.end()): re.findall(r"\w+", found[1].lower()) for found in lists}
+
+
+def _listed(dictionary: Document) -> list[str]:
+    """One for each line."""
+    return [line.partition("#")[0].strip().lower() for line in dictionary.lines]
+
+
+def _matcher(globs: Iterable[str]) -> Callable[[str], bool]:
+    return matcher(tuple(re.sub(r"^\./", "/", glob) for glob in globs))
+
+
+def _strings(node: Node, key: str) -> list[Node]:
+    """A key's value, be it one string or a list."""
+    value = node.get(key)
+    return [member for member in value.elements() or [value] if isinstance(member.value, str)] if value else []
 
 
 def _texts(node: Node, key: str) -> list[str]:
-    """A key's value, be it one string or a list."""
-    value = node.get(key)
-    return [member.text for member in value.elements() or [value] if isinstance(member.value, str)] if value else []
+    return [member.text for member in _strings(node, key)]

@@ -8,12 +8,14 @@ from typing import TypeVar
 
 from driftgate.checks.policy.baseline import newly_accepted
 from driftgate.checks.policy.config import Weakening, looser_config
+from driftgate.checks.policy.waivers import Waiver, new_waivers
 from driftgate.core.check import Files, check
 from driftgate.core.config import BASELINE_PATH, CONFIG_PATHS, LOCK_PATH, Config
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, found
-from driftgate.core.wording import listing
+from driftgate.core.wording import listing, shortened
 from driftgate.engine.base_hub import base_defaults, hub_as_it_was
+from driftgate.engine.private import holds_secrets
 from driftgate.engine.silence import read_baseline
 from driftgate.formats.data import parse_data
 from driftgate.hub.lock import Lock, differences, read_lock
@@ -40,7 +42,7 @@ T = TypeVar("T")
     good={".driftgate.yml": "exclude: [build/]\n"},
 )
 def weakened(repo: Repo) -> Iterator[Finding]:
-    """A change loosens the config, the baseline or the lock.
+    """A change loosens the config, the baseline or the lock, or silences a finding.
 
     A change is judged under its own config, so it could hide what it breaks. Only the base's config can switch this
     check off; a maintainer who agrees with the change merges it over the finding.
@@ -56,19 +58,43 @@ def weakened(repo: Repo) -> Iterator[Finding]:
     old = Config(settings, repo.config.hub_defaults if hub_decides else base_defaults(repo))
     for key, what in looser_config(old, repo):
         yield _finding(_place_of(repo.tree, key), key, what)
-    for path, key, what in _excused_files(base, repo):
+    changed = [path for path in sorted({*base.entries, *repo.tree.entries}) if differs(base, repo.tree, path)]
+    for path, key, what in _excused_files(base, repo, changed):
         yield _finding(Place(path), key, what)
     for key, what in _looser_own_hub(repo):
         yield _finding(Place(), key, what)
-    for key, what in newly_accepted(_readable(read_baseline, base) or [], base, repo.tree):
+    baseline = _readable(read_baseline, base) or []
+    for key, what in newly_accepted(baseline, base, repo.tree):
         yield _finding(Place(BASELINE_PATH), key, what)
     for key, what in _looser_lock(_readable(read_lock, base), repo):
         yield _finding(Place(LOCK_PATH), key, what)
+    for waiver, hidden in new_waivers(repo, base, changed, old, baseline).items():
+        yield _waived(repo, waiver, hidden)
 
 
 def _finding(place: Place, key: str, what: str) -> Finding:
     remedy = "undo it, or have a maintainer merge it knowingly"
     return found("policy.weakened", place, key, f"this change {what}", remedy=remedy)
+
+
+def _waived(repo: Repo, waiver: Waiver, hidden: list[Finding]) -> Finding:
+    """The hooks ask for a comment with a reason, so that alone fails no run, unless it hides a defect."""
+    first = hidden[0]
+    more = f" and {len(hidden) - 1} more" * (len(hidden) > 1)
+    evidence = f"it hides {first.path}:{first.line}{more}: {first.message}"
+    finding = _finding(waiver.place, waiver.key, waiver.what)._replace(evidence=evidence)
+    blocking = {one.level for one in hidden if one.blocking}
+    if waiver.reason:
+        is_private = holds_secrets(repo, waiver.place.path or "")
+        said = "a reason that a memory file keeps private" if is_private else f'"{shortened(waiver.reason, 200)}"'
+        finding = finding._replace(message=f"{finding.message}, giving {said}")
+    elif waiver.reason is not None:
+        finding = finding._replace(message=f"{finding.message}, giving no reason")
+        if "defect" not in blocking:
+            finding = finding._replace(remedy="write the reason after the closing bracket, or mend what it hides")
+    if not blocking or (waiver.reason and "defect" not in blocking):
+        return finding._replace(level="note", remedy="see in review that this is meant")
+    return finding
 
 
 def _readable(read: Callable[[Tree], T], tree: Tree) -> T | None:
@@ -87,10 +113,9 @@ def _place_of(tree: Tree, key: str) -> Place:
     return tree.document(path).place(node.key_start or 0) if path and node else Place(path or CONFIG_PATHS[0])
 
 
-def _excused_files(base: Tree, repo: Repo) -> Iterator[tuple[str, str, str]]:
+def _excused_files(base: Tree, repo: Repo, changed: list[str]) -> Iterator[tuple[str, str, str]]:
     """Those that the change calls generated, vendored or binary. Each weakening comes with the file at fault."""
     tree, before, after = repo.tree, Attributes(base), repo.attributes
-    changed = [path for path in sorted({*base.entries, *tree.entries}) if differs(base, tree, path)]
     if sources := [path for path in changed if path.rpartition("/")[2] == ".gitattributes"]:
         hidden = [path for path in sorted(tree.entries) if _skipped(path, after) and not _skipped(path, before)]
         if hidden := [path for path in hidden if not repo.excluded(path) and _is_text(tree, path)]:

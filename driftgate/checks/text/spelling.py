@@ -107,10 +107,11 @@ def spelling(repo: Repo, document: Document) -> Iterator[Finding]:
 
     if is_legal_text(document.path) or feeds_a_test(document):
         return
-    cspell = _cspell(repo)
-    if cspell.ignores(document.path):
-        return
-    accepted = [_own_words(repo), inline_words(document), *cspell.words(document.path)]
+    accepted = [_own_words(repo)]
+    if not repo.strict:
+        if _cspell(repo).ignores(document.path):
+            return
+        accepted += [inline_words(document), *_cspell(repo).words(document.path)]
     offsets = [offset for offset in sorted(words) if not any(words[offset] in known for known in accepted)]
     in_code_file = not is_document(document)
     for start, prose in prose_at(document, offsets):
