@@ -10,6 +10,7 @@ from typing import Any
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.data import load_data
 from driftgate.formats.document import Document
+from driftgate.formats.node import Node
 
 Reader = Callable[[Document], Iterator[tuple[str, str]]]  # each package, and its version or range as written
 
@@ -17,7 +18,10 @@ _TABLE = regex(
     r"(?i).*dependenc.*|requires?(?:-dev)?|(?:dev-)?packages|engines|volta|catalogs?|environment|versions|tools"
 )
 _SINGLE_KEYS = {"requires-python": "python", "rust-version": "rust", "sdk": "dotnet"}
-_REQUIREMENT = r"(?P<name>[A-Za-z@][\w./@-]*?)(?:\[[^\]\n]*\])?(?:@|[ \t]*+(?=[<>=~!(;#]|$))(?P<version>[^;#\n]*)"
+_REQUIREMENT = (
+    r"(?P<name>[A-Za-z@][\w./@-]*?)(?:\[[^\]\n]*\])?(?:@|[ \t]*+(?=[<>=~!(;#]|$))"
+    r"(?P<version>(?:(?! --)[^;#\\\n])*)"  # pip's `--hash` may follow, on this line or after a backslash
+)
 _MAIN_PARTS = ("core", "framework", "framework-bundle", "client", "kit", "test", "cli")  # `@angular/core` is Angular
 _OTHER_NAMES = {
     "golang": "go",
@@ -57,14 +61,47 @@ def _by_pattern(*patterns: str, name: str = "") -> Reader:
     return read
 
 
+def _elements(document: Document) -> Iterator[tuple[str, Node]]:
+    """Each one at any depth, with its tag."""
+    from driftgate.formats.xmlfile import parse_xml
+
+    for parent in parse_xml(document).walk():
+        yield from ((tag, element) for tag, listed in parent.items() for element in listed.elements())
+
+
+def _field(element: Node, name: str) -> str:
+    """An attribute, or the text of a child."""
+    node = element.get(f"@{name}") or element.get(name, 0)
+    return node.text if node else ""
+
+
+def _in_pom(document: Document) -> Iterator[tuple[str, str]]:
+    for tag, element in _elements(document):
+        if name := _field(element, "artifactId"):
+            yield name, _field(element, "version")
+        elif tag.endswith(".version") and element.text:
+            yield tag.removesuffix(".version"), element.text
+
+
+def _in_msbuild(document: Document) -> Iterator[tuple[str, str]]:
+    for tag, element in _elements(document):
+        if tag in ("PackageReference", "PackageVersion") and (name := _field(element, "Include")):
+            yield name, _field(element, "Version")
+        elif tag in ("TargetFramework", "TargetFrameworks"):
+            yield from (("dotnet", version) for version in re.findall(r"\bnet(\d+\.\d+)", element.text))
+
+
 _ONLY_A_VERSION = r"\A\D{0,10}(?P<version>\d\S*)"
 _MANIFESTS: dict[str, Reader] = {
     r"(?:package|composer|global)\.json|(?:pyproject|Cargo|\.?mise|libs\.versions)\.toml|Pipfile"
     r"|(?:pubspec|pnpm-workspace)\.yaml": _in_tables,
-    r"[\w-]*requirements[\w.-]*\.(?:txt|in)": _by_pattern("^" + _REQUIREMENT),
-    r"go\.mod": _by_pattern(r"^(?:require |\t)?(?P<name>go|\S+/\S+) (?P<version>v?\d\S*)$"),
+    r"[\w-]*requirements[\w.-]*\.(?:txt|in)": _by_pattern(r"^[ \t]*+" + _REQUIREMENT),
+    r"go\.mod": _by_pattern(
+        r"^[ \t]*+(?:require[ \t]++)?(?P<name>go|[\w.-]++/\S++)[ \t]++(?P<version>v?\d[^\s/]*+)"
+        r"[ \t]*+(?:$|//(?![ \t]*+indirect\b))"
+    ),
     r"Gemfile|[^/]+\.gemspec|Podfile": _by_pattern(
-        r"""^[ \t]*+(?:gem|pod|\w+\.add_\w+)[ (]["'](?P<name>[^"']+)["'](?:, *["'](?P<version>[^"']+))?"""
+        r"""^[ \t]*+(?:gem|pod|\w+\.add_\w+)[ \t(]++["'](?P<name>[^"']+)["'](?:,\s*+["'](?P<version>[^"']+))?"""
     ),
     r"mix\.exs": _by_pattern(r'\{:(?P<name>\w+), *(?:"(?P<version>[^"]+)|\w+:)'),
     r"build\.gradle(?:\.kts)?": _by_pattern(
@@ -73,16 +110,9 @@ _MANIFESTS: dict[str, Reader] = {
         r"(?:JavaLanguageVersion\.of\(|jvmToolchain\()(?P<version>\d+)",
         name="java",
     ),
-    r"pom\.xml": _by_pattern(
-        r"<artifactId>(?P<name>[^<]+)</artifactId>(?:\s*+<version>(?P<version>[^<]+))?",
-        r"<(?P<name>[\w.-]+)\.version>(?P<version>[^<]+)",
-    ),
-    r"[^/]+\.[cf]sproj|Directory\.\w+\.props": _by_pattern(
-        r'<Package(?:Reference|Version) Include="(?P<name>[^"]+)"(?: Version="(?P<version>[^"]+))?',
-        r"(?:<TargetFrameworks?>|;)net(?P<version>\d+\.\d+)",
-        name="dotnet",
-    ),
-    r"\.tool-versions": _by_pattern(r"^(?P<name>[\w-]+) ++(?P<version>\S+)"),
+    r"pom\.xml": _in_pom,
+    r"[^/]+\.[cf]sproj|Directory\.\w+\.props": _in_msbuild,
+    r"\.tool-versions": _by_pattern(r"^(?P<name>[\w-]+)[ \t]++(?P<version>\S+)"),
     r"\.nvmrc|\.node-version": _by_pattern(_ONLY_A_VERSION, name="node"),
     r"\.python-version": _by_pattern(_ONLY_A_VERSION, name="python"),
     r"\.ruby-version": _by_pattern(_ONLY_A_VERSION, name="ruby"),

@@ -48,7 +48,7 @@ def _bumpversion_ini(_repo: Repo, config: Document, folder: str) -> Iterator[Rel
         names = (re.fullmatch(r"bumpversion:(file|glob)(?: ?\([^):]*\))?:(.+)", name) for name in sections)
         entries = ({"glob" if m[1] == "glob" else "filename": m[2].strip(), **sections[m[0]]} for m in names if m)
         record = values_in(
-            config, pattern=r"""^\[bumpversion\].*\n(?:(?!\[).*\n)*?current_version *[=:] *["']?([^\s"']+)"""
+            config, pattern=r"""^\[bumpversion\].*\n(?:(?!\[).*\n)*?current_version[ \t]*[=:][ \t]*["']?([^\s"']+)"""
         )
         mirrors = [_bumped(folder, entry, sections["bumpversion"]) for entry in entries]
         yield Release("bumpversion", config, next(iter(record), None), mirrors)

@@ -84,7 +84,7 @@ _QUOTED = r"""["']([^"'\n]+)["']"""
 _GRADLE = r"build\.gradle(?:\.kts)?"
 _MISE_KEYS = ("tools.{}", "tools.{}.version", "tools.{}[*]")
 _CLASSIFIER = _matching(PYTHON, "listed", r"^[^#\n]*?Programming Language :: Python :: (\d+\.\d+)")
-_MYPY_INI = _matching(PYTHON, "target", r"^\[mypy\].*\n(?:(?!\[).*\n)*?python_version *[=:] *(\S+)")
+_MYPY_INI = _matching(PYTHON, "target", r"^\[mypy\].*\n(?:(?!\[).*\n)*?python_version[ \t]*[=:][ \t]*(\S+)")
 
 # By a pattern for the end of the path. A file may have several rows.
 _FILES: tuple[tuple[str, Reader], ...] = (
@@ -110,7 +110,7 @@ _FILES: tuple[tuple[str, Reader], ...] = (
     ),
     (r"pyproject\.toml", _at(PYTHON, "range", "project.requires-python", "tool.poetry.dependencies.python")),
     (r"setup\.py", _matching(PYTHON, "range", rf"^[^#\n]*\bpython_requires *= *{_QUOTED} *(?:[,)]|$)")),
-    (r"setup\.cfg", _matching(PYTHON, "range", r"^python_requires *= *([^#\n]+)")),
+    (r"setup\.cfg", _matching(PYTHON, "range", r"^python_requires[ \t]*[=:](?:[ \t]*\n[ \t])?([^#\n]+)")),
     (r"pyproject\.toml|setup\.py|setup\.cfg", _CLASSIFIER),
     (r"pyproject\.toml", _at(PYTHON, "target", "tool.ruff.target-version")),
     (r"pyproject\.toml", _at(PYTHON, "target", "tool.mypy.python_version")),
@@ -127,14 +127,14 @@ _FILES: tuple[tuple[str, Reader], ...] = (
     (r"\.readthedocs\.ya?ml", _at(PYTHON, "loose", "build.tools.python")),
     (r"package\.json", _at(NODE, "range", "engines.node", "devEngines.runtime[name=node].version")),
     (r"package\.json", _at(NODE, "pin", "volta.node")),
-    (r"go\.mod|go\.work", _matching(GO, "floor", r"^go (\S+)")),
-    (r"go\.mod|go\.work", _matching(GO, "pin", r"^toolchain (\S+)")),
+    (r"go\.mod|go\.work", _matching(GO, "floor", r"^go[ \t]+(\S+)")),
+    (r"go\.mod|go\.work", _matching(GO, "pin", r"^toolchain[ \t]+(\S+)")),
     (r"Cargo\.toml", _at(RUST, "floor", "package.rust-version", "workspace.package.rust-version")),
-    (r"Gemfile", _matching(RUBY, "range", rf"^ruby[ (]{_QUOTED}")),
+    (r"Gemfile", _matching(RUBY, "range", rf"^ruby[ \t(]+{_QUOTED}")),
     (r"[^/]+\.gemspec", _matching(RUBY, "range", rf"^[^#\n]*\.required_ruby_version *=[^\"'\n]*{_QUOTED}")),
     (
         r"pom\.xml",
-        _in_xml(JAVA, "properties", "java.version maven.compiler.release maven.compiler.target", r">([\d.]+)$"),
+        _in_xml(JAVA, "properties", "java.version maven.compiler.release maven.compiler.target", r">\s*([\d.]+)\s*$"),
     ),
     (
         _GRADLE,
