@@ -47,7 +47,7 @@ def weakened(repo: Repo) -> Iterator[Finding]:
     A change is judged under its own config, so it could hide what it breaks. Only the base's config can switch this
     check off; a maintainer who agrees with the change merges it over the finding.
 
-    Applies: A pull request, or `audit --since`. Commit hooks do not run it.
+    Applies: A pull request, or `audit --since`.
     """
     base = repo.change.base
     if base is None:
