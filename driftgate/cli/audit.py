@@ -49,7 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
 def show(report: Report, arguments: argparse.Namespace, *, verbose: bool = False, offer: Fixable | None = None) -> None:
     if arguments.format == "text":
         color, verbose = not arguments.output and wants_color(), verbose or bool(arguments.output)
-        rendered = text.render(report, gate_of(arguments), offer, color=color, verbose=verbose)
+        rendered = text.render(
+            report, gate_of(arguments), offer, color=color, verbose=verbose, accept=baseline_command(arguments)
+        )
     elif arguments.format == "github":
         rendered = github.render(report, gate_of(arguments))
     else:
@@ -74,6 +76,12 @@ def fix_command(subject: Subject, options: Options) -> tuple[str, bool]:
     )
     flags = options._replace(branch=None if writes else options.branch).command()[2:]
     return shell(["driftgate", "fix", *["--write"] * writes, *[options.path] * (options.path != "."), *flags]), writes
+
+
+def baseline_command(arguments: argparse.Namespace) -> str:
+    """It finds what this run did only with the same options."""
+    options = audit_options(arguments)._replace(branch=None, since=None)
+    return shell(["driftgate", "baseline", *[options.path] * (options.path != "."), *options.command()[2:]])
 
 
 def gate_of(arguments: argparse.Namespace) -> Gate:

@@ -6,7 +6,7 @@ import stat
 import sys
 from collections.abc import Iterable
 
-from driftgate.cli.audit import exit_status, fix_command, gate_of
+from driftgate.cli.audit import baseline_command, exit_status, fix_command, gate_of
 from driftgate.core.errors import DriftgateError
 from driftgate.core.report import Report
 from driftgate.engine.arguments import add_approval_argument, add_audit_arguments, add_failure_arguments, audit_options
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
         write_changes(audit.subject.location.root, audit.repo.tree, plan.changes)
     print(summary(plan, written=True))
     left = run_audit(options).only_introduced() if plan.changes else report
-    sys.stdout.write(text.render(left, gate_of(arguments), color=wants_color()))
+    sys.stdout.write(text.render(left, gate_of(arguments), color=wants_color(), accept=baseline_command(arguments)))
     return exit_status(left, arguments)
 
 

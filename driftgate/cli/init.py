@@ -125,14 +125,15 @@ def run(arguments: argparse.Namespace) -> int:
         _say("", "Left for you:", *(f"- {text}" for text in to_do))
     if not (ticks_inputs(tree) or any(file.path.endswith(TICKS_WORKFLOW) for file in planned)):
         _say("", "Optional: `driftgate init --ticks` lets you open a fix's pull request by ticking a box in the issue.")
-    _say("", f"Next: {manager.install_command}, then commit these files")
+    wrote = any(file.content is not None for file in planned)
+    _say("", f"Next: {manager.install_command}, {'then commit these files' if wrote else 'if you have not yet'}")
     return 0
 
 
 def _not_repinned(tree: Tree, path: str, release: Release) -> str:
     if all(word in tree.document(path).text for word in release):
         return ""
-    return f"{path} has the hook already. To move it, set its `repo` to {release.repo} and its `rev` to {release.rev}."
+    return f"{path} has the hook already. To use the address that you gave, delete its entry and run this again."
 
 
 def _hub_to_name(arguments: argparse.Namespace, repo: Repo, root: str) -> str | None:

@@ -116,7 +116,7 @@ def _proposal(repo: Repo, report: Report, rollout: Rollout) -> Proposal:
         held |= {path or "": fault for path, fault in culprits.items()}
     left = [
         *((location(f), f"{f.message} ({reason})") for f, reason in plan.refused),
-        *((location(f), f"{f.message} (its fix waits for `--approve {f.id}`)") for f in plan.waiting),
+        *((location(f), f"{f.message} (to fix it too, roll out with `--approve {f.id}`)") for f in plan.waiting),
         *(
             (path, f"it is left as it is, since its change would fail {f.check}: {f.message}")
             for path, f in held.items()

@@ -28,6 +28,7 @@ def _lines(plan: Plan, written: bool) -> Iterator[str]:
         yield f"Changed {files}:" if written else f"`--write` would change {files}:"
         counts = Counter((finding.path or "", finding.check) for finding in plan.fixed)
         yield from (f"    {path}: {check}{f' ({n})' * (n > 1)}" for (path, check), n in sorted(counts.items()))
+        yield from ["Nothing is staged, so `git add` what you want to commit."] * written
     else:
         yield "There is nothing safe to fix." if plan.waiting or plan.refused else "There is nothing to fix."
     yield from left_to_do(plan.waiting, plan.refused, still_named(plan.fixed, plan.changes))

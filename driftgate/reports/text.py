@@ -27,8 +27,9 @@ def render(
     *,
     color: bool = False,
     verbose: bool = False,
+    accept: str = "driftgate baseline",
 ) -> str:
-    """What is proven comes first, then what could not be seen, then advice."""
+    """What is proven comes first, then what could not be seen, then advice. `accept` writes their baseline."""
 
     def paint(style: str, text: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if color else text
@@ -51,7 +52,7 @@ def render(
     if report.let_pass:
         blocks.append(iter([paint("file", "Not found as written, and let pass:"), *map(_let_pass, report.let_pass)]))
     problems = [finding for entry in proven for finding in entry.cause.findings]
-    blocks.append(_closing(report, problems, conclusion(report, gate, offer), paint))
+    blocks.append(_closing(report, problems, accept, conclusion(report, gate, offer), paint))
     return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 
@@ -168,12 +169,12 @@ def _cells(text: str) -> int:
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
-def _closing(report: Report, problems: list[Finding], last_line: str, paint: Paint) -> Iterator[str]:
+def _closing(report: Report, problems: list[Finding], accept: str, last_line: str, paint: Paint) -> Iterator[str]:
     if silencing := how_to_silence(problems):
         yield terminal(f"{silencing}.")
         # A baseline holds no size, so it cannot excuse a change that makes a finding worse.
         is_acceptable = report.introduced is None or not any(finding.size for finding in problems)
-        baseline = "`driftgate baseline` accepts all that is wrong today, and " * is_acceptable
+        baseline = f"`{accept}` accepts all that is wrong today, and " * is_acceptable
         yield terminal(f"{baseline}`driftgate explain {problems[0].check}` describes the check.")
         yield ""
     yield paint("faint", terminal(lines.stamp(report.stamp)))

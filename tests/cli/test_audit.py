@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -152,3 +153,11 @@ def test_no_baseline_is_offered_for_a_finding_that_grew(repo):
     grown = repo.driftgate("audit", "--since", "HEAD").out
     assert ("per-file-ignores" in grown, "driftgate baseline" in grown) == (True, False)
     assert "driftgate baseline" in repo.driftgate("audit").out
+
+
+def test_the_baseline_command_that_an_audit_names_accepts_what_it_found(repo):
+    repo.commit({"notes.md": "One \u2014 two.\n"})
+    words = "audit", "--extend-select", "text.ascii"
+    named = re.search(r"`driftgate (baseline.*?)` accepts", repo.driftgate(*words).out)
+    assert repo.driftgate(*named[1].split()).status == 0
+    assert repo.driftgate(*words).status == 0

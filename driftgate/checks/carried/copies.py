@@ -88,7 +88,7 @@ def not_stood_up(repo: Repo) -> Iterator[Finding]:
     good={"ruff.toml": _LINT_CONFIG},
 )
 def missing(repo: Repo) -> Iterator[Finding]:
-    """A file, section, job, folder, key or line that the hub requires is absent.
+    """A shared file, or a part of one, is missing.
 
     Coding agents and CI rely on the shared files being there. An absent file is a defect. An absent section or
     `interface` workflow is only drift, since it may have been renamed. An absent key or line of a `subset` file is

@@ -25,6 +25,6 @@ jobs:
       # Replace OWNER with the account that hosts driftgate, and COMMIT with a release's full commit id.
       - uses: OWNER/driftgate@COMMIT # zizmor: ignore[unpinned-uses]
         with:
-          live: true # tells a pull request that renames a required job
-          args: --ignore live # this token cannot see most of the rest, and would say so on every pull request
+          live: true # asks GitHub which jobs are required, and fails a pull request that renames one
+          args: --ignore live # leaves out secrets and settings, which this token cannot see
           # hub-token: ${{ secrets.DRIFTGATE_HUB_TOKEN }} # for a private hub

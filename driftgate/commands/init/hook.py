@@ -70,7 +70,10 @@ def _is_driftgate(entry: dict[str, Any], hook: dict[str, Any]) -> bool:
 
 def _address_notes(config: HookConfig, release: Release | None, runs: Sequence[Run]) -> Iterator[str]:
     if release is None:
-        yield "The hook runs the driftgate on your PATH. To pin one for everyone, give its entry a `repo` and a `rev`."
+        yield (
+            "The hook runs the driftgate on your PATH. To pin one for everyone, delete its entry and run "
+            "`driftgate init --hook-repo URL --hook-rev COMMIT`."
+        )
     elif needs_ssh_key(release.repo):
         yield "The hook's `repo` needs an SSH key, which a runner lacks. To run it there, give its HTTPS address."
     elif not is_url(release.repo):

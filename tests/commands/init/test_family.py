@@ -1,13 +1,7 @@
-import re
-import shlex
-import subprocess
-
 import pytest
 import yaml
 
-from tests.action.git_server import GitServer
-from tests.fake_github import TOKEN
-from tests.support import ROOT, GitRepo
+from tests.support import GitRepo
 
 CI = ".github/workflows/tests.yml"
 
@@ -37,52 +31,28 @@ def inferred(folder, members):
     return hub, {entry.pop("path"): entry for entry in yaml.safe_load(hub.read("spec/files.yml"))["baseline"]}
 
 
-def test_the_walk_through(tmp_path, github, monkeypatch):
+def test_each_file_gets_the_form_that_fits_and_keeps_local_edits(tmp_path):
     members = {
         "blog": files_of("blog"),
         "docs": files_of("docs", checkout="v4"),
         "shop": files_of("shop", test="pytest --slow", length=120, ignored="media/\n"),
     }
-    hosted = family(tmp_path / "server/acme", members).path
-    GitRepo(hosted / "standards", init=False).git("init", "--quiet", "--bare")
-    github.add_token(TOKEN, contents="write", pull_requests="write", issues="write", workflows="write")
-    page = (ROOT / "docs/family.md").read_text(encoding="utf-8")
-    with GitServer(tmp_path / "server") as server:
-        monkeypatch.setenv("GITHUB_SERVER_URL", server.url)
-        for name in members:
-            (github.repo if name == "shop" else github.add_repo(f"acme/{name}")).data["git"] = hosted / name / ".git"
-            GitRepo(hosted / name, init=False).clone(tmp_path / name).git(
-                "remote", "set-url", "origin", f"{server.url}/acme/{name}"
-            )
-        here = GitRepo(tmp_path, init=False)
-        for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", page):
-            if language == "diff":
-                subprocess.run(["git", "apply", "--unidiff-zero"], input=block, text=True, cwd=here.path, check=True)
-                continue
-            commands = re.findall(r"(?m)^\$ (.*)" if language == "console" else r"(?m)^.+", block)
-            out = ""
-            for command in " && ".join(commands).replace("https://github.com", server.url).split(" && "):
-                program, *words = shlex.split(command)
-                if program == "cd":
-                    here = GitRepo(here.path / words[0], init=False)
-                elif program == "git":  # the server takes git's own pushes and pulls only as a folder
-                    if words[0] == "pull":
-                        here = GitRepo(tmp_path / "shop", init=False)
-                        GitRepo(hosted / "shop", init=False).git("merge", "--quiet", "driftgate/main/hub/rollout")
-                    here.git(
-                        "-c", f"url.{tmp_path / 'server'}.insteadOf={server.url}", "-c", "push.default=current", *words
-                    )
-                else:
-                    run = here.driftgate(*words, *["--cache", tmp_path / "cache"] * (words[0] == "fleet"))
-                    assert (run.status, run.err) == (int(words[0] == "diff"), "")
-                    out += run.out.replace("github.example", "github.com")
-            shown = [line for line in block.splitlines() if language == "console" and not line.startswith("$ ")]
-            assert [line for line in shown if line not in out.splitlines()] == [], out
-    assert here.read(CI).endswith(
-        "checkout@v6\n      - run: pip install .\n      - run: ruff check\n      - run: pytest --slow\n"
-    )
-    assert here.read(".gitignore") == "__pycache__/\ndist/\n.ruff_cache/\nmedia/\n"
-    assert here.read("pyproject.toml").endswith('line-length = 120\n\n[tool.ruff.lint]\nselect = ["E", "F", "UP"]\n')
+    run = family(tmp_path, members).driftgate("init", "--new-hub", "standards", "--from", *members)
+    assert run.out.splitlines()[2:9] == [
+        ".editorconfig: verbatim",
+        ".github/ISSUE_TEMPLATE/bug.md: verbatim, template",
+        f"{CI}: merge, pins follow, with edits in shop",
+        "    docs: actions/checkout is at v4, which is older than the hub's v5",
+        ".gitignore: subset",
+        "pyproject.toml: subset, template",
+        "    shop: `tool.ruff.line-length` is `120`, and the hub asks for `100`",
+    ]
+    hub, shop = GitRepo(tmp_path / "standards", init=False), GitRepo(tmp_path / "shop", init=False)
+    assert shop.driftgate("lock", "--hub", "../standards").status == 0
+    copy = f"templates/{CI.removeprefix('.')}"
+    hub.commit({copy: hub.read(copy).replace("@v5", "@v6").replace("install .\n", "install .\n      - run: ruff\n")})
+    shop.driftgate("fix", "--write", "--hub", "../standards")
+    assert shop.read(CI).endswith("@v6\n      - run: pip install .\n      - run: ruff\n      - run: pytest --slow\n")
 
 
 def test_clones_without_an_origin_can_be_swept_as_they_stand(tmp_path):

@@ -247,7 +247,9 @@ def test_a_placeholder_that_is_half_filled_is_refused(repo, action):
 def test_another_address_for_a_hook_that_is_there_is_not_dropped_silently(repo):
     init(repo)
     assert "has the hook already" not in init(repo, "--hook-repo", URL, "--hook-rev", SHA)
-    assert "and its `rev` to v2." in init(repo, "--hook-repo", URL, "--hook-rev", "v2")
+    assert "delete its entry and run this again" in init(repo, "--hook-repo", URL, "--hook-rev", "v2")
+    init(repo.write({HOOKS: "repos:\n"}), "--hook-repo", URL, "--hook-rev", "v2")
+    assert "rev: v2\n" in repo.read(HOOKS)
 
 
 def test_ticks_asks_for_the_same_inputs_only_where_they_may_differ(repo):
