@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from driftgate.checks.specs import SPECS, has_specs
-from driftgate.checks.specs.project import SHORTEST_SPEC, SUFFIX, project_of
+from driftgate.checks.specs.project import SHORTEST_SPEC, SUFFIX, project_of, require_proof
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable, Unavailable
 from driftgate.core.finding import Finding, Place, found
@@ -150,6 +150,7 @@ def _generated_files(repo: Repo) -> list[str]:
         raise NotApplicable("there is no AGENTS.md")
     if not _MARK.search("\n".join(repo.tree.document(agents).lines[:_MAX_MARK_LINE])):
         raise NotApplicable("AGENTS.md is not marked as generated")
+    require_proof(repo)
     return [agents, *(path for path, _ in repo.tree.files_under("ctxt") if path.endswith(".md"))]
 
 

@@ -146,8 +146,20 @@ def read_project(repo: Repo) -> Project:
             except Unreadable as error:
                 project.unreadable.append(error)
     marked = any("criticality" in spec.fields or "failure_mode" in spec.fields for spec in project.specs.values())
-    # Where no spec could be read, nothing shows that they are of another kind.
-    return project if marked or not project.specs or repo.tree.is_file(".livespec-version") else Project({}, [])
+    # A spec that could not be read may be the one that has the mark.
+    return project if marked or _has_version_file(repo) else Project({}, project.unreadable)
+
+
+def require_proof(repo: Repo) -> None:
+    """Raises `Unreadable` where only a spec that could not be read can tell whether this is a LiveSpec project."""
+    project = project_of(repo)
+    if not project.specs and not _has_version_file(repo):
+        raise project.unreadable[0]
+
+
+def _has_version_file(repo: Repo) -> bool:
+    """Its name is the sign, so a dead link counts."""
+    return ".livespec-version" in repo.tree.entries
 
 
 def candidates(spec: Spec, target: str) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from driftgate.checks.specs import SPECS, has_specs
-from driftgate.checks.specs.project import SHORTEST_SPEC, Field, Value, fields, project_of, records
+from driftgate.checks.specs.project import SHORTEST_SPEC, Field, Value, fields, project_of, records, require_proof
 from driftgate.core.check import Files, check
 from driftgate.core.errors import NotApplicable, Unreadable
 from driftgate.core.finding import Finding, Place, found, unreadable
@@ -110,8 +110,10 @@ def registry_integrity(repo: Repo) -> Iterator[Finding]:
     """
     project = project_of(repo)
     registries, errors = read_registries(repo)
-    if not (registries.keys() & _PREFIXES.keys() or errors or _GOVERNING_SPEC in project.specs):
+    is_governed = _GOVERNING_SPEC in (*project.specs, *(error.path for error in project.unreadable))
+    if not (registries.keys() & _PREFIXES.keys() or errors or is_governed):
         raise NotApplicable("the project keeps no registries")
+    require_proof(repo)
     yield from (unreadable(_CHECK, error) for error in errors)
     for name in _REQUIRED:
         if not repo.tree.is_file(path := f"{_FOLDER}/{name}.md"):

@@ -126,6 +126,21 @@ def test_a_project_whose_only_spec_is_unreadable_is_unverified(repo):
     assert repo.status("specs.format") == "unverified"
 
 
+def test_an_unreadable_spec_may_be_the_one_that_marks_the_project(repo):
+    others = {"AGENTS.md": "**Generated file**\n", "registries/debt.md": "---\nstore: registry\ntype: debt\n---\n"}
+    repo.commit({FEATURE: b"\0", OUTCOMES: "# Outcomes\n", **others})
+    checks = "context", "format", "generated", "layout", "reference", "registry"
+    assert {repo.status(f"specs.{check}") for check in checks} == {"unverified"}
+    assert brief(repo.findings("specs"), "level", "path") == [("unverified", FEATURE)]
+    assert "UNVERIFIED" in repo.driftgate("specs", "validate").out
+
+
+def test_a_version_file_that_is_a_dead_link_marks_the_project(repo):
+    (repo.path / ".livespec-version").symlink_to("gone")
+    repo.commit({OUTCOMES: "# Outcomes\n"})
+    assert repo.findings("specs.format")
+
+
 @pytest.mark.parametrize(
     ("change", "check"),
     [
