@@ -193,7 +193,7 @@ def configs(repo: Repo, linter: Linter, folder: str = "") -> list[Place]:
     project = posixpath.join(folder, "pyproject.toml")
     if linter.table and repo.tree.is_file(project) and repo.owns(project):
         document = repo.tree.document(project)
-        if table := re.search(rf"^\[\[?{re.escape(linter.table)}[.\]]", document.text, re.MULTILINE):
+        if table := re.search(rf"^[ \t]*+\[\[? *+{re.escape(linter.table)} *+[.\]]", document.text, re.MULTILINE):
             places.append(document.place(table.start()))
     return places
 

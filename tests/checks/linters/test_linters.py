@@ -37,6 +37,11 @@ def test_the_hubs_workflow_is_read_at_the_pinned_commit(repo, hub):
     assert brief(repo.findings("linters.ci", "--hub", hub), "subject", "level") == [("mypy", "drift")]
 
 
+def test_an_indented_table_is_a_config(repo):
+    repo.commit({"pyproject.toml": "[tool]\n  [ tool.ruff ]\n", "ruff.toml": ""})
+    assert brief(repo.findings("linters.config"), "subject") == [("ruff",)]
+
+
 def test_rules_live_in_one_place(repo):
     repo.commit(
         {
