@@ -8,12 +8,13 @@ from functools import lru_cache
 from typing import Any
 
 from driftgate.core.lazy import memoized, regex
-from driftgate.formats.data import load_data
+from driftgate.formats.data import dig, load_data
 from driftgate.formats.document import Document
 from driftgate.formats.node import Node
 
 Reader = Callable[[Document], Iterator[tuple[str, str]]]  # each package, and its version or range as written
 
+_GRADLE_COMMENT = r"(?<!\S)/\*(?s:.*?)(?:\*/|\Z)|(?<!\S)//.*"  # after other text, it is in a glob or an address
 _TABLE = regex(
     r"(?i).*dependenc.*|requires?(?:-dev)?|(?:dev-)?packages|engines|volta|catalogs?|environment|versions|tools"
 )
@@ -42,6 +43,9 @@ def _walk(value: Any, key: str, *, inside: bool) -> Iterator[tuple[str, str]]:
         yield from ((line["name"], line["version"]) for line in lines if line)
     elif key == "packageManager" and isinstance(value, str):
         yield value.partition("@")[::2]
+    elif key == "catalogs" and isinstance(value, dict):
+        yield from (entry for catalog in value.values() for entry in _walk(catalog, "catalog", inside=True))
+        return
     elif key in _SINGLE_KEYS and not inside:
         yield _SINGLE_KEYS[key], str(version)
     elif inside and not _TABLE.fullmatch(key):
@@ -51,11 +55,34 @@ def _walk(value: Any, key: str, *, inside: bool) -> Iterator[tuple[str, str]]:
             yield from _walk(child, name, inside=inside or bool(_TABLE.fullmatch(name)))
 
 
-def _by_pattern(*patterns: str, name: str = "") -> Reader:
+def _in_gradle_catalog(document: Document) -> Iterator[tuple[str, str]]:
+    """A version's alias is often the only place that has the product's name."""
+    data = load_data(document)
+
+    def written(version: Any) -> str:
+        if isinstance(version, dict):
+            version = version.get("prefer") or version.get("require") or version.get("strictly")
+        return str(version or "")
+
+    for table in "versions", "libraries", "plugins":
+        entries = dig(data, table)
+        for alias, entry in entries.items() if isinstance(entries, dict) else ():
+            if table == "versions":
+                yield alias, written(entry)
+            elif isinstance(entry, dict):
+                name = str(entry.get("module") or entry.get("name") or entry.get("id") or alias)
+                shared = dig(data, "versions", str(dig(entry, "version", "ref")))
+                yield name.rpartition(":")[2], written(shared or entry.get("version"))
+            else:  # `group:name:version`, or a plugin's `id:version`
+                yield str(entry).split(":", table == "libraries")[-1].partition(":")[::2]
+
+
+def _by_pattern(*patterns: str, name: str = "", comment: str = "") -> Reader:
     """Each pattern has the groups `name` and `version`. One without the first is about `name`."""
 
     def read(document: Document) -> Iterator[tuple[str, str]]:
-        for match in (match for pattern in patterns for match in re.finditer(pattern, document.text, re.MULTILINE)):
+        text = re.sub(comment, "", document.text) if comment else document.text
+        for match in (match for pattern in patterns for match in re.finditer(pattern, text, re.MULTILINE)):
             yield match.groupdict().get("name", name), match["version"] or ""
 
     return read
@@ -85,7 +112,8 @@ def _in_pom(document: Document) -> Iterator[tuple[str, str]]:
 
 def _in_msbuild(document: Document) -> Iterator[tuple[str, str]]:
     for tag, element in _elements(document):
-        if tag in ("PackageReference", "PackageVersion") and (name := _field(element, "Include")):
+        name = _field(element, "Include") or _field(element, "Update")
+        if tag in ("PackageReference", "PackageVersion") and name:
             yield name, _field(element, "Version")
         elif tag in ("TargetFramework", "TargetFrameworks"):
             yield from (("dotnet", version) for version in re.findall(r"\bnet(\d+\.\d+)", element.text))
@@ -93,22 +121,27 @@ def _in_msbuild(document: Document) -> Iterator[tuple[str, str]]:
 
 _ONLY_A_VERSION = r"\A\D{0,10}(?P<version>\d\S*)"
 _MANIFESTS: dict[str, Reader] = {
-    r"(?:package|composer|global)\.json|(?:pyproject|Cargo|\.?mise|libs\.versions)\.toml|Pipfile"
+    r"(?:package|composer|global)\.json|(?:pyproject|Cargo|\.?mise)\.toml|Pipfile"
     r"|(?:pubspec|pnpm-workspace)\.yaml": _in_tables,
+    r"libs\.versions\.toml": _in_gradle_catalog,
     r"[\w-]*requirements[\w.-]*\.(?:txt|in)": _by_pattern(r"^[ \t]*+" + _REQUIREMENT),
     r"go\.mod": _by_pattern(
         r"^[ \t]*+(?:require[ \t]++)?(?P<name>go|[\w.-]++/\S++)[ \t]++(?P<version>v?\d[^\s/]*+)"
         r"[ \t]*+(?:$|//(?![ \t]*+indirect\b))"
     ),
     r"Gemfile|[^/]+\.gemspec|Podfile": _by_pattern(
-        r"""^[ \t]*+(?:gem|pod|\w+\.add_\w+)[ \t(]++["'](?P<name>[^"']+)["'](?:,\s*+["'](?P<version>[^"']+))?"""
+        r"""^[ \t]*+(?:gem|pod|\w+\.add_\w+)[ \t(]++(?:["']|%q<)(?P<name>[^"'>\n]+)["'>](?:\.freeze)?"""
+        r"""(?:[ \t]*+,[\s\[]*+["'](?P<version>[^"']+))?"""
     ),
-    r"mix\.exs": _by_pattern(r'\{:(?P<name>\w+), *(?:"(?P<version>[^"]+)|\w+:)'),
+    r"mix\.exs": _by_pattern(r'\{\s*+:(?P<name>\w+),\s*+(?:"(?P<version>[^"]+)|\w+:)', comment=r"(?<!\S)#.*"),
     r"build\.gradle(?:\.kts)?": _by_pattern(
-        r"""["'][\w.-]+:(?P<name>[\w.-]+)(?::(?P<version>[^"':]+))?["']""",
-        r"""\bid[ (]["'](?P<name>[\w.-]+)["']\)? version ["'](?P<version>[^"']+)""",
-        r"(?:JavaLanguageVersion\.of\(|jvmToolchain\()(?P<version>\d+)",
+        r"""["'][\w.-]+:(?P<name>[\w.-]+)(?::(?P<version>[^"':]+)(?::[\w@-]+)?)?["']""",
+        r"""\bgroup *+[:=] *+["'][\w.-]+["'],\s*+name *+[:=] *+["'](?P<name>[\w.-]+)["']"""
+        r"""(?:,\s*+version *+[:=] *+["'](?P<version>[^"']+))?""",
+        r"""\bid[ \t(]++["'](?P<name>[\w.-]+)["'][ \t).]++version[ \t(]++["'](?P<version>[^"']+)""",
+        r"""(?:JavaLanguageVersion\.of|jvmToolchain)\([ "']*+(?P<version>\d+)""",
         name="java",
+        comment=_GRADLE_COMMENT,
     ),
     r"pom\.xml": _in_pom,
     r"[^/]+\.[cf]sproj|Directory\.\w+\.props": _in_msbuild,

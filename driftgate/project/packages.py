@@ -19,7 +19,7 @@ PLACEHOLDER = "0.0.0"  # stands in for a version that a build or a first release
 SCAFFOLD_DEFAULTS = ("0.0.1", "0.1.0", "1.0.0")  # what `npm init`, `uv init` and their like write
 _DUNDER = r"""^__version__(?:: *\w+)? *= *(?:\w+ *= *)?["']([^"'\n]+)["'] *(?:#.*)?$"""
 _SETUP_CFG = r"^\[metadata\].*\n(?:(?!\[).*\n)*?version *[=:] *(\S+)"
-_SETUP_PY = r"""(?:^ *|\bsetup\(|, *)version *= *["']([^"'\n]+)["'] *[,)\n]"""
+_SETUP_PY = r"""^[ \t]*#.*|(?:^[ \t]*|\bsetup\(|, *)version *= *["']([^"'\n]+)["'] *(?=[,)#\n])"""
 
 # The likeliest source of truth comes first. A file gives one version: the first of its spots that holds one.
 _MANIFESTS = (

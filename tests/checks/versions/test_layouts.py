@@ -5,6 +5,7 @@ import pytest
 from driftgate.checks.versions.toolchain.files import pins_in
 from driftgate.formats.document import Document
 from driftgate.project.dependencies import dependencies
+from driftgate.project.packages import own_version
 from tests.support import brief
 
 
@@ -22,6 +23,22 @@ from tests.support import brief
         ("pom.xml", "<project><!-- <artifactId>shop</artifactId> --></project>", None),
         ("a.csproj", "<PackageReference Version='1.2'\n  Include='Shop' />", ["1.2"]),
         ("a.csproj", '<PackageReference Include="Shop"><Version>1.2</Version></PackageReference>', ["1.2"]),
+        ("Directory.Build.props", '<PackageReference Update="Shop" Version="1.2" />', ["1.2"]),
+        ("build.gradle", "api group: 'x', name: 'shop', version: '1.2'", ["1.2"]),
+        ("build.gradle", "api 'x:shop:1.2:jdk8'", ["1.2"]),
+        ("build.gradle", "// api 'x:shop:1.0'\n/*\napi 'x:shop:1.1'\n*/\napi 'x:shop:1.2'", ["1.2"]),
+        ("build.gradle", "exclude '**/*.txt'\nurl 'https://x.test'; api 'x:shop:1.2'", ["1.2"]),
+        ("build.gradle.kts", 'api(group = "x", name = "shop", version = "1.2")', ["1.2"]),
+        ("build.gradle.kts", 'id("shop").version("1.2")', ["1.2"]),
+        ("libs.versions.toml", '[versions]\nshop = { strictly = "1.2" }', ["1.2"]),
+        ("libs.versions.toml", '[libraries]\na = "x:shop:1.2"', ["1.2"]),
+        ("libs.versions.toml", '[libraries]\na = { group = "x", name = "shop", version = "1.2" }', ["1.2"]),
+        ("libs.versions.toml", 'versions.v = "1.2"\nlibraries.a = { module = "x:shop", version.ref = "v" }', ["1.2"]),
+        ("libs.versions.toml", '[plugins]\na = "shop:1.2"', ["1.2"]),
+        ("mix.exs", '# {:shop, "~> 1.1"},\n{ :shop,\n  "~> 1.2" }', ["~> 1.2"]),
+        ("Podfile", "pod 'Shop' , '1.2'", ["1.2"]),
+        ("a.gemspec", 's.add_dependency(%q<shop>.freeze, ["~> 1.2"])', ["~> 1.2"]),
+        ("pnpm-workspace.yaml", "catalogs:\n  web:\n    shop: ^1.2\n", ["^1.2"]),
     ],
 )
 def test_a_dependency(path, text, versions):
@@ -36,10 +53,25 @@ def test_a_dependency(path, text, versions):
         ("go.mod", "go\t1.25\n", "1.25"),
         ("Gemfile", 'ruby  "3.3.0"\n', "3.3.0"),
         ("pom.xml", "<project><properties><java.version> 21 </java.version></properties></project>", "21"),
+        ("build.gradle", "/*\nsourceCompatibility = 17\n*/\nsourceCompatibility\t= JavaVersion.toVersion(21)", "21"),
+        ("build.gradle.kts", 'languageVersion = JavaLanguageVersion.of("21")', "21"),
+        (".sdkmanrc", "java = 21.0.1-tem # lts\n", "21.0.1-tem"),
+        ("Pipfile", '[requires]\npython_full_version = "3.12.1"\n', "3.12.1"),
+        ("Pipfile", '[requires]\npython_version = "3.12"\npython_full_version = "3.12.1"\n', "3.12"),
+        ("setup.py", 'setup(\n    python_requires=">=3.12"  # oldest\n)\n', ">=3.12"),
+        ("mypy.ini", "[mypy]\n  python_version = 3.12\n", "3.12"),
+        ("rust-toolchain", '[toolchain]\n  channel = "1.85"\n', "1.85"),
+        ("a.gemspec", 's.required_ruby_version =\n  ">= 3.3"\n', ">= 3.3"),
+        (".gitlab-ci.yml", "spec:\n  inputs:\n    stage:\n---\nimage: golang:1.25\n", "1.25"),
     ],
 )
 def test_a_toolchain(path, text, version):
     assert [pin.value.text for pin in pins_in(Document(path, text.encode()), path)] == [version]
+
+
+def test_the_version_in_setup_py():
+    text = b'setup(\n\t# name="old", version="0.1",\n\tversion="1.2"  # ours\n)\n'
+    assert own_version(Document("setup.py", text)).text == "1.2"
 
 
 def test_requirements_that_were_compiled_with_hashes(repo):

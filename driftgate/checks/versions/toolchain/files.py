@@ -79,12 +79,23 @@ def _global_json(document: Document) -> Iterable[Pin]:
     return _at(DOTNET, "spare" if takes_any_newer else "pin", "sdk.version")(document)
 
 
+def _pipfile(document: Document) -> Iterable[Pin]:
+    key = "python_version" if value_at(document, "requires", "python_version") else "python_full_version"
+    return (pin._replace(slot="requires") for pin in _at(PYTHON, "pin", f"requires.{key}")(document))
+
+
+def _in_gradle(role: Role, pattern: str) -> Reader:
+    """A comment matches without a group, and so gives nothing."""
+    return _matching(JAVA, role, rf"{_GRADLE_COMMENT}|^[^/\n]*?{pattern}")
+
+
 _EACH_LINE = r"^[ \t]*([^#\s][^#\n]*)"
 _QUOTED = r"""["']([^"'\n]+)["']"""
 _GRADLE = r"build\.gradle(?:\.kts)?"
+_GRADLE_COMMENT = r"(?<!\S)/\*(?s:.*?)(?:\*/|\Z)|(?<!\S)//.*"
 _MISE_KEYS = ("tools.{}", "tools.{}.version", "tools.{}[*]")
 _CLASSIFIER = _matching(PYTHON, "listed", r"^[^#\n]*?Programming Language :: Python :: (\d+\.\d+)")
-_MYPY_INI = _matching(PYTHON, "target", r"^\[mypy\].*\n(?:(?!\[).*\n)*?python_version[ \t]*[=:][ \t]*(\S+)")
+_MYPY_INI = _matching(PYTHON, "target", r"^\[mypy\].*\n(?:(?!\[).*\n)*?[ \t]*python_version[ \t]*[=:][ \t]*(\S+)")
 
 # By a pattern for the end of the path. A file may have several rows.
 _FILES: tuple[tuple[str, Reader], ...] = (
@@ -93,8 +104,8 @@ _FILES: tuple[tuple[str, Reader], ...] = (
     (r"\.go-version", _matching(GO, "pin", _EACH_LINE)),
     (r"\.ruby-version", _matching(RUBY, "pin", _EACH_LINE)),
     (r"\.java-version", _matching(JAVA, "pin", _EACH_LINE)),
-    (r"\.sdkmanrc", _matching(JAVA, "pin", r"^java=(\d\S*?-(?!gr|nik)\w+)$")),
-    (r"rust-toolchain", _matching(RUST, "pin", rf"\A([\w.-]+)\s*\Z|^channel *= *{_QUOTED}")),
+    (r"\.sdkmanrc", _matching(JAVA, "pin", r"^[ \t]*java[ \t]*=[ \t]*(\d\S*?-(?!gr|nik)\w+)[ \t]*(?:#|$)")),
+    (r"rust-toolchain", _matching(RUST, "pin", rf"\A([\w.-]+)\s*\Z|^[ \t]*channel[ \t]*=[ \t]*{_QUOTED}")),
     (r"rust-toolchain\.toml", _at(RUST, "pin", "toolchain.channel")),
     (r"global\.json", _global_json),
     *(
@@ -109,7 +120,7 @@ _FILES: tuple[tuple[str, Reader], ...] = (
         )
     ),
     (r"pyproject\.toml", _at(PYTHON, "range", "project.requires-python", "tool.poetry.dependencies.python")),
-    (r"setup\.py", _matching(PYTHON, "range", rf"^[^#\n]*\bpython_requires *= *{_QUOTED} *(?:[,)]|$)")),
+    (r"setup\.py", _matching(PYTHON, "range", rf"^[^#\n]*\bpython_requires *= *{_QUOTED} *(?:[,)#]|$)")),
     (r"setup\.cfg", _matching(PYTHON, "range", r"^python_requires[ \t]*[=:](?:[ \t]*\n[ \t])?([^#\n]+)")),
     (r"pyproject\.toml|setup\.py|setup\.cfg", _CLASSIFIER),
     (r"pyproject\.toml", _at(PYTHON, "target", "tool.ruff.target-version")),
@@ -123,7 +134,7 @@ _FILES: tuple[tuple[str, Reader], ...] = (
         r"poetry\.lock",
         _matching(PYTHON, "target", rf"\n\[metadata\]\n(?:.+\n)*?python-versions = {_QUOTED}", "poetry lock"),
     ),
-    (r"Pipfile", _at(PYTHON, "pin", "requires.python_version")),
+    (r"Pipfile", _pipfile),
     (r"\.readthedocs\.ya?ml", _at(PYTHON, "loose", "build.tools.python")),
     (r"package\.json", _at(NODE, "range", "engines.node", "devEngines.runtime[name=node].version")),
     (r"package\.json", _at(NODE, "pin", "volta.node")),
@@ -131,17 +142,14 @@ _FILES: tuple[tuple[str, Reader], ...] = (
     (r"go\.mod|go\.work", _matching(GO, "pin", r"^toolchain[ \t]+(\S+)")),
     (r"Cargo\.toml", _at(RUST, "floor", "package.rust-version", "workspace.package.rust-version")),
     (r"Gemfile", _matching(RUBY, "range", rf"^ruby[ \t(]+{_QUOTED}")),
-    (r"[^/]+\.gemspec", _matching(RUBY, "range", rf"^[^#\n]*\.required_ruby_version *=[^\"'\n]*{_QUOTED}")),
+    (r"[^/]+\.gemspec", _matching(RUBY, "range", rf"^[^#\n]*\.required_ruby_version[ \t]*=\s*+[^\"'\n]*{_QUOTED}")),
     (
         r"pom\.xml",
         _in_xml(JAVA, "properties", "java.version maven.compiler.release maven.compiler.target", r">\s*([\d.]+)\s*$"),
     ),
-    (
-        _GRADLE,
-        _matching(JAVA, "floor", r"^[^/\n]*?sourceCompatibility[ =]*(?:[\w.]+N_|\W)?(\d[\d._]*)"),
-    ),
+    (_GRADLE, _in_gradle("floor", r"sourceCompatibility[ \t=]*(?:[\w.]+N_|(?:[\w.]+\.toVersion\()?\W?)(\d[\d._]*)")),
     # Gradle finds or downloads its toolchain, whichever Java starts it.
-    (_GRADLE, _matching(JAVA, "pin", r"^[^/\n]*?(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)")),
+    (_GRADLE, _in_gradle("pin", r"""(?:JavaLanguageVersion\.of|jvmToolchain)\([ "']*(\d+)""")),
     (
         r"[^/]+\.[cf]sproj|Directory\.Build\.props",
         _in_xml(DOTNET, "PropertyGroup", "TargetFramework TargetFrameworks", r"\bnet(\d+\.\d+)"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from driftgate.checks.versions.toolchain.languages import LANGUAGES
 from driftgate.checks.versions.toolchain.pins import Pin, Role, home_of
 from driftgate.core.lazy import regex
-from driftgate.formats.data import Keys, dig, load_data
+from driftgate.formats.data import Keys, dig, load_data, parse_data
 from driftgate.formats.document import Document
 from driftgate.project.versions import Value, value_at
 
@@ -55,6 +55,10 @@ def in_dockerfile(document: Document) -> Iterator[Pin]:
 def in_services(document: Document) -> Iterator[Pin]:
     """The images of Compose's services, and of the jobs of GitLab CI and CircleCI."""
     data = load_data(document) if "image" in document.text else None
+    if isinstance(data, dict) and list(data) == ["spec"]:  # GitLab's inputs, in a YAML document before the jobs
+        end = parse_data(document).end
+        document = document.with_spans([(0, end, re.sub(r".", " ", document.text[:end]))])
+        data = load_data(document)
     for key, depth in _IMAGE_KEYS:
         for keys in _places(data, key):
             owner = dig(data, *keys[:depth])
