@@ -135,6 +135,14 @@ def project_of(repo: Repo) -> Project:
     return project
 
 
+def measurable_project(repo: Repo) -> Project:
+    """Raises `Unreadable` if no spec can be read, since a score of nothing would read as a result."""
+    project = project_of(repo)
+    if not project.specs:
+        raise project.unreadable[0]
+    return project
+
+
 @memoized
 def read_project(repo: Repo) -> Project:
     """Empty where `*.spec.md` files are of another kind: tests, or another method's specs."""

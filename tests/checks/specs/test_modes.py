@@ -126,3 +126,10 @@ def test_a_project_inside_a_repository(repo):
     repo.commit({f"examples/shop/{FEATURE}": spec()})
     assert result(repo, "validate")["verdict"] == "N/A"
     assert result(repo, "validate", "examples/shop")["verdict"] == "3/3 checks passed, 4 n/a"
+
+
+@pytest.mark.parametrize("mode", ["health", "msl", "coverage"])
+def test_nothing_is_scored_if_no_spec_can_be_read(repo, mode):
+    repo.commit({".livespec-version": "5.8.0\n", "specs/features/pay.spec.md": b"\0"})
+    run = repo.driftgate("specs", mode)
+    assert (run.status, run.out, "specs/features/pay.spec.md: " in run.err) == (2, "", True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftgate.checks.specs.modes import ModeReport, OpenProject, Remark, Section, unread_section
-from driftgate.checks.specs.project import BEHAVIOR_FOLDERS, SUFFIX, Spec, project_of, read_project, resolve
+from driftgate.checks.specs.project import BEHAVIOR_FOLDERS, SUFFIX, Spec, measurable_project, read_project, resolve
 from driftgate.core.errors import Unreadable
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.globs import compile_glob
@@ -38,7 +38,7 @@ class Coverage(NamedTuple):
 
 
 def coverage_report(opened: OpenProject, arguments: argparse.Namespace) -> ModeReport:
-    project = project_of(opened.repo)
+    project = measurable_project(opened.repo)
     covered = coverage(opened.repo)
     total = len(covered.specs_of)
     specified = total - len(covered.unspecified)

@@ -15,7 +15,7 @@ from driftgate.checks.specs.modes.validate import (
     reference_validation,
     registry_validation,
 )
-from driftgate.checks.specs.project import BEHAVIOR_FOLDERS, Spec, project_of
+from driftgate.checks.specs.project import BEHAVIOR_FOLDERS, Spec, measurable_project
 from driftgate.core.finding import Finding
 from driftgate.core.lazy import regex
 from driftgate.inputs import Repo
@@ -120,7 +120,7 @@ def health_report(opened: OpenProject, arguments: argparse.Namespace) -> ModeRep
 
 
 def _areas(repo: Repo) -> list[_Area]:
-    specs, covered = project_of(repo).specs, coverage(repo)
+    specs, covered = measurable_project(repo).specs, coverage(repo)
     advice = [one.remark for spec in specs.values() for one in _advice(spec) if one.kind != "long"]
     return [
         _Area("structural", 3, *format_validation(repo)),
@@ -149,7 +149,7 @@ def _score(judged: list[_Area]) -> tuple[str, int]:
 
 
 def msl_report(opened: OpenProject, arguments: argparse.Namespace) -> ModeReport:
-    project = project_of(opened.repo)
+    project = measurable_project(opened.repo)
     given = [one for spec in project.specs.values() for one in _advice(spec)]
     sections = []
     for kind, title in _ADVICE_TITLES.items():
