@@ -39,7 +39,10 @@ def test_the_audit_and_the_report_go_on_with_every_file_broken(drifted, way):
     unread = obstacles(drifted.report("--select", "specs"))
     assert len(unread) == len(set(unread))
     run = drifted.driftgate("specs", "health")
-    assert run.out.startswith(("Spec Health Report: ", "Specs: N/A")), run.err
+    if way == "binary":  # no spec is left to score
+        assert run.err.endswith(".spec.md: it is not a text file\n")
+    else:
+        assert run.out.startswith(("Spec Health Report: ", "Specs: N/A")), run.err
 
 
 @pytest.mark.parametrize("way", SAVINGS)
