@@ -43,7 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"driftgate {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (module_name, summary) in COMMANDS.items():
+    # The other commands' parsers are needed only to list them, and are slow to make.
+    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
+        module_name, summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary + ".", allow_abbrev=False)
         if words[:1] == [name]:
             module = import_module(module_name)
