@@ -43,12 +43,12 @@ class Side(NamedTuple):
 
 
 def merge_heads(git: Git) -> list[str]:
-    return _merge_heads(_git_folder(git))
+    return _merge_heads(git.git_folder)
 
 
 def incoming(git: Git, head: str) -> list[Side]:
     """What git's state files name. They outlast work that was given up, so the index may hold none of it."""
-    folder = _git_folder(git)
+    folder = git.git_folder
     merged = filter(None, map(git.commit_of, dict.fromkeys([*_merge_heads(folder), *_squashed(folder)])))
     sides = [Side(commit, git.ask("merge-base", head, commit)) for commit in merged]
     replayed = git.commit_of("REBASE_HEAD" if _stopped_in_rebase(folder) else "CHERRY_PICK_HEAD")
@@ -62,7 +62,7 @@ def resolved_conflicts(git: Git) -> set[str]:
 
 def fetched(git: Git) -> list[str]:
     """What the last fetch brought. From a URL, or into a clone of one branch, it leaves no remote-tracking ref."""
-    return re.findall(r"(?m)^([0-9a-f]{40,64})\t.*' of (?!\.$)", _read(_git_folder(git), "FETCH_HEAD"))
+    return re.findall(r"(?m)^([0-9a-f]{40,64})\t.*' of (?!\.$)", _read(git.git_folder, "FETCH_HEAD"))
 
 
 def _merge_heads(folder: str) -> list[str]:
@@ -81,10 +81,6 @@ def _stopped_in_rebase(folder: str) -> bool:
     """REBASE_HEAD alone does not say so: it stays after its commit has been made, as at an `edit` step."""
     present = set(os.listdir(folder))
     return "rebase-apply" in present or {"rebase-merge", "MERGE_MSG"} <= present
-
-
-def _git_folder(git: Git) -> str:
-    return git.ask("rev-parse", "--absolute-git-dir") or git.folder
 
 
 def _read(folder: str, name: str) -> str:

@@ -165,6 +165,14 @@ class Git:
     def shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
+    @cached_property
+    def git_folder(self) -> str:
+        return self.ask("rev-parse", "--absolute-git-dir") or self.folder
+
+    @cached_property
+    def origin(self) -> str:
+        return self.ask("config", "--get", "remote.origin.url") or ""
+
     def reader(self) -> subprocess.Popen[bytes]:
         """A forked process starts its own."""
         if self._reader is None or self._reader_owner != os.getpid():
@@ -234,7 +242,7 @@ def locate(path: str, *, in_hook: bool = False) -> Location:
     start = _trusted_root_of(folder) or folder
     try:
         answer = Git(start, in_hook=in_hook).run(
-            "rev-parse", "--is-inside-work-tree", "--absolute-git-dir", "--show-cdup"
+            "rev-parse", "--is-inside-work-tree", "--is-shallow-repository", "--absolute-git-dir", "--show-cdup"
         )
     except GitError as error:
         if str(error).startswith("not a git repository"):
@@ -244,9 +252,11 @@ def locate(path: str, *, in_hook: bool = False) -> Location:
                 return locate(path)
         hint = next((f"; {hint}" for refusal, hint in _HINTS.items() if re.match(refusal, str(error))), "")
         raise DriftgateError(f"{path}: {error}{hint}") from None
-    inside, git_folder, *up = decode_path(answer).split("\n")
+    inside, shallow, git_folder, *up = decode_path(answer).split("\n")
     root = os.path.normpath(os.path.join(start, up[0]) if inside == "true" else git_folder)
-    return Location(root, Git(root, in_hook=in_hook), inside != "true", git_folder)
+    git = Git(root, in_hook=in_hook)
+    git.shallow, git.git_folder = shallow == "true", git_folder  # each would take another process
+    return Location(root, git, inside != "true", git_folder)
 
 
 def _trusted_root_of(folder: str) -> str | None:
@@ -279,7 +289,7 @@ def slug_of(url: str) -> str | None:
 
 
 def origin_url(git: Git | None) -> str:
-    return (git.ask("config", "--get", "remote.origin.url") if git else None) or ""
+    return git.origin if git else ""
 
 
 def repository_name(location: Location) -> str:
