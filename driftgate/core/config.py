@@ -22,6 +22,8 @@ class Selection(NamedTuple):
 
     def decide(self, check_id: str, otherwise: bool) -> bool:
         """The selector that names the check most exactly wins, and `ignore` wins a tie."""
+        if self.select is None and not self.extend and not self.ignore:
+            return otherwise
 
         def exactness(selectors: Iterable[str]) -> int:
             return max((len(selector) for selector in selectors if covers(selector, check_id)), default=0)
