@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -12,8 +13,10 @@ from typing import NamedTuple
 
 from driftgate import __version__
 from driftgate.cli.main import main as cli_main
+from tests.git_files import loose_ref
 
 ROOT = Path(__file__).parent.parent
+_NEW_GIT_FOLDERS = {}
 
 
 class Run(NamedTuple):
@@ -62,7 +65,27 @@ class GitRepo:
         self.path = Path(path)
         self.path.mkdir(parents=True, exist_ok=True)
         if init:
-            self.git("init", "--quiet", "--template=", "--initial-branch=main")
+            self._init()
+
+    def _init(self):
+        """`git init` runs once for each environment. After that, what it wrote is copied."""
+        folder = self.path / ".git"
+        settings = frozenset((name, os.environ[name]) for name in os.environ if name.startswith("GIT_"))
+        is_plain = ("GIT_CONFIG_GLOBAL", os.devnull) in settings and not os.listdir(self.path)
+        if is_plain and settings in _NEW_GIT_FOLDERS:
+            folder.mkdir()
+            for name, content in _NEW_GIT_FOLDERS[settings].items():
+                if content is None:
+                    (folder / name).mkdir()
+                else:
+                    (folder / name).write_bytes(content)
+            return
+        self.git("init", "--quiet", "--template=", "--initial-branch=main")
+        if is_plain:
+            _NEW_GIT_FOLDERS[settings] = {
+                path.relative_to(folder): path.read_bytes() if path.is_file() else None
+                for path in sorted(folder.rglob("*"))
+            }
 
     def __fspath__(self):
         return str(self.path)
@@ -71,7 +94,9 @@ class GitRepo:
 
     def git(self, *words):
         bare = ["--git-dir=."] if (self.path / "objects").is_dir() and not (self.path / ".git").exists() else []
-        done = subprocess.run(["git", *bare, *map(str, words)], cwd=self.path, capture_output=True, text=True)
+        # Each commit and fetch would start a second process, to find that there is nothing to tidy.
+        command = ["git", *bare, "-c", "maintenance.auto=false", *map(str, words)]
+        done = subprocess.run(command, cwd=self.path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
@@ -103,7 +128,7 @@ class GitRepo:
 
     def commit(self, files=None, message="change"):
         self.stage(files).git("commit", "--quiet", "--allow-empty", "--no-verify", "-m", message)
-        return self.git("rev-parse", "HEAD")
+        return loose_ref(self.path / ".git", "HEAD") or self.git("rev-parse", "HEAD")
 
     def clone(self, path, *options):
         self.git("clone", "--quiet", *options, self.path.as_uri(), path)

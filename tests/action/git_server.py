@@ -6,6 +6,7 @@ import subprocess
 from http.server import BaseHTTPRequestHandler
 
 from tests.fake_github import TOKEN
+from tests.git_files import git_programs
 from tests.loopback import LoopbackServer
 
 
@@ -32,6 +33,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = {
             "GIT_PROJECT_ROOT": str(self.server.root),
             "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_CONFIG_PARAMETERS": "'uploadpack.allowFilter=true'",
             "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
             "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
             "CONTENT_TYPE": self.headers.get("Content-Type", ""),
@@ -39,7 +41,7 @@ class _Handler(BaseHTTPRequestHandler):
             "PATH_INFO": path,
             "QUERY_STRING": query,
         }
-        command = ["git", "-c", "uploadpack.allowFilter=true", "http-backend"]
+        command = [os.path.join(git_programs(), "git-http-backend")]
         reply = subprocess.run(command, input=sent, env=os.environ | request, capture_output=True).stdout
         self.wfile.write(b"HTTP/1.0 %b\r\n%b" % (reply[8:11] if reply.startswith(b"Status: ") else b"200", reply))
 

@@ -13,6 +13,7 @@ from tests.fake_github import branch_rules, shapes
 from tests.fake_github.live import protected_branches
 from tests.fake_github.protection import summary
 from tests.fake_github.routing import Refusal, Reply, route
+from tests.git_files import loose_ref
 
 
 def git(repo, *words, stdin=b"", check=True, **environment):
@@ -24,7 +25,8 @@ def git(repo, *words, stdin=b"", check=True, **environment):
 
 
 def tip(repo, branch):
-    return git(repo, "rev-parse", "--verify", "--quiet", f"refs/heads/{branch}", check=False)
+    ref = f"refs/heads/{branch}"
+    return loose_ref(repo.data["git"], ref) or git(repo, "rev-parse", "--verify", "--quiet", ref, check=False)
 
 
 def is_ancestor(repo, earlier, later):
