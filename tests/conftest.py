@@ -1,4 +1,7 @@
+import gc
 import os
+import shutil
+import sys
 
 import pytest
 import responses
@@ -8,14 +11,39 @@ from tests.fake_github import FakeGitHub
 from tests.reads import Recorder
 from tests.support import ROOT, GitRepo
 
+IN_MEMORY = "/dev/shm"
+
 
 def pytest_addoption(parser):
     parser.addoption("--git-3-defaults", action="store_true", help="give git the settings in tests/git-3.gitconfig")
 
 
+def pytest_configure():
+    # Without bytecode, each Python that a test starts compiles driftgate or pip again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    gc.set_threshold(50_000)
+    if "TMPDIR" not in os.environ and has_room_in_memory():
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", IN_MEMORY)
+
+
+def has_room_in_memory():
+    """In a container the folder is often small, and may not hold programs."""
+    if sys.platform != "linux" or not os.access(IN_MEMORY, os.W_OK):
+        return False
+    return shutil.disk_usage(IN_MEMORY).free > 4 << 30 and not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what was collected lives to the end, so looking through it for garbage finds none
+
+
 @pytest.fixture(autouse=True)
-def isolated_environment(monkeypatch, pytestconfig):
-    """No test sees the machine's git settings, a real token or the real API."""
+def isolated_environment(tmp_path, monkeypatch, pytestconfig):
+    """No test sees the machine's git settings, a real token or the real API.
+
+    `tmp_path` comes first, so that it is removed only after the patches are undone.
+    """
     for name in list(os.environ):
         if name.startswith(("GIT_", "GITHUB_", "DRIFTGATE_", "PRE_COMMIT", "RUNNER_", "GH_")):
             monkeypatch.delenv(name)

@@ -65,5 +65,6 @@ def keep_pre_commit_offline(tmp_path, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", wheels)
+    monkeypatch.setenv("PIP_COMPILE", "0")  # Python compiles the few modules that a hook imports
     monkeypatch.setenv("VIRTUALENV_NO_PERIODIC_UPDATE", "1")
     return wheels
