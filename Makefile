@@ -9,7 +9,7 @@ audit: .venv/.run
 	@$(BIN)/driftgate audit "$(REPO)" $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
