@@ -1,14 +1,18 @@
 """Ways to start fewer processes of git, since the tests start over 80,000."""
 
+import os
 import subprocess
 from functools import cache
 from pathlib import Path
 
 
 @cache
-def git_programs():
-    """The folder of git's own programs."""
-    return subprocess.run(["git", "--exec-path"], capture_output=True, text=True, check=True).stdout.strip()
+def http_backend():
+    """The program itself, except on Windows, where it needs the PATH that `git` gives it."""
+    if os.name == "nt":
+        return "git", "http-backend"
+    folder = subprocess.run(["git", "--exec-path"], capture_output=True, text=True, check=True).stdout.strip()
+    return (os.path.join(folder, "git-http-backend"),)
 
 
 def loose_ref(git_folder, name):

@@ -6,7 +6,7 @@ import subprocess
 from http.server import BaseHTTPRequestHandler
 
 from tests.fake_github import TOKEN
-from tests.git_files import git_programs
+from tests.git_files import http_backend
 from tests.loopback import LoopbackServer
 
 
@@ -41,8 +41,7 @@ class _Handler(BaseHTTPRequestHandler):
             "PATH_INFO": path,
             "QUERY_STRING": query,
         }
-        command = [os.path.join(git_programs(), "git-http-backend")]
-        reply = subprocess.run(command, input=sent, env=os.environ | request, capture_output=True).stdout
+        reply = subprocess.run(http_backend(), input=sent, env=os.environ | request, capture_output=True).stdout
         self.wfile.write(b"HTTP/1.0 %b\r\n%b" % (reply[8:11] if reply.startswith(b"Status: ") else b"200", reply))
 
     do_GET = do_POST = serve
