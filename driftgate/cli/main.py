@@ -54,7 +54,9 @@ def parser_for(chosen: Sequence[str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"driftgate {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (module_name, summary) in COMMANDS.items():
+    # The other commands' parsers are needed only to list them, and are slow to make.
+    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
+        module_name, summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary + ".", allow_abbrev=False)
         if name in chosen:
             module = import_module(module_name)
