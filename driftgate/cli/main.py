@@ -45,7 +45,7 @@ def _run(words: Sequence[str]) -> int:
 
 
 def parser_for(chosen: Sequence[str]) -> argparse.ArgumentParser:
-    """It lists every command, and knows the options of those that are chosen."""
+    """It knows the options of the chosen commands, and lists them all if none is chosen."""
     parser = argparse.ArgumentParser(
         prog="driftgate",
         description="Keeps a repository true to what it says about itself.",
@@ -55,7 +55,7 @@ def parser_for(chosen: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"driftgate {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     # The other commands' parsers are needed only to list them, and are slow to make.
-    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
+    for name in [name for name in chosen if name in COMMANDS] or COMMANDS:
         module_name, summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary + ".", allow_abbrev=False)
         if name in chosen:
