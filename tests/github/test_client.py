@@ -188,7 +188,7 @@ def test_a_bad_api_url(url):
 @pytest.mark.parametrize("module", ["requests", "github"])
 def test_without_the_extra(monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(DriftgateError, match=r"install `driftgate\[github\]`"):
+    with pytest.raises(DriftgateError, match="needs the extra `github`"):
         Client(TOKEN)
 
 
