@@ -1,15 +1,20 @@
 PYTHON ?= python3
 REPO ?= .
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PYTEST := $(BIN)/python -m pytest -n auto --dist worksteal
 BENCH := .venv-bench/bin/python
 
-.PHONY: audit test lint docs issue-picture dist bench
+.PHONY: audit test test-slow lint docs issue-picture dist bench
 
 audit: .venv/.run
 	@$(BIN)/driftgate audit "$(REPO)" $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+	@echo 'The tests marked slow were left out. `make test-slow` runs them.'
+
+test-slow: .venv/.dev
+	$(PYTEST) -m slow $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

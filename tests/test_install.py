@@ -13,6 +13,8 @@ from uv import find_uv_bin
 from tests.support import GitRepo
 from tests.wheelhouse import source_copy, wheelhouse
 
+pytestmark = pytest.mark.slow
+
 PACKAGES = {"driftgate": "driftgate", "hooks": "driftgate_hooks", "action": "driftgate_action"}
 
 

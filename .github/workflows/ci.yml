@@ -48,6 +48,6 @@ jobs:
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: ${{ matrix.python }}
-      - run: make test PYTHON=python
+      - run: make test test-slow PYTHON=python
       - run: make lint
         if: runner.os == 'Linux'

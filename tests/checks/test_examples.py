@@ -95,6 +95,7 @@ def test_the_hook_blocks_the_commit_from_good_to_bad_if_the_audit_would(case, ch
 
 
 @each(HOOKED)
+@pytest.mark.slow
 def test_the_hook_skips_no_commit_that_breaks_the_check_by_one_file(case, check, monkeypatch):
     """A recording sees what a check reads, and this sees the files whose mere presence it minds."""
     reached = []

@@ -147,6 +147,7 @@ def test_a_finding_cannot_forge_the_state(github):
     assert actions(forged, forged, report()) == ["created", "unchanged", "closed"]
 
 
+@pytest.mark.slow
 def test_5000_findings(github):
     many = [fault(f"word{n}", f"docs/{n}.md") for n in range(5000)]
     everything = report(*many)

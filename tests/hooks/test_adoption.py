@@ -11,6 +11,8 @@ from driftgate.core.config import BASELINE_PATH
 from tests.support import GitRepo
 from tests.wheelhouse import keep_pre_commit_offline, source_copy
 
+pytestmark = pytest.mark.slow
+
 YAML, YML = ".pre-commit-config.yaml", ".pre-commit-config.yml"
 OWN_YAML = "repos:\n- repo: local\n  hooks: [{id: own, name: own, entry: git --version, language: system}]\n"
 OWN_TOML = 'repo = "local"\nhooks = [{ id = "own", name = "own", entry = "git --version", language = "system" }]\n'

@@ -11,6 +11,8 @@ from driftgate.commands.init.hook import _INSTALLED_HOOK
 from tests.hooks.states import CONFIG, CUT_OFF, DASH, NOTES, RULES, SECTION, commit_on, publish, with_remote
 from tests.support import GitRepo
 
+pytestmark = pytest.mark.slow
+
 HOOKED = {**CONFIG, ".pre-commit-config.yaml": {"repos": [{"repo": "local", "hooks": [_INSTALLED_HOOK]}]}}
 with_both_managers = pytest.mark.parametrize("manager", ["pre_commit", "prek"])
 

@@ -21,6 +21,7 @@ def new_by_audit(repo):
     return [(f"{finding.path}:{finding.line or 1} {finding.check}", finding.broken_by in older) for finding in due]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_hook_blocks_exactly_what_the_audit_calls_new(tmp_path, seed):
     chance = random.Random(seed)

@@ -92,6 +92,7 @@ def failed_hooks(output):
     return [line.partition(".")[0] for line in output.splitlines() if line.endswith("...Failed")]
 
 
+@pytest.mark.slow
 def test_each_hook_blocks_its_fault_and_lets_an_unrelated_commit_through(guarded, manager):
     head = guarded.git("rev-parse", "HEAD")
     for hook_id, (change, line) in FAULTS.items():

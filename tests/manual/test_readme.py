@@ -19,6 +19,7 @@ def test_the_blocked_commit_is_the_one_that_the_walk_through_makes():
 
 
 @needs_bash
+@pytest.mark.slow
 def test_one_line_audits_from_a_git_url(newcomer):
     GitRepo(newcomer.here).commit(FAULTY)
     assert [line.split()[0] for line in ONE_LINERS] == ["uvx", "pipx"]

@@ -15,6 +15,8 @@ from driftgate.reports import escape
 from driftgate.reports.fleet import render
 from tests.reports.pages import entry, fleet, miss, sweep_of
 
+pytestmark = pytest.mark.slow
+
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 HOSTILE = "\"'></script></pre><img src=x onerror=alert(1)><!--&amp;"
 CONTRAST = """nodes => nodes.map(node => {

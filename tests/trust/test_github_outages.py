@@ -17,6 +17,8 @@ from tests.fake_github.live import secrets
 from tests.github.outages import outages
 from tests.github.standard import STANDARD, conform
 
+pytestmark = pytest.mark.slow
+
 LIVE = "select: [live.settings, live.ruleset, live.secret]\n"
 
 

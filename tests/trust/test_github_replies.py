@@ -16,6 +16,8 @@ from tests.commands.converge.test_branches import rule_all_branches
 from tests.fake_github import Reply
 from tests.github.reports import fault, report
 
+pytestmark = pytest.mark.slow
+
 ONE, TWO, CLEAN = report(fault()), report(fault(), fault("quote")), report()
 
 

@@ -1,9 +1,13 @@
 import re
 
+import pytest
+
 from driftgate.commands.issue import sync_issue
 from driftgate.core.report import Gate
 from driftgate_action.runner import publish
 from tests.github.reports import fault, report
+
+pytestmark = pytest.mark.slow
 
 
 def test_5000_findings_fit_the_issue_and_the_summary_worst_first(github, tmp_path, monkeypatch):

@@ -9,6 +9,8 @@ import pytest
 from driftgate.formats import markdown
 from tests.support import brief
 
+pytestmark = pytest.mark.slow
+
 resource = pytest.importorskip("resource")
 
 MEMORY_BYTES = 1 << 30

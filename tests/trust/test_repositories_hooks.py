@@ -11,6 +11,8 @@ import pytest
 from tests.support import GitRepo
 from tests.trust.checkouts import FILES, OLD_FAULTS, SHAPES, by_hand, odd_settings, with_old_faults
 
+pytestmark = pytest.mark.slow
+
 DASH = "\u2014\n"
 _PROGRAM = "import sys; from driftgate_hooks.main import main; sys.exit(main(['driftgate']))"
 # One fault for each kind of check, and what is reported for them.

@@ -61,6 +61,7 @@ def test_each_difference_is_reported_at_the_line_that_declares_it(drifted, admin
 
 
 @pytest.mark.skipif(not CAN_RUN, reason="runs the commands with sh and jq")
+@pytest.mark.slow
 def test_the_commands_repair_all_of_it_and_keep_what_is_not_declared(drifted, github, admin, tmp_path):
     findings = drifted.findings("live", "--live")
     assert github.writes == []
@@ -107,6 +108,7 @@ def test_every_list_is_paged(drifted, github, admin):
 
 
 @pytest.mark.parametrize("reply", [[None], {"name": 1}, "text"], ids=str)
+@pytest.mark.slow
 def test_a_malformed_reply_is_never_evidence_or_a_traceback(drifted, github, admin, reply):
     whole = {finding["id"] for finding in drifted.findings("live", "--live")}
     for path in {request.path for request in github.log} - {"/repos/acme/shop"}:

@@ -93,6 +93,7 @@ def backdated(repo):
 
 
 @pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.slow
 def test_a_change_is_judged_as_the_audit_judges_it(repo, change):
     repo.write(FILES).link("api.md", "docs/calls.md").link("NOTES.md", "docs/calls.md").commit()
     subprocess.run(change, shell=True, cwd=backdated(repo), check=True)
@@ -104,6 +105,7 @@ def test_a_change_is_judged_as_the_audit_judges_it(repo, change):
 @pytest.mark.parametrize(
     "check", [c.id for c in CHECKS.values() if c.runs_in_hooks and c.level != "note" and not c.declared_in]
 )
+@pytest.mark.slow
 def test_each_checks_bad_example_is_judged_as_the_audit_judges_it(repo, hub, monkeypatch, check):
     monkeypatch.setattr("driftgate.engine.verdict.check_ids_for", lambda *_: [check])  # house style too
     bad, good = definition_of(check).bad, definition_of(check).bad | definition_of(check).good

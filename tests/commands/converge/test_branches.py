@@ -6,6 +6,8 @@ from tests.commands.converge.site import DASHED, TEXT, WORKFLOW
 from tests.fake_github import BOT, TOKEN
 from tests.fake_github.live import add_ruleset
 
+pytestmark = pytest.mark.slow
+
 SECOND, THIRD = "driftgate-2/main/text", "driftgate-3/main/text"
 
 

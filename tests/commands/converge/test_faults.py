@@ -4,6 +4,8 @@ from tests.commands.converge.site import DASHED, TEXT, WORKFLOW
 from tests.fake_github import BOT
 from tests.fake_github.pulls import add_pull
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_workflow_refusal_names_the_cure_and_the_others_go_on(site):
     site.hub.commit({"lint.toml": "level = 2\n", WORKFLOW: "name: two\n"})

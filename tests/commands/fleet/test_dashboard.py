@@ -256,6 +256,7 @@ def failure(name):
     return {"name": name, "slug": f"acme/{name}", "status": "failed", "error": "the repository is empty"}
 
 
+@pytest.mark.slow
 def test_a_thousand_members_fit_worst_first(fleet, home):
     def many(shop):
         (stale,) = shop["report"]["findings"]

@@ -9,6 +9,7 @@ def files_in(folder):
 
 
 @pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.slow
 def test_merged_shards_equal_one_sweep(fleet, github, format_name):
     for name in "a", "B", "c":
         fleet.add(name, {"lint.toml": OLD})
