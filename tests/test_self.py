@@ -31,6 +31,7 @@ def test_the_audit_is_clean_and_complete(own):
     report = own.report()
     assert brief(report["findings"]) == []
     assert report["complete"]
+    assert [check["id"] for check in report["checks"] if check["status"] == "off"] == []
     passed = {check["id"] for check in report["checks"] if check["status"] == "pass"}
     assert passed >= {"refs.path", "refs.link", "refs.command", "imports.missing", "text.ascii", "text.spelling"}
     assert not (own.path / ".driftgate-baseline.json").exists()

@@ -9,6 +9,7 @@ from driftgate.repo.git import Git
 from driftgate.repo.tree import Tree, differing_paths, differs
 
 _FOLDER = regex(r"(?<![\w.-])[\w.-]*+/")
+_MAX_BYTES = 4 << 20  # comparing the lines of a larger file would take a hook over a second
 
 
 class Edit(NamedTuple):
@@ -19,10 +20,10 @@ class Edit(NamedTuple):
 
 
 def lines_of(tree: Tree, path: str) -> list[str]:
-    """A symlink has none of its own."""
+    """A symlink has none of its own, and those of a huge file are not followed."""
     entry = tree.entries.get(path)
     document = tree.document_or_none(path) if entry and entry.regular else None
-    return document.lines if document else []
+    return document.lines if document and document.size <= _MAX_BYTES else []
 
 
 def wording(line: str) -> str:
