@@ -1,5 +1,5 @@
 version: 1
-extend-select: [text, dependabot, linters]  # with these, every check is on
+extend-select: [context, text, dependabot, linters]  # with these, every check is on
 refs:
   include: [/README.md, /CONTRIBUTING.md, /docs/]
 per-file-ignores:

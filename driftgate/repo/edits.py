@@ -9,7 +9,7 @@ from driftgate.repo.git import Git
 from driftgate.repo.tree import Tree, differing_paths, differs
 
 _FOLDER = regex(r"(?<![\w.-])[\w.-]*+/")
-_MAX_BYTES = 4 << 20  # comparing the lines of a larger file would take a hook over a second
+_MAX_LINES = 50_000  # comparing those of a longer file would take a hook over a second
 
 
 class Edit(NamedTuple):
@@ -20,10 +20,10 @@ class Edit(NamedTuple):
 
 
 def lines_of(tree: Tree, path: str) -> list[str]:
-    """A symlink has none of its own, and those of a huge file are not followed."""
+    """A symlink has none of its own."""
     entry = tree.entries.get(path)
     document = tree.document_or_none(path) if entry and entry.regular else None
-    return document.lines if document and document.size <= _MAX_BYTES else []
+    return document.lines if document else []
 
 
 def wording(line: str) -> str:
@@ -62,6 +62,8 @@ class Edits:
         if (old_path, new_path) not in self._edits:
             is_same = old_path == new_path and not differs(self.before, self.after, old_path)
             old, new = ([], []) if is_same else (lines_of(self.before, old_path), lines_of(self.after, new_path))
+            if max(len(old), len(new)) > _MAX_LINES:
+                old, new = [], []
             # Most lines are equal as they stand, and only the rest are worth rewording.
             differing = _unshared(dict(enumerate(old, 1)), dict(enumerate(new, 1)))
             lost, gained = ({number: wording(line) for number, line in lines.items()} for lines in differing)
