@@ -1,4 +1,5 @@
 import gc
+import multiprocessing
 import os
 import shutil
 import sys
@@ -23,6 +24,8 @@ def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
     gc.set_threshold(50_000)
+    if multiprocessing.get_start_method() == "forkserver":  # its workers would keep the first test's environment
+        multiprocessing.set_start_method("fork", force=True)
     if "TMPDIR" not in os.environ and has_room_in_memory():
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", IN_MEMORY)
 

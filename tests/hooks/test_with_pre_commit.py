@@ -60,6 +60,8 @@ def manager(request, tmp_path, monkeypatch):
         monkeypatch.setenv("UV_NO_CONFIG", "1")
         monkeypatch.setenv("UV_FIND_LINKS", wheels)
         monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+        # The wheels are for this Python, and prek takes the first that it finds.
+        monkeypatch.setenv("PATH", os.path.dirname(os.path.realpath(sys.executable)), prepend=os.pathsep)
         # Without a uv on PATH, prek would download one.
         (tmp_path / "bin").mkdir()
         shutil.copy(find_uv_bin(), tmp_path / "bin")
