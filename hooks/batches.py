@@ -30,9 +30,9 @@ class _Note(NamedTuple):
 class Batch:
     """One call. Without a note that is surely of its own run, it does all the work."""
 
-    def __init__(self, git: Git, git_folder: str, hook_id: str, passed: Set[str]) -> None:
+    def __init__(self, git: Git, hook_id: str, passed: Set[str]) -> None:
         self._git, self._passed = git, passed
-        self._folder, self._name = os.path.join(git_folder, "driftgate"), f"batches-{hook_id}.json"
+        self._folder, self._name = os.path.join(git.git_folder, "driftgate"), f"batches-{hook_id}.json"
         self._note: _Note | None = None
         is_managed = bool(passed and os.environ.get("PRE_COMMIT"))
         self.may_be_followed = is_managed and sum(map(len, passed)) >= _FULL_CALL

@@ -20,7 +20,7 @@ def run_hook(
     hook_id: str, selectors: tuple[str, ...] | None, location: Location, git: Git, files: Sequence[str], *, fixing: bool
 ) -> int:
     passed = _from_root(files, location.root)
-    batch = Batch(git, location.git_folder, hook_id, passed)
+    batch = Batch(git, hook_id, passed)
     status = 0 if batch.groups == set() else _judge(hook_id, selectors, location, git, passed, batch, fixing=fixing)
     batch.pass_on()
     return status

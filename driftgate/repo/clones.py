@@ -107,7 +107,7 @@ def refuse_committed_cache(cache: str) -> None:
     """Its clones are trusted, so a fetch would run the hooks and helpers of one that came with a checkout."""
     if not os.path.isdir(cache) or not os.listdir(cache):
         return
-    root, git, bare, _ = locate(cache)
+    root, git, bare = locate(cache)
     prefix = os.path.relpath(os.path.realpath(cache), root).replace(os.sep, "/")
     clones = re.compile(rf"(?i)\0{re.escape(f'{prefix}/'.removeprefix('./'))}[^/\0]+\.git[/\0]")
     if git and (bare or clones.search("\0" + decode_path(git.run("ls-files", "-z")))):

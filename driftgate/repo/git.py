@@ -232,7 +232,6 @@ class Location(NamedTuple):
     root: str
     git: Git | None  # None for a plain folder
     bare: bool
-    git_folder: str = ""
 
 
 def locate(path: str, *, in_hook: bool = False) -> Location:
@@ -256,7 +255,7 @@ def locate(path: str, *, in_hook: bool = False) -> Location:
     root = os.path.normpath(os.path.join(start, up[0]) if inside == "true" else git_folder)
     git = Git(root, in_hook=in_hook)
     git.shallow, git.git_folder = shallow == "true", git_folder  # each would take another process
-    return Location(root, git, inside != "true", git_folder)
+    return Location(root, git, inside != "true")
 
 
 def _trusted_root_of(folder: str) -> str | None:

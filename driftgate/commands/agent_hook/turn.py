@@ -65,7 +65,7 @@ def _judge(location: Location, git: Git, conversation: str, reply: Reply) -> Non
         if verdict.unverified:
             reply.for_person.append(wording.unchecked())
         if verdict.failures:
-            _tell(wording, location.git_folder, conversation, reply)
+            _tell(wording, git.git_folder, conversation, reply)
 
 
 def _tell(wording: "Wording", git_folder: str, conversation: str, reply: Reply) -> None:

@@ -93,7 +93,7 @@ def _source_clone() -> Git | None:
         folder = str(Path(driftgate.__file__).parent.parent)
     if not os.path.isdir(folder):
         return None
-    root, git, *_ = locate(folder)
+    root, git, _ = locate(folder)
     return git if root == os.path.realpath(folder) else None
 
 
