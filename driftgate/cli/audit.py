@@ -74,14 +74,16 @@ def fix_command(subject: Subject, options: Options) -> tuple[str, bool]:
     writes = not subject.is_commit or (
         not subject.location.bare and git is not None and git.head() == subject.tree.commit
     )
-    flags = options._replace(branch=None if writes else options.branch).command()[2:]
-    return shell(["driftgate", "fix", *["--write"] * writes, *[options.path] * (options.path != "."), *flags]), writes
+    return _repeating(options._replace(branch=None) if writes else options, "fix", *["--write"] * writes), writes
 
 
 def baseline_command(arguments: argparse.Namespace) -> str:
     """It finds what this run did only with the same options."""
-    options = audit_options(arguments)._replace(branch=None, since=None)
-    return shell(["driftgate", "baseline", *[options.path] * (options.path != "."), *options.command()[2:]])
+    return _repeating(audit_options(arguments)._replace(branch=None, since=None), "baseline")
+
+
+def _repeating(options: Options, *command: str) -> str:
+    return shell(["driftgate", *command, *[options.path] * (options.path != "."), *options.command()[2:]])
 
 
 def gate_of(arguments: argparse.Namespace) -> Gate:

@@ -114,7 +114,7 @@ def run(arguments: argparse.Namespace) -> int:
             _say(f"Started a hub in {arguments.new_hub}")
         planned += _plan_lock(options, repo, hub)
         planned = [_minding_gitignore(file, repo, root) for file in planned]
-        ticks_notes = [_ALLOW_PULLS, _SAME_INPUTS * has_own_schedule(tree)] * arguments.ticks
+        ticks_notes = [_ALLOW_PULLS, _SAME_INPUTS * has_own_schedule(tree)] if arguments.ticks else []
         write_changes(root, tree, {file.path: File(file.content) for file in planned if file.content is not None})
     for file in planned:
         _say(f"{'Kept' if file.content is None else 'Updated' if file.path in tree.entries else 'Wrote'} {file.path}")

@@ -14,7 +14,7 @@ from driftgate.formats.node import Node
 
 Reader = Callable[[Document], Iterator[tuple[str, str]]]  # each package, and its version or range as written
 
-_GRADLE_COMMENT = r"(?<!\S)/\*(?s:.*?)(?:\*/|\Z)|(?<!\S)//.*"  # after other text, it is in a glob or an address
+GRADLE_COMMENT = r"(?<!\S)/\*(?s:.*?)(?:\*/|\Z)|(?<!\S)//.*"  # after other text, it is in a glob or an address
 _TABLE = regex(
     r"(?i).*dependenc.*|requires?(?:-dev)?|(?:dev-)?packages|engines|volta|catalogs?|environment|versions|tools"
 )
@@ -141,7 +141,7 @@ _MANIFESTS: dict[str, Reader] = {
         r"""\bid[ \t(]++["'](?P<name>[\w.-]+)["'][ \t).]++version[ \t(]++["'](?P<version>[^"']+)""",
         r"""(?:JavaLanguageVersion\.of|jvmToolchain)\([ "']*+(?P<version>\d+)""",
         name="java",
-        comment=_GRADLE_COMMENT,
+        comment=GRADLE_COMMENT,
     ),
     r"pom\.xml": _in_pom,
     r"[^/]+\.[cf]sproj|Directory\.\w+\.props": _in_msbuild,

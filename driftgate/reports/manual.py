@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from driftgate.core.check import CHECKS, Check, Definition, Example, definition_of
 from driftgate.core.index import SUBJECTS
+from driftgate.formats.document import Document
+from driftgate.formats.markdown import headings
 from driftgate.reports.escape import markdown_block
 from driftgate.reports.lines import table
 
@@ -49,7 +51,7 @@ class Guide(NamedTuple):
 def _guide(group: str) -> Guide:
     source = files("driftgate") / "checks" / group / "manual.md"
     text = source.read_text("utf-8") if source.is_file() else f"# {group}\n\n{SUBJECTS[group]}"
-    starts = [found.start() for found in re.finditer(r"(?ms)^```.*?^```$|^## ", text) if found[0] == "## "]
+    starts = [heading.start for heading in headings(Document(source.name, text.encode())) if heading.level == 2]
     opening, *sections = (text[start:end].strip() for start, end in zip([0, *starts], [*starts, None], strict=True))
     guide = Guide(opening, [], {})
     for section in sections:

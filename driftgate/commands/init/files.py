@@ -20,7 +20,8 @@ from driftgate.repo.editorconfig import EditorConfig
 from driftgate.repo.settings import FORMAT_VERSION, config_path
 from driftgate.repo.tree import Tree
 
-WORKFLOWS = {"driftgate-pull-request.yml": "pull_request", "driftgate-schedule.yml": "schedule"}  # with their events
+_SCHEDULED = "driftgate-schedule.yml"
+WORKFLOWS = {"driftgate-pull-request.yml": "pull_request", _SCHEDULED: "schedule"}  # with their events
 TICKS_WORKFLOW = "driftgate-ticks.yml"  # it may write to the repository, so it is added only on request
 
 _FOLDER = ".github/workflows"
@@ -113,7 +114,7 @@ def plan_workflows(tree: Tree, action: str | None, *, ticks: bool = False) -> li
         old = tree.stored_or_none(path)
         text = os.fsdecode(old) if old is not None else _template(name)
         if action:
-            text = _UNKNOWN_STEP.sub(lambda step: step[1] + action, text)
+            text = _with_action(text, action)
         content = os.fsencode(text)
         planned.append(PlannedFile(path, None if content == old else content, to_do if UNKNOWN_ACTION in text else ""))
     return planned
@@ -121,11 +122,13 @@ def plan_workflows(tree: Tree, action: str | None, *, ticks: bool = False) -> li
 
 def has_own_schedule(tree: Tree) -> bool:
     """Whether a workflow keeps the issue that is not as `init` writes it, apart from where the Action is."""
-    name, event = next(item for item in WORKFLOWS.items() if "schedule" in item[0])
-    path = _other_workflow_for(tree, event) or f"{_FOLDER}/{name}"
-    document = tree.document_or_none(path)
-    stock = _UNKNOWN_STEP.sub(lambda step: step[1] + (pinned_action(tree) or ""), _template(name))
-    return document is not None and document.text not in (stock, _template(name))
+    document = tree.document_or_none(_other_workflow_for(tree, WORKFLOWS[_SCHEDULED]) or f"{_FOLDER}/{_SCHEDULED}")
+    stock = _template(_SCHEDULED)
+    return document is not None and document.text not in (stock, _with_action(stock, pinned_action(tree) or ""))
+
+
+def _with_action(text: str, action: str) -> str:
+    return _UNKNOWN_STEP.sub(lambda step: step[1] + action, text)
 
 
 def _template(name: str) -> str:

@@ -21,6 +21,7 @@ from driftgate.checks.versions.toolchain.pins import Pin, Role, side_by_side
 from driftgate.core.lazy import memoized, regex
 from driftgate.formats.data import dig, load_data
 from driftgate.formats.document import Document
+from driftgate.project.dependencies import GRADLE_COMMENT
 from driftgate.project.versions import Value, matches_in, value_at, values_in
 
 Reader = Callable[[Document], Iterable[Pin]]
@@ -86,13 +87,12 @@ def _pipfile(document: Document) -> Iterable[Pin]:
 
 def _in_gradle(role: Role, pattern: str) -> Reader:
     """A comment matches without a group, and so gives nothing."""
-    return _matching(JAVA, role, rf"{_GRADLE_COMMENT}|^[^/\n]*?{pattern}")
+    return _matching(JAVA, role, rf"{GRADLE_COMMENT}|^[^/\n]*?{pattern}")
 
 
 _EACH_LINE = r"^[ \t]*([^#\s][^#\n]*)"
 _QUOTED = r"""["']([^"'\n]+)["']"""
 _GRADLE = r"build\.gradle(?:\.kts)?"
-_GRADLE_COMMENT = r"(?<!\S)/\*(?s:.*?)(?:\*/|\Z)|(?<!\S)//.*"
 _MISE_KEYS = ("tools.{}", "tools.{}.version", "tools.{}[*]")
 _CLASSIFIER = _matching(PYTHON, "listed", r"^[^#\n]*?Programming Language :: Python :: (\d+\.\d+)")
 _MYPY_INI = _matching(PYTHON, "target", r"^\[mypy\].*\n(?:(?!\[).*\n)*?[ \t]*python_version[ \t]*[=:][ \t]*(\S+)")
