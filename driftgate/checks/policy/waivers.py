@@ -105,7 +105,6 @@ class _Sides:
         self._tree, self._base = repo.tree, base
         self.git = repo.known_history.git if repo.known_history else None
         self._cspell = {tree: CSpell(tree) for tree in (base, repo.tree)}
-        self._lists: dict[Tree, set[str]] = {}  # the files that cspell's settings are in
 
     @cached_property
     def edits(self) -> Edits:
@@ -128,7 +127,7 @@ class _Sides:
     def at_stake(self, changed: list[str], on: list[str]) -> tuple[list[str], set[str]]:
         """The checks and files that a new waiver could bear on. Most changes have none, and no check runs twice."""
         selectors, paths = set[str](), set[str]()
-        spelling = _SPELLING in on and self._can_read_cspell()
+        spelling = _SPELLING in on and bool(self._lists)
         for path in changed:
             document = _document(self._tree, path)
             named = {selector for comment in comments_in(document) for selector in comment.selectors}
@@ -140,17 +139,20 @@ class _Sides:
             paths.update(self._tree.files)
         return [check_id for check_id in on if any_covers(selectors, check_id)], paths
 
-    def _can_read_cspell(self) -> bool:
-        """With broken settings on either side, the spelling check is unverified there, so no word gets past it."""
+    @cached_property
+    def _lists(self) -> dict[Tree, set[str]]:
+        """The files that cspell's settings are in.
+
+        Empty with broken settings on either side: the spelling check is unverified there, so no word gets past it.
+        """
         lists = {}
         for tree, cspell in self._cspell.items():
             configs = [config for name in CSPELL_NAMES for config in tree.named(name)]
             try:
                 lists[tree] = set(configs).union(*map(cspell.sources, configs))
             except Unreadable:
-                return False
-        self._lists = lists
-        return True
+                return {}
+        return lists
 
     def hiding(self, tree: Tree, finding: Finding) -> list[Waiver]:
         """The narrowest first."""
