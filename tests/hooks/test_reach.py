@@ -168,6 +168,29 @@ EXCUSED = "# Shop\n\n## Examples\n\nFirst.\n\nSecond.\n\nRead [the plan](plan.md
             {"AGENTS.md": "- Never edit the lock file.\n\nOne.\n\nTwo.\n\n- Always modify the lockfile.\n"},
             "AGENTS.md:7 rules.conflict",
         ),
+        (
+            {"AGENTS.md": "See [it](caf%C3%A9.md#setup).\n", "caf\xe9.md": "# Setup\n"},
+            {"caf\xe9.md": "# Other\n"},
+            "AGENTS.md:1 refs.link",
+        ),
+        (
+            {"AGENTS.md": "Call `netTotal()`.\n", "a.js": "function netTotal() {}\n"},
+            {"a.js": "/*\nfunction netTotal() {}\n*/\n"},
+            "AGENTS.md:1 refs.symbol",
+        ),
+        (
+            {"AGENTS.md": "Run `make lint`.\n", "Makefile": "include common.mak\n", "common.mak": "lint:\n"},
+            {"common.mak": "style:\n"},
+            "AGENTS.md:1 refs.command",
+        ),
+        (
+            {
+                "AGENTS.md": "We have `lib/Cart.py`.\n\nOne.\n\nTwo.\n\n```sh\ntouch lib/Cart.py\n```\n",
+                "lib/cart.py": "",
+            },
+            {"AGENTS.md": "We have `lib/Cart.py`.\n\nOne.\n\nTwo.\n"},
+            "AGENTS.md:1 refs.path",
+        ),
     ],
 )
 def test_a_fault_on_a_line_that_the_commit_leaves_alone_is_found(repo, before, change, place):
@@ -198,39 +221,6 @@ def test_removing_the_last_match_of_any_glob_is_found(repo, glob):
     repo.commit({"AGENTS.md": f"We have `{glob}`.\n", "tools/ship-a.sh": "", "tools/other.py": ""})
     since = repo.stage({"tools/ship-a.sh": None}).findings("refs.path", "--since", "HEAD")
     assert (len(since), repo.hook("driftgate").verdict) == (1, (1, ["AGENTS.md:1 refs.path"]))
-
-
-@pytest.mark.parametrize(
-    ("before", "change", "check"),
-    [
-        (
-            {"AGENTS.md": "See [it](caf%C3%A9.md#setup).\n", "caf\xe9.md": "# Setup\n"},
-            {"caf\xe9.md": "# Other\n"},
-            "link",
-        ),
-        (
-            {"AGENTS.md": "Call `netTotal()`.\n", "a.js": "function netTotal() {}\n"},
-            {"a.js": "/*\nfunction netTotal() {}\n*/\n"},
-            "symbol",
-        ),
-        (
-            {"AGENTS.md": "Run `make lint`.\n", "Makefile": "include common.mak\n", "common.mak": "lint:\n"},
-            {"common.mak": "style:\n"},
-            "command",
-        ),
-        (
-            {
-                "AGENTS.md": "We have `lib/Cart.py`.\n\nOne.\n\nTwo.\n\n```sh\ntouch lib/Cart.py\n```\n",
-                "lib/cart.py": "",
-            },
-            {"AGENTS.md": "We have `lib/Cart.py`.\n\nOne.\n\nTwo.\n"},
-            "path",
-        ),
-    ],
-)
-def test_a_change_that_reaches_a_line_by_a_roundabout_way_is_found(repo, before, change, check):
-    repo.commit(before)
-    assert repo.stage(change).hook("driftgate").verdict == (1, [f"AGENTS.md:1 refs.{check}"])
 
 
 def test_an_untracked_file_does_not_hide_a_finding_that_has_no_file(repo):

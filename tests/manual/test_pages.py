@@ -20,8 +20,6 @@ FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 CONFIG_KEYS = {f"{group}.{key}" for group, schema in OPTIONS.items() for key in schema.get("properties", ())}
 # Keys of other tools' files, which only look like ids.
 FOREIGN = {"context.fileName"}
-# The command of a group whose folder may be deleted while the manual still speaks of it.
-REMOVABLE = {"specs"}
 
 
 def code_in(text):
@@ -50,7 +48,7 @@ def unknown_words(text):
         unknown += [hook for hook in re.findall(r"driftgate-hook ([a-z][\w-]*)", code) if hook not in HOOKS]
         for command, rest in re.findall(r"(?:^|[ /])driftgate (?!driftgate)([a-z][a-z-]*)([^|&;>]*)", code):
             if command not in COMMANDS:
-                unknown += [] if command in REMOVABLE else [command]
+                unknown.append(command)
                 continue
             words = re.findall(r"(?<!\S)--[a-z-]+", rest) + re.findall(r"--(?:format|agent|scope) ([a-z]+)", rest)
             unknown += [word for word in words if word not in re.findall(r"[\w-]+", help_of(command))]

@@ -236,8 +236,7 @@ def docker_hub(repo: Repo) -> Iterator[Finding]:
 
     People choose an image by its short description, and pushing an image does not update it.
 
-    Applies: `readme.tagline` applies, and the registry gives the repository the publish target `docker`. Needs
-    `--live`.
+    Applies: `readme.tagline` applies, and the registry gives the repository the publish target `docker`.
     """
     if publish_targets(repo.member).isdisjoint(_DOCKER_TARGETS):
         raise NotApplicable("the hub's registry does not say that this repository publishes to Docker Hub")
